@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jmca</groupId>
+    <artifactId>jmca</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>mca-btl-sm</artifactId>
+  <description>Transport over shared memory</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jmca</groupId>
+      <artifactId>mca-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** Transport over TCP. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.btl.tcp {
+    requires org.jmca.core;
+}

@@ -1,0 +1,6 @@
+/** Transport over InfiniBand and RoCE. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.btl.verbs {
+    requires org.jmca.core;
+    requires com.sun.jna;
+}

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jmca</groupId>
+    <artifactId>jmca</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>mca-cli</artifactId>
+  <description>The mca command and the distribution archive</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jmca</groupId>
+      <artifactId>mca-all</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+</project>

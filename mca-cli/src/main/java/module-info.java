@@ -1,0 +1,6 @@
+/** The mca command and the distribution archive. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.cli {
+    requires org.jmca.all;
+    requires info.picocli;
+}

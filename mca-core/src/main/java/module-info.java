@@ -1,0 +1,18 @@
+/** The component model, each framework's SPI, stack composition and the application API. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.core {
+    requires transitive org.jspecify;
+    requires transitive typesafe.config;
+
+    exports org.jmca.component;
+    exports org.jmca.spi.amo;
+    exports org.jmca.spi.bcol;
+    exports org.jmca.spi.btl;
+    exports org.jmca.spi.job;
+    exports org.jmca.spi.pmi;
+    exports org.jmca.spi.sbgp;
+    exports org.jmca.spi.spml;
+    exports org.jmca.stack;
+
+    uses org.jmca.component.Component;
+}

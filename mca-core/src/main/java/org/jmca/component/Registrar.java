@@ -1,0 +1,34 @@
+package org.jmca.component;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Declares a component's parameters. A name given here gets the prefix {@code framework_component_}.
+ *
+ * {@snippet :
+ * int depth = registrar.integer("depth", 8, 1, 64).level(5).declare("How many requests may be in flight.");
+ * }
+ */
+public interface Registrar {
+    /** A whole number from {@code min} to {@code max}. */
+    Parameter<Integer> integer(String name, int defaultValue, int min, int max);
+
+    /** A number of bytes from {@code min} to {@code max}, which users may write as {@code 64k} or {@code 64KiB}. */
+    Parameter<Long> size(String name, long defaultValue, long min, long max);
+
+    /** A time from {@code min} to {@code max}, which users may write as {@code 30s} or {@code 500ms}. */
+    Parameter<Duration> duration(String name, Duration defaultValue, Duration min, Duration max);
+
+    /** A switch. */
+    Parameter<Boolean> flag(String name, boolean defaultValue);
+
+    /** Any text. */
+    Parameter<String> text(String name, String defaultValue);
+
+    /** A comma-separated list, empty by default. */
+    Parameter<List<String>> list(String name);
+
+    /** One constant of an enum. Users write its {@code toString()} in any case. */
+    <E extends Enum<E>> Parameter<E> choice(String name, E defaultValue);
+}

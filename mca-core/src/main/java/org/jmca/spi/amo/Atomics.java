@@ -1,0 +1,17 @@
+package org.jmca.spi.amo;
+
+import org.jmca.component.Framework;
+import org.jmca.spi.job.Region;
+
+/** Atomic operations on symmetric memory. All those of one width on one word are atomic against each other. */
+public interface Atomics {
+    /** The amo framework. */
+    Framework<Atomics> FRAMEWORK = new Framework<>("amo", Atomics.class, Framework.Choice.ONE, true);
+
+    /**
+     * Resolves the way to one PE's copy of an array. Core keeps the result.
+     *
+     * @param width the size of the array's elements: 4 or 8 bytes
+     */
+    AtomicRoute route(int pe, Region region, int width);
+}

@@ -1,0 +1,18 @@
+package org.jmca.spi.bcol;
+
+/** A started part of a collective. A group may return the same object for every step. */
+@FunctionalInterface
+public interface Step {
+    /** Goes on as far as it can without waiting. Core calls it, and polls between calls, until it is done. */
+    State advance();
+
+    /** Where a step stands. */
+    enum State {
+        /** Nothing could be done. */
+        WAITING,
+        /** Something was done, and more remains. */
+        WORKED,
+        /** The results are in place, the sources are free, and peers can finish without another call on this step. */
+        DONE
+    }
+}

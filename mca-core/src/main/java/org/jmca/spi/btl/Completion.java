@@ -1,0 +1,8 @@
+package org.jmca.spi.btl;
+
+/** Told, once and in progress context, that an operation has ended. After the job has failed it may never be. */
+@FunctionalInterface
+public interface Completion {
+    /** Receives what an atomic found in memory, or 0 for other operations. */
+    void complete(long value);
+}

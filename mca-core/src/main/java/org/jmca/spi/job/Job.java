@@ -1,0 +1,29 @@
+package org.jmca.spi.job;
+
+/** This PE's place in the job, and the job's one failure word. No method waits, so progress context may call them. */
+public interface Job {
+    /** This PE's number. */
+    int myPe();
+
+    /** The number of PEs in the job. */
+    int nPes();
+
+    /** A copy of 32 random bytes that only the PEs of this job know. */
+    byte[] secret();
+
+    /** Throws what the application should see if the job has failed or this PE has closed. */
+    void check();
+
+    /**
+     * Fails the job because a peer is dead or out of reach. Repeats and reports during shutdown are ignored.
+     *
+     * @param how what was seen, to follow "PE 3 failed: ", such as "its process has ended"
+     */
+    void peerFailed(int pe, String how);
+
+    /** Fails the job because this PE cannot go on. */
+    void fail(String why);
+
+    /** Makes a {@code ShmemException}, for a call that went wrong while the job can go on. */
+    RuntimeException error(String message);
+}

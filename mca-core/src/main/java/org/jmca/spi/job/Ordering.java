@@ -1,0 +1,34 @@
+package org.jmca.spi.job;
+
+import java.util.function.LongConsumer;
+
+/**
+ * The record of unfinished operations that spml and amo share, so that {@code fence} and {@code quiet} hold across
+ * protocols and paths. Loads and stores on mapped memory need no entry. Only {@link #lane} is for progress context.
+ */
+public interface Ordering {
+    /** The path of operations sent straight to their target as active messages, on any channel. */
+    Object MESSAGES = "messages";
+
+    /**
+     * Adds a lane: one protocol's operations to one peer on one path.
+     *
+     * @param path lanes to a peer with equal paths carry out their operations in the order sent, among each other too
+     * @param marker given a ticket, sends something down the lane that leads to {@link Lane#completed} with that ticket
+     *     once all sent before it has taken effect. It may wait for room, and several threads may call it at once.
+     */
+    Lane lane(int pe, Object path, LongConsumer marker);
+
+    /** Orders earlier operations before later ones, for each peer. */
+    void fence();
+
+    /** Does {@link #fence()} for one peer. */
+    void fence(int pe);
+
+    /**
+     * Waits until all earlier operations have taken effect, and includes a full memory fence.
+     *
+     * @throws RuntimeException a {@link Job#error} if a target {@linkplain Lane#refused refused} one of them
+     */
+    void quiet();
+}

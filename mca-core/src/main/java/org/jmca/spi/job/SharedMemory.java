@@ -1,0 +1,128 @@
+package org.jmca.spi.job;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jmca.core.os.Arenas;
+import org.jmca.core.os.Libc;
+
+/**
+ * Zeroed memory that other processes of this user and machine can map. It is a memfd, opened through its creator's
+ * {@code /proc/PID/fd}: it has no name in any file system, so nothing is left when the processes die, and the size of
+ * {@code /dev/shm} does not matter. A page takes room once it is touched.
+ */
+public final class SharedMemory implements AutoCloseable {
+    private static final int MFD_CLOEXEC = 1;
+    private static final int O_RDWR_CLOEXEC = 2 | 0x80000;
+    private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 1;
+    private static final int NO_DESCRIPTOR = -1;
+
+    private final Handle handle;
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment memory;
+    private final AtomicInteger descriptor = new AtomicInteger(NO_DESCRIPTOR);
+
+    /**
+     * What another process needs to {@link #open} the memory. Four words, so that it fits an active message.
+     *
+     * @param pid the creator's process id
+     * @param descriptor the creator's file descriptor
+     * @param token a random number that tells the memory from a later file with the same descriptor
+     * @param size in bytes
+     */
+    public record Handle(long pid, long descriptor, long token, long size) {}
+
+    private SharedMemory(Handle handle, long file) throws IOException {
+        long size = handle.size();
+        long address = checked("map " + size + " bytes", Libc.MMAP.call(0, size, PROT_READ_WRITE, MAP_SHARED, file, 0));
+        this.handle = handle;
+        this.memory = MemorySegment.ofAddress(address).reinterpret(size, arena, _ -> Libc.MUNMAP.call(address, size));
+    }
+
+    /** Creates and maps memory of a positive size. */
+    public static SharedMemory create(long size) throws IOException {
+        long token = ThreadLocalRandom.current().nextLong();
+        long file;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name = arena.allocateFrom(nameOf(token));
+            file = checked("create shared memory", Libc.MEMFD_CREATE.call(name.address(), MFD_CLOEXEC));
+        }
+        try {
+            checked("size shared memory to " + size + " bytes", Libc.FTRUNCATE.call(file, size));
+            var created = new SharedMemory(new Handle(ProcessHandle.current().pid(), file, token, size), file);
+            created.descriptor.set((int) file);
+            return created;
+        } catch (IOException e) {
+            Libc.CLOSE.call(file);
+            throw e;
+        }
+    }
+
+    /**
+     * Maps memory whose creator has not closed it. The mapping outlives the creator.
+     *
+     * @throws IOException if the creator has closed it or ended, or its descriptors are closed to this process
+     */
+    public static SharedMemory open(Handle handle) throws IOException {
+        String path = "/proc/" + handle.pid() + "/fd/" + handle.descriptor();
+        long file;
+        try (Arena arena = Arena.ofConfined()) {
+            file = checked("open " + path, Libc.OPEN.call(arena.allocateFrom(path).address(), O_RDWR_CLOEXEC));
+        }
+        try {
+            Path target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + file));
+            if (!target.toString().startsWith("/memfd:" + nameOf(handle.token()) + " ")) {
+                throw new IOException("cannot open " + path + ": its owner has closed it");
+            }
+            return new SharedMemory(handle, file);
+        } finally {
+            Libc.CLOSE.call(file);
+        }
+    }
+
+    /** The mapping, page-aligned. After {@link #close} every access throws {@link IllegalStateException}. */
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    /** What to tell those that should map it. */
+    public Handle handle() {
+        return handle;
+    }
+
+    /** For the creator: takes the pages of a range now, so that a shortage shows here and not on first touch. */
+    public void reserve(long offset, long length) throws IOException {
+        checked("reserve " + length + " bytes", Libc.FALLOCATE.call(descriptor.get(), 0, offset, length));
+    }
+
+    /** For the creator: gives up the file descriptor, once all that need the memory have opened it. */
+    public void seal() {
+        int file = descriptor.getAndSet(NO_DESCRIPTOR);
+        if (file != NO_DESCRIPTOR) {
+            Libc.CLOSE.call(file);
+        }
+    }
+
+    /** Unmaps the memory. It is safe to repeat, and while other threads access it. */
+    @Override
+    public void close() {
+        seal();
+        Arenas.close(arena);
+    }
+
+    private static String nameOf(long token) {
+        return "jmca-" + Long.toHexString(token);
+    }
+
+    private static long checked(String action, long result) throws IOException {
+        if (result < 0) {
+            throw new IOException("cannot " + action + ": " + Libc.describe(result));
+        }
+        return result;
+    }
+}

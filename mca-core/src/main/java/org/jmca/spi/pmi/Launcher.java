@@ -1,0 +1,58 @@
+package org.jmca.spi.pmi;
+
+import org.jmca.component.Framework;
+
+/**
+ * The link to whatever started the job. Any thread may call it, an interrupted one too. The component's {@code fini}
+ * tells the launcher that this PE ended in good order. A broken link throws {@link org.jmca.component.SetupException}.
+ */
+public interface Launcher {
+    /** The pmi framework. */
+    Framework<Launcher> FRAMEWORK = new Framework<>("pmi", Launcher.class, Framework.Choice.ONE, false);
+
+    /** The longest value that core puts. */
+    int MAX_VALUE = 1000;
+
+    /** This PE's number. */
+    int myPe();
+
+    /** The number of PEs in the job. */
+    int nPes();
+
+    /** Whether all PEs are sure to be on this machine. */
+    default boolean singleMachine() {
+        return false;
+    }
+
+    /**
+     * Publishes a value, which others can get after the next {@link #fence}. A key has at most 40 characters and is put
+     * once in the whole job. Keys and values are not empty, and hold only letters, digits, {@code -} and {@code _}.
+     */
+    void put(String key, String value);
+
+    /** Waits until every PE has called it. Core calls it during start-up only. */
+    void fence();
+
+    /** Returns what PE {@code pe} put before an earlier fence. */
+    String get(int pe, String key);
+
+    /** Shows a warning or an error to the user. A launcher may show once what several PEs report. */
+    default void report(String text) {
+        System.err.println(text);
+    }
+
+    /** Asks the launcher to end the whole job with a status other than 0. It may or may not return. */
+    void abort(int status);
+
+    /** Gives the launcher a way to reach the running PE. */
+    default void attach(Listener listener) {}
+
+    /** What a launcher can tell and ask a PE, from any thread. */
+    interface Listener {
+        /** Reports that a PE has ended without closing. {@code how} follows "PE 3 failed: ". */
+        void peerFailed(int pe, String how);
+
+        /** Says, one line for each application thread, what it is waiting for and where. */
+        String describeThreads();
+    }
+}

@@ -1,0 +1,53 @@
+package org.jmca.stack;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.IntConsumer;
+import org.jmca.component.Component;
+
+/**
+ * The surroundings in which {@code Shmem.init} and {@code Shmem.run} start a stack: normally this process's. A test kit
+ * {@linkplain #run runs} each simulated PE in surroundings of its own.
+ *
+ * @param environment the environment variables
+ * @param properties the system properties; {@code mca.NAME} sets a parameter
+ * @param components fresh instances to use beside those that are discovered
+ * @param exit what ends this PE with a status. If it returns, the PE's calls throw from then on.
+ */
+public record Launch(
+        Map<String, String> environment,
+        Map<String, String> properties,
+        List<Component<?>> components,
+        IntConsumer exit) {
+    /** The environment variable that puts a PE on a pretended host of that name. */
+    public static final String HOST_VARIABLE = "JMCA_HOST";
+
+    private static final ScopedValue<Launch> CURRENT = ScopedValue.newInstance();
+
+    /** Copies the collections. */
+    public Launch {
+        environment = Map.copyOf(environment);
+        properties = Map.copyOf(properties);
+        components = List.copyOf(components);
+    }
+
+    /** The surroundings that this thread {@linkplain #run runs} in, or else the process's own. */
+    public static Launch current() {
+        if (CURRENT.isBound()) {
+            return CURRENT.get();
+        }
+        Properties system = System.getProperties();
+        Map<String, String> properties = new HashMap<>();
+        for (String name : system.stringPropertyNames()) {
+            properties.put(name, system.getProperty(name, ""));
+        }
+        return new Launch(System.getenv(), properties, List.of(), System::exit);
+    }
+
+    /** Runs code on this thread in these surroundings. */
+    public void run(Runnable code) {
+        ScopedValue.where(CURRENT, this).run(code);
+    }
+}

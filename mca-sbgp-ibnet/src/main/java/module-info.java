@@ -1,0 +1,5 @@
+/** Subgroups and port pairs of RDMA fabrics. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.sbgp.ibnet {
+    requires org.jmca.core;
+}

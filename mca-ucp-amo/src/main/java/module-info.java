@@ -1,0 +1,5 @@
+/** Remote atomics. */
+@org.jspecify.annotations.NullMarked
+module org.jmca.amo.ucp {
+    requires org.jmca.core;
+}
