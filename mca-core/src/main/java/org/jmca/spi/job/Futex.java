@@ -19,7 +19,8 @@ public final class Futex {
     /** Sleeps while the word is as expected, until woken or the time is up. It may also return for no reason. */
     public static void await(MemorySegment memory, long offset, int expected, long timeoutNanos) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment time = arena.allocateFrom(ValueLayout.JAVA_LONG, timeoutNanos / SECOND, timeoutNanos % SECOND);
+            MemorySegment time =
+                    arena.allocateFrom(ValueLayout.JAVA_LONG, timeoutNanos / SECOND, timeoutNanos % SECOND);
             Libc.SYSCALL.call(SYSTEM_CALL, memory.asSlice(offset, 4).address(), WAIT, expected, time.address());
         }
     }

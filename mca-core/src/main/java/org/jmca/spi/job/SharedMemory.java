@@ -72,7 +72,8 @@ public final class SharedMemory implements AutoCloseable {
         String path = "/proc/" + handle.pid() + "/fd/" + handle.descriptor();
         long file;
         try (Arena arena = Arena.ofConfined()) {
-            file = checked("open " + path, Libc.OPEN.call(arena.allocateFrom(path).address(), O_RDWR_CLOEXEC));
+            file = checked(
+                    "open " + path, Libc.OPEN.call(arena.allocateFrom(path).address(), O_RDWR_CLOEXEC));
         }
         try {
             Path target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + file));
