@@ -35,7 +35,19 @@ public final class SharedMemory implements AutoCloseable {
      * @param token a random number that tells the memory from a later file with the same descriptor
      * @param size in bytes
      */
-    public record Handle(long pid, long descriptor, long token, long size) {}
+    public record Handle(long pid, long descriptor, long token, long size) {
+        /**
+         * Whether the creator still offers the memory to this process. That ends when it seals or closes it, and as
+         * soon as it dies: neither a zombie nor a new process with its pid counts.
+         */
+        public boolean isOffered() {
+            try {
+                return isFileOf(this, path(this));
+            } catch (IOException gone) {
+                return false;
+            }
+        }
+    }
 
     private SharedMemory(Handle handle, long file) throws IOException {
         long size = handle.size();
@@ -69,15 +81,14 @@ public final class SharedMemory implements AutoCloseable {
      * @throws IOException if the creator has closed it or ended, or its descriptors are closed to this process
      */
     public static SharedMemory open(Handle handle) throws IOException {
-        String path = "/proc/" + handle.pid() + "/fd/" + handle.descriptor();
+        String path = path(handle);
         long file;
         try (Arena arena = Arena.ofConfined()) {
             file = checked(
                     "open " + path, Libc.OPEN.call(arena.allocateFrom(path).address(), O_RDWR_CLOEXEC));
         }
         try {
-            Path target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + file));
-            if (!target.toString().startsWith("/memfd:" + nameOf(handle.token()) + " ")) {
+            if (!isFileOf(handle, "/proc/self/fd/" + file)) {
                 throw new IOException("cannot open " + path + ": its owner has closed it");
             }
             return new SharedMemory(handle, file);
@@ -114,6 +125,14 @@ public final class SharedMemory implements AutoCloseable {
     public void close() {
         seal();
         Arenas.close(arena);
+    }
+
+    private static String path(Handle handle) {
+        return "/proc/" + handle.pid() + "/fd/" + handle.descriptor();
+    }
+
+    private static boolean isFileOf(Handle handle, String link) throws IOException {
+        return Files.readSymbolicLink(Path.of(link)).toString().startsWith("/memfd:" + nameOf(handle.token()) + " ");
     }
 
     private static String nameOf(long token) {
