@@ -5,6 +5,7 @@ module org.jmca.core {
     requires transitive typesafe.config;
 
     exports org.jmca.component;
+    exports org.jmca.component.select;
     exports org.jmca.spi.amo;
     exports org.jmca.spi.bcol;
     exports org.jmca.spi.btl;

@@ -1,5 +1,6 @@
 package org.jmca.spi.btl;
 
+import java.util.List;
 import org.jmca.component.Framework;
 import org.jmca.spi.job.Segment;
 
@@ -9,7 +10,8 @@ import org.jmca.spi.job.Segment;
  */
 public interface Transport {
     /** The btl framework. */
-    Framework<Transport> FRAMEWORK = new Framework<>("btl", Transport.class, Framework.Choice.SEVERAL, false);
+    Framework<Transport> FRAMEWORK =
+            new Framework<>("btl", Transport.class, Framework.Choice.SEVERAL, false, List.of("self"));
 
     /**
      * Whether this transport joins this PE and that one. It is cheap, uses traits only, and both PEs give the same

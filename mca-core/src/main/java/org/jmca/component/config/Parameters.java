@@ -1,0 +1,71 @@
+package org.jmca.component.config;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Matches one stack's settings with the parameters that are declared. */
+public final class Parameters {
+    private final Map<String, Setting> settings;
+    private final Diagnostics diagnostics;
+    private final Set<String> declared = new TreeSet<>();
+    private final Set<String> reported = new HashSet<>();
+    private final List<String> excusedPrefixes = new ArrayList<>();
+
+    public Parameters(Map<String, Setting> settings, Diagnostics diagnostics) {
+        this.settings = settings;
+        this.diagnostics = diagnostics;
+    }
+
+    public ParameterGroup group(String prefix) {
+        return new ParameterGroup(this, prefix);
+    }
+
+    /** What a user gave for that parameter, if anything. */
+    public @Nullable Setting setting(String name) {
+        return settings.get(name);
+    }
+
+    /** Reports, once each, the settings that no parameter declared so far has taken. */
+    public void reportUnknownNames() {
+        for (Map.Entry<String, Setting> entry : settings.entrySet()) {
+            String name = entry.getKey();
+            if (!declared.contains(name) && !isExcused(name) && reported.add(name)) {
+                Setting setting = entry.getValue();
+                diagnostics.complain(
+                        setting.isForThisJob(),
+                        "unknown parameter \"" + setting.spelling() + "\" (from " + setting.origin()
+                                + "); the nearest is " + Names.nearest(name, declared)
+                                + ", and `mca info --all` lists them all");
+            }
+        }
+    }
+
+    private boolean isExcused(String name) {
+        for (String prefix : excusedPrefixes) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Nullable Setting claim(String name) {
+        if (!declared.add(name)) {
+            throw new IllegalArgumentException("the parameter " + name + " is declared twice");
+        }
+        return settings.get(name);
+    }
+
+    void excuse(String prefix) {
+        excusedPrefixes.add(prefix);
+    }
+
+    Diagnostics diagnostics() {
+        return diagnostics;
+    }
+}

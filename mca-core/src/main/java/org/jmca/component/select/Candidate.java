@@ -1,0 +1,189 @@
+package org.jmca.component.select;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jmca.component.Component;
+import org.jmca.component.Declined;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Log;
+import org.jmca.component.SetupException;
+import org.jmca.component.config.ParameterGroup;
+import org.jmca.component.discovery.Found;
+import org.jmca.component.discovery.Rejected;
+import org.jmca.component.select.ComponentReport.Status;
+import org.jspecify.annotations.Nullable;
+
+/** One component's way through its phases. Every call into it is made here, and guarded. */
+final class Candidate<M> implements Comparable<Candidate<M>> {
+    private final Framework<M> framework;
+    private final String name;
+    private final Found found;
+    private final Component<M> component;
+    private final Shared shared;
+    private final ParameterGroup parameters;
+    private int priority;
+    private Log log;
+    private Status status = Status.REGISTERED;
+    private String reason = "";
+    private @Nullable M module;
+
+    @SuppressWarnings("unchecked") // The component has named this framework, and init checks its module's type.
+    Candidate(Framework<M> framework, String name, Found found, Shared shared) {
+        this.framework = framework;
+        this.name = name;
+        this.found = found;
+        this.component = (Component<M>) found.component();
+        this.shared = shared;
+        this.parameters = shared.parameters.group(framework.name() + "_" + name);
+        this.log = new ComponentLog(fullName(), 0, shared);
+    }
+
+    void register() {
+        try {
+            priority = parameters
+                    .integer("priority", component.defaultPriority(), Integer.MIN_VALUE, Integer.MAX_VALUE)
+                    .level(4)
+                    .declare("Its rank in the framework. The higher priority wins, then the earlier name.");
+            int verbose = parameters
+                    .integer("verbose", 0, 0, 100)
+                    .level(7)
+                    .declare("How much it logs: 40 for decisions, 60 for single operations too.");
+            log = new ComponentLog(fullName(), verbose, shared);
+            component.register(parameters);
+        } catch (Throwable e) {
+            parameters.abandon();
+            dropOut("register", e);
+        }
+    }
+
+    void open(Map<Class<?>, Object> services) {
+        shared.opened.push(this);
+        try {
+            component.open(new Services(services, shared.environment, log));
+            status = Status.USABLE;
+        } catch (Throwable e) {
+            dropOut("open", e);
+        }
+    }
+
+    /** Makes the module unless that has been done, and returns whether there is one. */
+    boolean init(InitContext<M> context) {
+        if (status == Status.USABLE && module == null) {
+            try {
+                M made = component.init(context);
+                shared.initialized.push(this);
+                module = framework.moduleType().cast(Objects.requireNonNull(made, "init returned null"));
+            } catch (SetupException e) {
+                decide(Status.FAILED, String.valueOf(e.getMessage()));
+                throw e;
+            } catch (Throwable e) {
+                dropOut("init", e);
+            }
+        }
+        return module != null;
+    }
+
+    void fini() {
+        try {
+            component.fini();
+        } catch (Throwable e) {
+            warnOfFailure("fini", e);
+        }
+    }
+
+    void close() {
+        try {
+            component.close();
+        } catch (Throwable e) {
+            warnOfFailure("close", e);
+        }
+    }
+
+    private void dropOut(String phase, Throwable thrown) {
+        if (thrown instanceof Declined) {
+            decide(Status.DECLINED, String.valueOf(thrown.getMessage()));
+        } else if (thrown instanceof SetupException) {
+            decide(Status.FAILED, String.valueOf(thrown.getMessage()));
+            shared.diagnostics.problem(reason);
+        } else {
+            decide(Status.FAILED, "in " + phase + ": " + Rejected.explain(thrown));
+            warnOfFailure(phase, thrown);
+        }
+    }
+
+    private void warnOfFailure(String phase, Throwable thrown) {
+        shared.diagnostics.warn(
+                fullName() + " from " + origin() + " failed in " + phase + ": " + Rejected.explain(thrown));
+    }
+
+    void decide(Status outcome, String why) {
+        status = outcome;
+        reason = why;
+        if (log.enabled(Log.INFO)) {
+            log.log(Log.INFO, outcome());
+        }
+    }
+
+    /** Such as "declined: no port is active". */
+    String outcome() {
+        String word = status.name().toLowerCase(Locale.ROOT);
+        return reason.isEmpty() ? word : word + ": " + reason;
+    }
+
+    /** Whether it has opened, and has not dropped out since. */
+    boolean isOpen() {
+        return status == Status.USABLE || status == Status.SELECTED || status == Status.WRAPPED || status == Status.LOST;
+    }
+
+    boolean hasDroppedOut() {
+        return status == Status.DECLINED || status == Status.FAILED;
+    }
+
+    String name() {
+        return name;
+    }
+
+    String fullName() {
+        return framework.name() + "/" + name;
+    }
+
+    String origin() {
+        return found.origin();
+    }
+
+    int priority() {
+        return priority;
+    }
+
+    Status status() {
+        return status;
+    }
+
+    String reason() {
+        return reason;
+    }
+
+    Log log() {
+        return log;
+    }
+
+    M module() {
+        return Objects.requireNonNull(module);
+    }
+
+    ParameterGroup parameters() {
+        return parameters;
+    }
+
+    ComponentReport report() {
+        return new ComponentReport(name, origin(), priority, status, reason, ParameterReport.of(parameters));
+    }
+
+    /** Best first. */
+    @Override
+    public int compareTo(Candidate<M> other) {
+        return priority != other.priority ? Integer.compare(other.priority, priority) : name.compareTo(other.name);
+    }
+}

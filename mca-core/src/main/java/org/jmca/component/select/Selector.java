@@ -1,0 +1,195 @@
+package org.jmca.component.select;
+
+import com.typesafe.config.Config;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.Registrar;
+import org.jmca.component.SetupException;
+import org.jmca.component.config.Diagnostics;
+import org.jmca.component.config.ParameterGroup;
+import org.jmca.component.config.Parameters;
+import org.jmca.component.config.Sources;
+import org.jmca.component.discovery.Discovery;
+import org.jmca.component.discovery.Found;
+import org.jmca.component.discovery.Rejected;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one stack's components through their phases, and remembers why each won or lost.
+ *
+ * <p>A user's mistake does not throw where it is found. The default takes its place and it is kept for
+ * {@link #problems}, so that the host can first get far enough to report it well. Use a selector from one thread at a
+ * time.
+ */
+public final class Selector implements AutoCloseable {
+    private final Shared shared;
+    private final Catalog catalog;
+    private final Map<String, ParameterGroup> groups = new TreeMap<>();
+
+    private Selector(Shared shared, List<Framework<?>> knownFrameworks) {
+        this.shared = shared;
+        this.catalog = new Catalog(knownFrameworks, shared);
+    }
+
+    /**
+     * Reads the settings, finds the components and registers them all.
+     *
+     * @param environment has {@code MCA_NAME} for parameters, {@code MCA_CONFIG} and {@code HOME}
+     * @param properties has {@code mca.NAME} for parameters, {@code jmca.plugins} for plugin directories and
+     *     {@code jmca.home} for the root of the distribution
+     * @param applicationConfig has parameters under {@code mca}; if null, application.conf is read instead
+     * @param extraComponents fresh instances, which take the place of discovered ones of the same name
+     * @param knownFrameworks those that the host needs a component of
+     */
+    public static Selector create(
+            Map<String, String> environment,
+            Map<String, String> properties,
+            @Nullable Config applicationConfig,
+            List<Component<?>> extraComponents,
+            List<Framework<?>> knownFrameworks) {
+        ClassLoader loader = Discovery.applicationLoader();
+        Diagnostics diagnostics = new Diagnostics();
+        Sources sources = new Sources(environment, properties, diagnostics);
+        Parameters parameters = new Parameters(sources.read(applicationConfig, loader), diagnostics);
+        Selector selector = new Selector(new Shared(Map.copyOf(environment), parameters, diagnostics), knownFrameworks);
+        selector.discover(extraComponents, loader);
+        for (Contest<?> contest : selector.catalog.contests()) {
+            contest.register();
+        }
+        return selector;
+    }
+
+    private void discover(List<Component<?>> extraComponents, ClassLoader loader) {
+        for (Component<?> component : extraComponents) {
+            catalog.add(new Found(component), true);
+        }
+        registrar(FrameworkReport.PLUGINS);
+        Discovery discovery = new Discovery(loader);
+        discovery.findBundled();
+        for (Found found : discovery.found()) {
+            catalog.add(found, false);
+        }
+        for (Rejected rejected : discovery.rejected()) {
+            catalog.reject(rejected);
+        }
+    }
+
+    /** Declares the host's own parameters, as {@code prefix_name}. Do so before asking for {@link #problems}. */
+    public Registrar registrar(String prefix) {
+        Contest<?> contest = catalog.find(prefix);
+        if (contest != null && catalog.isKnown(contest.framework())) {
+            return contest.parameters();
+        }
+        ParameterGroup group = groups.get(prefix);
+        if (group == null) {
+            group = shared.parameters.group(prefix);
+            groups.put(prefix, group);
+        }
+        return group;
+    }
+
+    /** The mistakes so far that must stop start-up, each a whole text for the user. Judges unknown names now. */
+    public List<String> problems() {
+        shared.parameters.reportUnknownNames();
+        return shared.diagnostics.problems();
+    }
+
+    /** Hands over the warnings so far, and later ones on the thread that gives them. */
+    public void onWarning(Consumer<String> listener) {
+        shared.diagnostics.onWarning(listener);
+    }
+
+    /** From now on, starts each line of the components' logs with a label such as "PE 3". */
+    public void labelLogs(String label) {
+        shared.logLabel = "[" + label + "] ";
+    }
+
+    /** The known frameworks in the order given, then those that components have added, by name. */
+    public List<Framework<?>> frameworks() {
+        List<Framework<?>> frameworks = new ArrayList<>();
+        for (Contest<?> contest : catalog.contests()) {
+            frameworks.add(contest.framework());
+        }
+        return List.copyOf(frameworks);
+    }
+
+    /** Opens the components that the framework's selection admits. They can get the {@code services} by type. */
+    public void open(Framework<?> framework, Map<Class<?>, Object> services) {
+        contest(framework).open(Map.copyOf(services));
+    }
+
+    /**
+     * Initializes opened components, as many as the framework takes, and returns their modules, best first.
+     *
+     * @throws SetupException if a component threw one, if one that the selection asks for has dropped out, or if none
+     *     is left of a known framework that has nothing {@linkplain Framework#implicit implicit}
+     */
+    public <M> List<Selected<M>> init(Framework<M> framework, Map<Class<?>, Object> services) {
+        List<Selected<M>> selected = contest(framework).init(Map.copyOf(services));
+        if (selected.isEmpty()
+                && catalog.isKnown(framework)
+                && framework.implicit().isEmpty()) {
+            throw new SetupException(whyNone(framework));
+        }
+        return selected;
+    }
+
+    /** Explains to the user why a framework has no module: what became of each component, or that none was found. */
+    public String whyNone(Framework<?> framework) {
+        return contest(framework).whyNone();
+    }
+
+    /**
+     * What must be equal among those stacks of a job that have the key: the open components of each job-wide
+     * framework, job-wide parameters, and the priorities in frameworks that are job-wide or take several components.
+     */
+    public SortedMap<String, String> agreement() {
+        SortedMap<String, String> agreement = new TreeMap<>();
+        for (Contest<?> contest : catalog.contests()) {
+            contest.addAgreement(agreement);
+        }
+        for (ParameterGroup group : groups.values()) {
+            Contest.addJobWide(group, agreement);
+        }
+        return agreement;
+    }
+
+    /** The present state of each framework, followed by the host's own groups of parameters. */
+    public List<FrameworkReport> report() {
+        List<FrameworkReport> reports = new ArrayList<>();
+        for (Contest<?> contest : catalog.contests()) {
+            reports.add(contest.report());
+        }
+        groups.forEach((name, group) -> reports.add(new FrameworkReport(
+                name,
+                ParameterReport.of(group),
+                name.equals(FrameworkReport.PLUGINS) ? catalog.reportRejected() : List.of())));
+        return List.copyOf(reports);
+    }
+
+    /** Calls each {@code fini} that is owed, latest first, and then each {@code close}. What they throw is a warning. */
+    @Override
+    public synchronized void close() {
+        while (!shared.initialized.isEmpty()) {
+            shared.initialized.pop().fini();
+        }
+        while (!shared.opened.isEmpty()) {
+            shared.opened.pop().close();
+        }
+    }
+
+    @SuppressWarnings("unchecked") // The module types are compared.
+    private <M> Contest<M> contest(Framework<M> framework) {
+        Contest<?> contest = catalog.find(framework.name());
+        if (contest == null || contest.framework().moduleType() != framework.moduleType()) {
+            throw new IllegalArgumentException("unknown framework " + framework.name());
+        }
+        return (Contest<M>) contest;
+    }
+}
