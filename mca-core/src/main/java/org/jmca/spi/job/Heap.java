@@ -18,6 +18,11 @@ public interface Heap {
     /** Returns where memory lies in the heap, for {@link #segmentOf} and {@link #offsetOf}, or {@link #NOWHERE}. */
     long locate(MemorySegment memory);
 
+    /** The location of an offset in a segment: one word, fit for the wire. */
+    static long locationOf(int segment, long offset) {
+        return offset * MAX_SEGMENTS + segment;
+    }
+
     /** The segment id of a location. */
     static int segmentOf(long location) {
         return (int) (location % MAX_SEGMENTS);

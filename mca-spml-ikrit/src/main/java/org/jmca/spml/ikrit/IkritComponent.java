@@ -1,0 +1,95 @@
+package org.jmca.spml.ikrit;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.jmca.component.Component;
+import org.jmca.component.Context;
+import org.jmca.component.Declined;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.job.Card;
+import org.jmca.spi.spml.Transfers;
+import org.jspecify.annotations.Nullable;
+
+/** {@code spml/ikrit}: puts, gets and messages over mapped memory, RDMA or active messages. */
+public final class IkritComponent implements Component<Transfers> {
+    private static final int MAX_REQUESTS = 1 << 20;
+    private static final long MIB = 1 << 20;
+
+    private @Nullable Settings settings;
+
+    /** For {@link java.util.ServiceLoader}. */
+    public IkritComponent() {}
+
+    @Override
+    public Framework<Transfers> framework() {
+        return Transfers.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "ikrit";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 20;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        settings = new Settings(
+                registrar
+                        .integer("np", 0, 0, Integer.MAX_VALUE)
+                        .level(4)
+                        .jobWide()
+                        .declare("The smallest job that ikrit serves. It declines jobs with fewer PEs."),
+                registrar
+                        .integer("use_relays", -1, -1, Integer.MAX_VALUE)
+                        .level(4)
+                        .jobWide()
+                        .declare("This many of a host's first PEs receive the puts from other hosts, and pass them on"
+                                + " to its other PEs. 0 and -1 turn relays off."),
+                registrar
+                        .integer("free_list_num", 16, 0, MAX_REQUESTS)
+                        .level(6)
+                        .declare("How many requests the put pool and the get pool each start with, up to the maximum."),
+                registrar
+                        .integer("free_list_max", 1024, 1, MAX_REQUESTS)
+                        .level(6)
+                        .declare("How many requests each pool may grow to. A caller that finds none drives progress."),
+                registrar
+                        .integer("free_list_inc", 16, 1, MAX_REQUESTS)
+                        .level(6)
+                        .declare("How many requests an empty pool grows by."),
+                registrar
+                        .size("message_buffer", 4 * MIB, 1024, 1024 * MIB)
+                        .jobWide()
+                        .declare("How many bytes of one PE's messages may wait at another before send waits for receive."
+                                + " Each message counts 64 bytes extra, and one that is larger waits there alone."),
+                registrar
+                        .size("max_message", 64 * MIB, 0, 1024 * MIB)
+                        .jobWide()
+                        .declare("The longest payload that send accepts."),
+                registrar
+                        .duration("deadlock_timeout", Duration.ofSeconds(2), Duration.ofMillis(10), Duration.ofDays(1))
+                        .level(4)
+                        .declare("How long two PEs may wait in send for each other, with no thread of either receiving"
+                                + " the other's messages, before both get an exception."));
+    }
+
+    @Override
+    public void open(Context context) throws Declined {
+        int nPes = context.get(Card.class).nPes();
+        int smallest = Objects.requireNonNull(settings).smallestJob();
+        if (nPes < smallest) {
+            throw new Declined("the job's size, " + nPes + ", is below spml_ikrit_np=" + smallest);
+        }
+    }
+
+    @Override
+    public Transfers init(InitContext<Transfers> context) {
+        return new Ikrit(context, Objects.requireNonNull(settings));
+    }
+}

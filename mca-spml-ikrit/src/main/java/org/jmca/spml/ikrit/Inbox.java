@@ -1,0 +1,186 @@
+package org.jmca.spml.ikrit;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.spml.Transfers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages that have arrived and are not yet received. It takes each at once, so that they hold up no other
+ * traffic; the senders' credits bound what it holds.
+ */
+final class Inbox {
+    private final Services services;
+    private final Settings settings;
+    private final @Nullable Source[] sources;
+    // The sources that may have messages, in the order of their turns.
+    private final Queue<Source> turns = new ArrayDeque<>();
+    private final AtomicLong arrivals = new AtomicLong();
+
+    @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
+    private record Arrived(int source, byte[] payload) implements Transfers.Delivery {}
+
+    /** One sender's messages and credit. Amounts are totals since the start, in bytes with the overhead. */
+    private static final class Source {
+        final int pe;
+        final Queue<Arrived> messages = new ArrayDeque<>();
+        boolean hasTurn;
+        byte @Nullable [] partial;
+        int filled;
+        long arrived;
+        long received;
+        long reported;
+        long needed;
+
+        Source(int pe) {
+            this.pe = pe;
+        }
+    }
+
+    Inbox(Services services, Settings settings) {
+        this.services = services;
+        this.settings = settings;
+        this.sources = new Source[services.job().nPes()];
+    }
+
+    /** Takes a piece of a message, and returns what is wrong with it or {@link Wire#NO_FAULT}. */
+    synchronized int onFragment(int pe, long total, long position, MemorySegment buffer, long at, int length) {
+        Source source = sourceOf(pe);
+        byte[] payload = source.partial;
+        source.partial = null;
+        if (total < 0 || total > settings.maxMessage() || position < 0 || length > total - position) {
+            return Wire.BAD_MESSAGE;
+        }
+        if (position == 0) {
+            long held = source.arrived - source.received;
+            if (held > 0 && held + total + Wire.OVERHEAD > settings.messageBuffer()) {
+                return Wire.NO_CREDIT;
+            }
+            payload = new byte[(int) total];
+        } else if (payload == null || payload.length != total || position != source.filled) {
+            return Wire.BAD_MESSAGE;
+        }
+        MemorySegment.copy(buffer, JAVA_BYTE, at, payload, (int) position, length);
+        source.filled = (int) position + length;
+        if (source.filled == total) {
+            add(pe, payload);
+        } else {
+            source.partial = payload;
+        }
+        return Wire.NO_FAULT;
+    }
+
+    /** Takes a whole message. */
+    synchronized void add(int pe, byte[] payload) {
+        Source source = sourceOf(pe);
+        source.messages.add(new Arrived(pe, payload));
+        source.arrived += payload.length + Wire.OVERHEAD;
+        offerTurn(source);
+        arrivals.incrementAndGet();
+    }
+
+    /** Notes that a sender waits until this much has been received, and returns how much has. */
+    synchronized long onProbe(int pe, long needed) {
+        Source source = sourceOf(pe);
+        source.needed = needed;
+        source.reported = source.received;
+        return source.received;
+    }
+
+    synchronized long receivedFrom(int pe) {
+        return sourceOf(pe).received;
+    }
+
+    Transfers.@Nullable Delivery receive(int pe, long timeoutNanos) {
+        long start = timeoutNanos == Transfers.FOREVER ? 0 : System.nanoTime();
+        Awaited awaited = new Awaited(pe);
+        long seen = -1;
+        boolean late = false;
+        for (long wait = Progress.START; ; wait = services.progress().idle(wait, awaited)) {
+            long now = arrivals.get();
+            Arrived message = now == seen ? null : take(pe);
+            if (message != null) {
+                returnCredit(message.source());
+                return message;
+            }
+            seen = now;
+            if (Thread.currentThread().isInterrupted()) {
+                throw services.job().error("interrupted while waiting for " + awaited);
+            }
+            if (late) {
+                return null;
+            }
+            late = timeoutNanos != Transfers.FOREVER && System.nanoTime() - start >= timeoutNanos;
+        }
+    }
+
+    private synchronized @Nullable Arrived take(int pe) {
+        if (pe != Transfers.ANY_PE) {
+            return takeFrom(sourceOf(pe));
+        }
+        for (Source source = turns.poll(); source != null; source = turns.poll()) {
+            source.hasTurn = false;
+            Arrived message = takeFrom(source);
+            if (message != null) {
+                offerTurn(source);
+                return message;
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable Arrived takeFrom(Source source) {
+        Arrived message = source.messages.poll();
+        if (message != null) {
+            source.received += message.payload().length + Wire.OVERHEAD;
+        }
+        return message;
+    }
+
+    private void offerTurn(Source source) {
+        if (!source.hasTurn && !source.messages.isEmpty()) {
+            source.hasTurn = true;
+            turns.add(source);
+        }
+    }
+
+    private void returnCredit(int pe) {
+        long received = creditDue(pe);
+        if (received > 0) {
+            services.channel().post(pe, Wire.CREDIT, received, 0, 0, 0);
+            services.progress().flush();
+        }
+    }
+
+    /** Credit goes back in large steps, or as soon as a waiting sender has enough. Returns 0 if none is due. */
+    private synchronized long creditDue(int pe) {
+        Source source = sourceOf(pe);
+        boolean unblocks = source.reported < source.needed && source.needed <= source.received;
+        if (!unblocks && source.received - source.reported < settings.messageBuffer() / 4) {
+            return 0;
+        }
+        source.reported = source.received;
+        return source.received;
+    }
+
+    private Source sourceOf(int pe) {
+        Source source = sources[pe];
+        if (source == null) {
+            source = new Source(pe);
+            sources[pe] = source;
+        }
+        return source;
+    }
+
+    private record Awaited(int pe) {
+        @Override
+        public String toString() {
+            return pe == Transfers.ANY_PE ? "a message from any PE" : "a message from PE " + pe;
+        }
+    }
+}

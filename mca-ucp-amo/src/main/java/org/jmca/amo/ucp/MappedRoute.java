@@ -1,0 +1,31 @@
+package org.jmca.amo.ucp;
+
+import java.lang.foreign.MemorySegment;
+import org.jmca.spi.amo.AtomicOp;
+import org.jmca.spi.amo.AtomicRoute;
+
+/**
+ * Atomics by this CPU. One class serves both widths, so that a call site sees two kinds of route at most and stays
+ * inlined.
+ */
+record MappedRoute(MemorySegment memory, boolean wide) implements AtomicRoute {
+    @Override
+    public void post(AtomicOp op, long offset, long value) {
+        fetch(op, offset, value);
+    }
+
+    @Override
+    public long fetch(AtomicOp op, long offset, long value) {
+        return wide ? Cpu.fetchLong(memory, offset, op, value) : Cpu.fetchInt(memory, offset, op, (int) value);
+    }
+
+    @Override
+    public long read(long offset) {
+        return Cpu.read(memory, offset, wide);
+    }
+
+    @Override
+    public long compareAndExchange(long offset, long expected, long value) {
+        return Cpu.compareAndExchange(memory, offset, wide, expected, value);
+    }
+}

@@ -1,0 +1,113 @@
+package org.jmca.amo.ucp;
+
+import java.util.List;
+import org.jmca.spi.amo.AtomicOp;
+import org.jmca.spi.job.Heap;
+
+/**
+ * The software protocol's messages. None has a payload.
+ *
+ * <pre>
+ * kind        a                        b              c         d
+ * REQUEST     id:48 size:8 opcode:8    heap location  operand   expected value
+ * REPLY       id                       old value
+ * ERROR       id                       fault
+ * FLUSH       ticket
+ * COMPLETION  ticket
+ * </pre>
+ *
+ * A request whose id is {@link #POSTED} gets no reply: one COMPLETION vouches for all requests before its FLUSH.
+ */
+final class Packets {
+    static final int REQUEST = 0;
+    static final int REPLY = 1;
+    static final int ERROR = 2;
+    static final int FLUSH = 3;
+    static final int COMPLETION = 4;
+
+    static final int ADD = 0;
+    static final int AND = 1;
+    static final int OR = 2;
+    static final int XOR = 3;
+    static final int SWAP = 4;
+    static final int COMPARE_SWAP = 5;
+    static final int READ = 6;
+
+    static final int NO_FAULT = 0;
+    static final int BAD_SEGMENT = 1;
+    static final int BAD_OFFSET = 2;
+    static final int BAD_ALIGNMENT = 3;
+    static final int BAD_SIZE = 4;
+    static final int BAD_OPCODE = 5;
+    static final int BAD_MESSAGE = 6;
+    static final int DEVICE_ONLY = 7;
+
+    static final long POSTED = 0;
+
+    private static final List<AtomicOp> OPERATIONS =
+            List.of(AtomicOp.ADD, AtomicOp.AND, AtomicOp.OR, AtomicOp.XOR, AtomicOp.SWAP);
+    private static final List<String> OPCODE_NAMES = List.of("add", "and", "or", "xor", "swap", "cswap", "read");
+    private static final List<String> FAULTS = List.of(
+            "no fault",
+            "no such segment",
+            "the offset is outside the segment",
+            "the offset is not aligned to the operand",
+            "the operand has neither 4 nor 8 bytes",
+            "no such operation",
+            "the message is malformed",
+            "64-bit atomics belong to the adapter in this job");
+
+    private Packets() {}
+
+    static long header(long id, int size, int opcode) {
+        return id << 16 | (long) size << 8 | opcode;
+    }
+
+    static long id(long header) {
+        return header >>> 16;
+    }
+
+    static int size(long header) {
+        return (int) (header >>> 8) & 0xff;
+    }
+
+    static int opcode(long header) {
+        return (int) header & 0xff;
+    }
+
+    static int opcodeOf(AtomicOp op) {
+        return OPERATIONS.indexOf(op);
+    }
+
+    /** For the opcodes up to {@link #SWAP}. */
+    static AtomicOp operationOf(int opcode) {
+        return OPERATIONS.get(opcode);
+    }
+
+    static String describeFault(long fault) {
+        return nameIn(FAULTS, fault, "fault ");
+    }
+
+    /** One line about any message, however corrupt. */
+    static String dump(int kind, long a, long b, long c, long d) {
+        return switch (kind) {
+            case REQUEST ->
+                "ATOMIC_REQ [id " + id(a) + " op " + nameIn(OPCODE_NAMES, opcode(a), "") + " size " + size(a)
+                        + " segment " + Heap.segmentOf(b) + " offset " + Heap.offsetOf(b) + "] " + hex(c)
+                        + (opcode(a) == COMPARE_SWAP ? " if " + hex(d) : "");
+            case REPLY -> "ATOMIC_REP [id " + a + "] " + hex(b);
+            case ERROR -> "ATOMIC_ERR [id " + a + "] " + describeFault(b);
+            case FLUSH -> "FLUSH [ticket " + a + "]";
+            case COMPLETION -> "CMPL [ticket " + a + "]";
+            default -> "UNKNOWN [kind " + kind + "]";
+        };
+    }
+
+    private static String nameIn(List<String> names, long code, String prefix) {
+        return code >= 0 && code < names.size() ? names.get((int) code) : prefix + code;
+    }
+
+    private static String hex(long value) {
+        return "0x" + Long.toHexString(value);
+    }
+}

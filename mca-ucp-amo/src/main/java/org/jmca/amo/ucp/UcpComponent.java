@@ -1,0 +1,89 @@
+package org.jmca.amo.ucp;
+
+import java.util.Locale;
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Atomics;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.job.Region;
+import org.jspecify.annotations.Nullable;
+
+/** {@code amo/ucp}: atomics by this CPU on mapped memory, by the target's CPU, or by the adapter. */
+public final class UcpComponent implements Component<Atomics> {
+    private enum Mode {
+        CPU,
+        DEVICE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private Mode mode = Mode.CPU;
+    private int maxRequests;
+
+    /** For {@link java.util.ServiceLoader}. */
+    public UcpComponent() {}
+
+    @Override
+    public Framework<Atomics> framework() {
+        return Atomics.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "ucp";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 20;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        mode = registrar
+                .choice("mode", Mode.CPU)
+                .jobWide()
+                .declare("What carries out 64-bit atomics: a CPU of the target's host, or its RDMA adapter."
+                        + " The two are not atomic against each other, so one serves the whole job.");
+        maxRequests = registrar
+                .integer("max_requests", 64, 1, 65_536)
+                .level(5)
+                .declare("How many of this PE's threads may wait for an atomic's result at once. Others take turns.");
+    }
+
+    @Override
+    public Atomics init(InitContext<Atomics> context) {
+        Job job = context.get(Job.class);
+        Network network = context.get(Network.class);
+        Requests requests = new Requests(maxRequests, job, context.get(Progress.class));
+        DeviceAtomics device = mode == Mode.DEVICE ? new DeviceAtomics(context, requests) : null;
+        SoftwareAtomics software = new SoftwareAtomics(context, requests, device != null);
+        return new Router(job.myPe(), network, software, device);
+    }
+
+    private record Router(int myPe, Network network, SoftwareAtomics software, @Nullable DeviceAtomics device)
+            implements Atomics {
+        @Override
+        public AtomicRoute route(int pe, Region region, int width) {
+            boolean wide = width == Long.BYTES;
+            if (device != null && wide) {
+                return device.route(pe, region);
+            }
+            if (pe == myPe) {
+                return new MappedRoute(region.local(), wide);
+            }
+            if (network.endpoint(pe).isMapped()) {
+                return new MappedRoute(region.within(network.map(pe, region.segment())), wide);
+            }
+            return software.route(pe, region, width);
+        }
+    }
+}
