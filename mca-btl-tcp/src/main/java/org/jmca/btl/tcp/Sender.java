@@ -1,0 +1,286 @@
+package org.jmca.btl.tcp;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jmca.spi.btl.Completion;
+import org.jmca.spi.btl.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending half of a link, which any thread may use. It writes to the socket itself where that pays, and leaves all
+ * else (connecting, completions, reporting a loss) to its {@link Link} in progress context.
+ */
+final class Sender implements Endpoint, FrameReader.Receipts {
+    /** Below this, a copy costs less than a write of its own. */
+    private static final int SHORTEST_LOAN = 16 << 10;
+
+    private static final int MAX_UNRETURNED = 64;
+    private static final long NONE = -1;
+
+    /** Never started. What it may access, every thread may. */
+    private static final Thread OTHER_THREAD = new Thread(null, null, "jmca-btl-tcp-unstarted", 0, false);
+
+    private final Link link;
+    private final Agenda agenda;
+    private final Poller poller;
+    private final int maxPayload;
+    private final int coalesceSize;
+    private final FrameQueue queue;
+    private final Queue<Completion> returnable = new ArrayDeque<>(2);
+    private @Nullable Completion lender;
+    private @Nullable SelectionKey key;
+    private @Nullable String failure;
+    private volatile boolean blocked;
+    private boolean onAgenda;
+    private boolean wrote;
+    private int burst;
+    private long burstStart;
+    private long accepted;
+    private long receiptAsked;
+    private long receiptGot;
+    private long receiptOwed = NONE;
+
+    Sender(Link link, Station station, Agenda agenda) {
+        this.link = link;
+        this.agenda = agenda;
+        this.poller = station.poller();
+        this.maxPayload = station.settings().maxPayload();
+        this.coalesceSize = station.settings().coalesceSize();
+        this.queue = new FrameQueue(station.settings().queueSize(), maxPayload);
+        this.burst = agenda.burst() - 1;
+    }
+
+    @Override
+    public int maxPayload() {
+        return maxPayload;
+    }
+
+    @Override
+    public synchronized boolean trySend(
+            int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        checkLength(length);
+        while (failure == null) {
+            if (queue.tryCopy(tag, a, b, c, d, payload, offset, length)) {
+                dispatch(isProbablyAlone() || queue.copiedBytes() >= coalesceSize);
+                return true;
+            }
+            if (!isWritable()) {
+                break;
+            }
+            write();
+        }
+        return false;
+    }
+
+    /**
+     * A burst tends to be like the one before. After a lone message, as in a ping-pong, the next goes out at once;
+     * after several, such as a put and its quiet, the first waits for the others.
+     */
+    private boolean isProbablyAlone() {
+        int current = agenda.burst();
+        if (current == burst) {
+            return false;
+        }
+        boolean lastWasAlone = accepted - burstStart <= 1;
+        burst = current;
+        burstStart = accepted;
+        return lastWasAlone;
+    }
+
+    private void dispatch(boolean now) {
+        accepted++;
+        if (now && isWritable()) {
+            write();
+        } else if (!blocked) {
+            schedule();
+        }
+    }
+
+    @Override
+    public boolean borrows(MemorySegment payload, int length) {
+        return length >= SHORTEST_LOAN && payload.isNative() && payload.isAccessibleBy(OTHER_THREAD);
+    }
+
+    @Override
+    public synchronized boolean tryLend(
+            int tag,
+            long a,
+            long b,
+            long c,
+            long d,
+            MemorySegment payload,
+            long offset,
+            int length,
+            Completion returned) {
+        checkLength(length);
+        if (!payload.scope().isAlive()) {
+            throw new IllegalStateException("the memory to send has been freed");
+        }
+        if (failure != null
+                || queue.hasLoan()
+                || returnable.size() >= MAX_UNRETURNED
+                || !queue.tryBorrow(
+                        tag, a, b, c, d, payload.asSlice(offset, length).asByteBuffer())) {
+            return false;
+        }
+        lender = returned;
+        dispatch(true);
+        return true;
+    }
+
+    private void checkLength(int length) {
+        if (length < 0 || length > maxPayload) {
+            throw new IllegalArgumentException("a payload has 0 to " + maxPayload + " bytes, not " + length);
+        }
+    }
+
+    @Override
+    public void watch() {
+        link.connect();
+    }
+
+    private boolean isWritable() {
+        return key != null && !blocked;
+    }
+
+    private void schedule() {
+        if (!onAgenda) {
+            onAgenda = true;
+            agenda.add(link);
+        }
+    }
+
+    /** Afterwards the queue is empty, or the socket is blocked or has failed. */
+    private long write() {
+        SelectionKey open = key;
+        if (open == null) {
+            return 0;
+        }
+        try {
+            long count = queue.isEmpty() ? 0 : queue.writeTo((SocketChannel) open.channel());
+            wrote |= count > 0;
+            setBlocked(open, !queue.isEmpty());
+            returnLoan();
+            return count;
+        } catch (IOException e) {
+            refuse(link.describeLoss(e));
+        } catch (IllegalStateException freed) {
+            refuse("memory was freed while it was being sent there, which has broken the TCP connection");
+        }
+        return 0;
+    }
+
+    private void setBlocked(SelectionKey open, boolean now) {
+        if (blocked != now) {
+            blocked = now;
+            open.interestOps(SelectionKey.OP_READ | (now ? SelectionKey.OP_WRITE : 0));
+            poller.changed();
+        }
+    }
+
+    private void returnLoan() {
+        if (lender != null && !queue.hasLoan()) {
+            returnable.add(lender);
+            lender = null;
+            schedule();
+        }
+    }
+
+    /** Takes no more messages, and has the link look into it. The first reason stays. */
+    synchronized void refuse(String why) {
+        if (failure == null) {
+            failure = why;
+            discard();
+            returnLoan();
+            schedule();
+        }
+    }
+
+    synchronized void close() {
+        failure = "this PE has closed";
+        discard();
+    }
+
+    private void discard() {
+        key = null;
+        blocked = false;
+        queue.clear();
+    }
+
+    synchronized void attach(SelectionKey connected) {
+        if (failure == null) {
+            key = connected;
+            write();
+        }
+    }
+
+    /** For the link, as it leaves the agenda: writes, and returns whether a poll has more to do here. */
+    synchronized boolean flush() {
+        if (!blocked) {
+            resume();
+        }
+        onAgenda = false;
+        return failure != null || !returnable.isEmpty();
+    }
+
+    boolean isBlocked() {
+        return blocked;
+    }
+
+    /** Writes even to a socket that was full, and returns whether it took anything. */
+    synchronized boolean resume() {
+        boolean moved = write() > 0;
+        if (receiptOwed != NONE) {
+            requested(receiptOwed);
+        }
+        return moved;
+    }
+
+    synchronized @Nullable Completion nextReturned() {
+        return returnable.poll();
+    }
+
+    synchronized @Nullable String failure() {
+        return failure;
+    }
+
+    /** Whether bytes were written, or were waiting to be, since the last call. */
+    synchronized boolean takeWrote() {
+        boolean result = wrote || blocked;
+        wrote = false;
+        return result;
+    }
+
+    /**
+     * Whether the peer has confirmed all messages; if not, it is asked to. That the kernel has taken them is not
+     * enough: it drops what it still holds if anything arrives on a closed socket.
+     */
+    synchronized boolean drained() {
+        if (receiptAsked != accepted && sendOwn(Frame.RECEIPT_REQUEST, accepted)) {
+            receiptAsked = accepted;
+        }
+        return failure != null || receiptGot == accepted;
+    }
+
+    @Override
+    public synchronized void requested(long mark) {
+        receiptOwed = sendOwn(Frame.RECEIPT, mark) ? NONE : mark;
+    }
+
+    @Override
+    public synchronized void received(long mark) {
+        receiptGot = mark;
+    }
+
+    private boolean sendOwn(int kind, long mark) {
+        boolean queued = failure == null && queue.tryCopy(0, mark, 0, 0, 0, MemorySegment.NULL, 0, kind);
+        if (queued && isWritable()) {
+            write();
+        }
+        return queued;
+    }
+}
