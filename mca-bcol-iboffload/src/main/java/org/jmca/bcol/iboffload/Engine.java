@@ -1,0 +1,202 @@
+package org.jmca.bcol.iboffload;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jmca.component.Log;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
+import org.jmca.spi.bcol.Reducer;
+import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress;
+
+/** Runs all groups' requests from the progress engine: when a message arrives, and when a transport may have room. */
+final class Engine implements Collectives, Receiver, Progress.Task {
+    final Settings settings;
+    final Network network;
+    final Channel channel;
+    final Pools pools;
+    final Log log;
+    final Reducer reducer = new Reducer();
+
+    private final Job job;
+    private final Progress progress;
+    private final LongMap<Links> groups = new LongMap<>();
+    private final ArrayDeque<Request> retries = new ArrayDeque<>();
+    private final Envelope probe = new Envelope();
+    private volatile boolean hasRetries;
+    private long leakedCredits;
+
+    Engine(Settings settings, Job job, Network network, Progress progress, Log log) {
+        this.settings = settings;
+        this.job = job;
+        this.network = network;
+        this.progress = progress;
+        this.log = log;
+        pools = new Pools(settings);
+        channel = network.channel("bcol/iboffload", this);
+    }
+
+    @Override
+    public boolean serves(List<Integer> pes) {
+        return true;
+    }
+
+    @Override
+    public synchronized Group join(long id, List<Integer> pes) {
+        int[] members = new int[pes.size()];
+        for (int i = 0; i < members.length; i++) {
+            members[i] = pes.get(i);
+        }
+        Links links = linksOf(id);
+        Request request = new Request(this, links, members, pes.indexOf(job.myPe()));
+        links.joined(List.copyOf(pes), request);
+        return new OffloadGroup(this, links, request);
+    }
+
+    synchronized void leave(Links links) {
+        if (groups.get(links.group) != null) {
+            groups.remove(links.group);
+            leakedCredits += links.heldCredits();
+            if (log.enabled(Log.INFO)) {
+                log.log(Log.INFO, "group " + links.group + " talked to " + links.count() + " peers");
+            }
+        }
+    }
+
+    @Override
+    public synchronized void receive(
+            int source, int kind, long group, long step, long credits, long position, MemorySegment buffer, long offset, int length) {
+        Queue queue = Queue.ofKind(source, kind);
+        if (log.enabled(Log.TRACE)) {
+            log.log(
+                    Log.TRACE,
+                    queue + " from PE " + source + ": group " + group + ", step " + step + ", credits 0x"
+                            + Long.toHexString(credits) + ", " + length + " bytes at " + position);
+        }
+        if (queue == Queue.CREDIT && !Link.announcesReadiness(credits) && groups.get(group) == null) {
+            return; // Credits for a group that this PE has closed.
+        }
+        Links links = linksOf(group);
+        Link link = links.to(source);
+        Request request = links.request();
+        link.refund(credits);
+        if (queue == Queue.LARGE) {
+            Task wait = link.receiving.peek();
+            if (request == null || wait == null) {
+                throw new CorruptMessage(source, "it has data that nobody asked for");
+            }
+            request.worker.deliverPiece(wait, step, position, buffer, offset, length);
+        } else if (queue != Queue.CREDIT) {
+            admit(link, queue, buffer, offset, length);
+            Task wait = request == null ? null : request.waiting(link, queue);
+            if (request != null && wait != null) {
+                request.worker.deliver(wait, step, buffer, offset, length);
+            } else {
+                keep(link, queue, step, buffer, offset, length);
+            }
+        }
+        if (request != null) {
+            request.run();
+        }
+    }
+
+    /** Has a request run again after the next poll. */
+    void retry(Request request) {
+        if (!request.queued) {
+            request.queued = true;
+            retries.add(request);
+        }
+        if (!hasRetries) {
+            hasRetries = true;
+            progress.runSoon();
+        }
+    }
+
+    @Override
+    public int run() {
+        return hasRetries ? runRetries() : 0;
+    }
+
+    @Override
+    public boolean pending() {
+        return hasRetries;
+    }
+
+    /** Reports leaks. After a failure, steps and messages are left over as a matter of course. */
+    synchronized void shutDown() {
+        for (Links links : List.copyOf(groups.values())) {
+            leave(links);
+        }
+        if (log.enabled(Log.INFO)) {
+            log.log(Log.INFO, pools.toString());
+        }
+        if ((pools.fragmentsInUse() > 0 || leakedCredits > 0) && !hasFailed()) {
+            log.warn("bcol/iboffload leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
+                    + " credits. Unless a collective was left unfinished, this is a bug in JMCA: please report it.");
+        }
+    }
+
+    private boolean hasFailed() {
+        try {
+            job.check();
+            return false;
+        } catch (IllegalStateException closed) {
+            return false;
+        } catch (RuntimeException failure) {
+            return true;
+        }
+    }
+
+    private synchronized int runRetries() {
+        int worked = 0;
+        for (int count = retries.size(); count > 0; count--) {
+            Request request = retries.remove();
+            request.queued = false;
+            long before = request.worker.work;
+            request.run();
+            worked += request.worker.work != before || request.isDone() ? 1 : 0;
+        }
+        hasRetries = !retries.isEmpty();
+        return worked;
+    }
+
+    private Links linksOf(long group) {
+        Links links = groups.get(group);
+        if (links == null) {
+            links = new Links(this, group);
+            groups.add(group, links);
+        }
+        return links;
+    }
+
+    private void admit(Link link, Queue queue, MemorySegment buffer, long offset, int length) {
+        if (!link.window(queue).admit()) {
+            throw new CorruptMessage(link.pe, "its sender had no credit");
+        }
+        if (queue == Queue.BARRIER ? !isEnvelope(buffer, offset, length) : link.queueFor(length) != queue) {
+            throw new CorruptMessage(link.pe, "its " + length + " bytes are no message of the " + queue + " queue");
+        }
+    }
+
+    private boolean isEnvelope(MemorySegment buffer, long offset, int length) {
+        try {
+            probe.readFrom(buffer, offset);
+            return probe.size() == length;
+        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+            return false;
+        }
+    }
+
+    private void keep(Link link, Queue queue, long step, MemorySegment buffer, long offset, int length) {
+        Fragment fragment = pools.of(queue).take();
+        MemorySegment.copy(buffer, offset, fragment.memory, 0, length);
+        fragment.length = length;
+        fragment.step = step;
+        link.window(queue).early.add(fragment);
+    }
+}

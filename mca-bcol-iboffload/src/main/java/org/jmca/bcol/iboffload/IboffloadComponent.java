@@ -1,0 +1,57 @@
+package org.jmca.bcol.iboffload;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** bcol/iboffload: collectives for any group, over whichever transports join its members. */
+public final class IboffloadComponent implements Component<Collectives> {
+    private @Nullable Settings settings;
+    private @Nullable Engine engine;
+
+    /** For the service loader. */
+    public IboffloadComponent() {}
+
+    @Override
+    public Framework<Collectives> framework() {
+        return Collectives.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "iboffload";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 90;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        settings = new Settings(registrar);
+    }
+
+    @Override
+    public Collectives init(InitContext<Collectives> context) {
+        Progress progress = context.get(Progress.class);
+        Engine made = new Engine(
+                requireNonNull(settings), context.get(Job.class), context.get(Network.class), progress, context.log());
+        progress.addTask(made);
+        engine = made;
+        return made;
+    }
+
+    @Override
+    public void fini() {
+        requireNonNull(engine).shutDown();
+    }
+}

@@ -1,0 +1,61 @@
+package org.jmca.bcol.iboffload;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A group's links, each made on first use. They exist from the group's first message, which may precede its join. */
+final class Links {
+    final long group;
+
+    private final Engine engine;
+    private final LongMap<Link> byPe = new LongMap<>();
+    private List<Integer> members = List.of();
+    private @Nullable Request request;
+
+    Links(Engine engine, long group) {
+        this.engine = engine;
+        this.group = group;
+    }
+
+    /** The group's request, or null before this PE has joined. */
+    @Nullable
+    Request request() {
+        return request;
+    }
+
+    void joined(List<Integer> pes, Request joiner) {
+        members = pes;
+        request = joiner;
+        for (Link link : byPe.values()) {
+            checkMember(link.pe);
+        }
+    }
+
+    Link to(int pe) {
+        Link link = byPe.get(pe);
+        if (link == null) {
+            checkMember(pe);
+            link = new Link(engine, group, pe);
+            byPe.add(pe, link);
+        }
+        return link;
+    }
+
+    int count() {
+        return byPe.values().size();
+    }
+
+    long heldCredits() {
+        long count = 0;
+        for (Link link : byPe.values()) {
+            count += link.heldCredits();
+        }
+        return count;
+    }
+
+    private void checkMember(int pe) {
+        if (request != null && !members.contains(pe)) {
+            throw new CorruptMessage(pe, "its sender is no member of group " + group);
+        }
+    }
+}

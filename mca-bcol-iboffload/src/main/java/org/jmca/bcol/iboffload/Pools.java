@@ -1,0 +1,62 @@
+package org.jmca.bcol.iboffload;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jmca.spi.bcol.Envelope;
+
+/** The memory that all groups share: a free list per queue, one of descriptors, and the algorithms' scratch. */
+final class Pools {
+    /** The number of free lists. */
+    static final int COUNT = 4;
+
+    /** The index of the descriptors' list. The others' are their queues'; credits need no memory. */
+    static final int DESCRIPTORS = 3;
+
+    final Fragment dummy = Fragment.dummy();
+    private final FreeList[] lists;
+    private final ArrayDeque<MemorySegment> scratch = new ArrayDeque<>();
+
+    Pools(Settings settings) {
+        lists = new FreeList[] {
+            new FreeList(settings, Envelope.MAX_BYTES),
+            new FreeList(settings, settings.eagerLimit),
+            new FreeList(settings, settings.maxFragment),
+            new FreeList(settings, 0)
+        };
+    }
+
+    FreeList get(int index) {
+        return lists[index];
+    }
+
+    FreeList of(Queue queue) {
+        return lists[queue.index];
+    }
+
+    /** Returns at least that much. One that is too small is dropped, so there are never more than steps at once. */
+    MemorySegment takeScratch(long bytes) {
+        MemorySegment kept = scratch.poll();
+        return kept != null && kept.byteSize() >= bytes
+                ? kept
+                : Arena.ofAuto().allocate(Long.highestOneBit(2 * Math.max(bytes, 1) - 1), Long.BYTES);
+    }
+
+    void giveBackScratch(MemorySegment memory) {
+        scratch.push(memory);
+    }
+
+    int fragmentsInUse() {
+        int count = 0;
+        for (FreeList list : lists) {
+            count += list.inUse();
+        }
+        return count;
+    }
+
+    @Override
+    public String toString() {
+        return "fragments made: " + lists[0].made() + " barrier, " + lists[1].made() + " regular, " + lists[2].made()
+                + " large, " + lists[DESCRIPTORS].made() + " zero-copy";
+    }
+}
