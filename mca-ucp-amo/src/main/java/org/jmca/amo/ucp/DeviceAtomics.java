@@ -68,13 +68,10 @@ final class DeviceAtomics {
         private final int pe;
         private final Rail rail;
         private final Lane lane;
-        // Stores to mapped memory consult no lane, so a fence holds only if no atomic is left under way there.
-        private final boolean mayPost;
 
         Peer(int pe) {
             this.pe = pe;
             this.rail = network.rails(pe).getFirst();
-            this.mayPost = !network.endpoint(pe).isMapped();
             // A path of its own: on a rail, a put may overtake an atomic.
             this.lane = ordering.lane(pe, this, this::flush);
         }
@@ -121,7 +118,7 @@ final class DeviceAtomics {
     private record DeviceRoute(Peer peer, int segment, long start) implements AtomicRoute {
         @Override
         public void post(AtomicOp op, long offset, long value) {
-            if (op == AtomicOp.ADD && peer.mayPost) {
+            if (op == AtomicOp.ADD) {
                 peer.postAdd(segment, start + offset, value);
             } else {
                 fetch(op, offset, value);
