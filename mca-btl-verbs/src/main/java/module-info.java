@@ -3,4 +3,7 @@
 module org.jmca.btl.verbs {
     requires org.jmca.core;
     requires com.sun.jna;
+
+    provides org.jmca.component.Component with
+            org.jmca.btl.verbs.VerbsComponent;
 }

@@ -1,0 +1,57 @@
+package org.jmca.btl.verbs;
+
+import java.lang.foreign.MemorySegment;
+
+/** One device's registered buffers. They are one registration, so that a refusal can name the whole need. */
+final class Buffers {
+    private static final int CACHE_LINE = 64;
+    private static final int PAGE = 4096;
+
+    /** For messages that arrive. */
+    final Pool receives;
+    /** For messages that leave, and for small puts and gets. */
+    final Pool sends;
+    /** For large puts and gets of memory that is not registered. */
+    final Pool bounces;
+    /** For the results of atomics, and for signalled requests that need no buffer. */
+    final Pool words;
+    /** For the results that nobody wants. */
+    final Pool sink;
+
+    private final MemorySegment memory;
+    private final int localKey;
+    private final int datagrams;
+    private long used;
+
+    Buffers(Device device, Sizes sizes, Settings settings) {
+        int message = Math.ceilDiv(Header.SIZE + settings.maxPayload(), CACHE_LINE) * CACHE_LINE;
+        datagrams = sizes.datagrams();
+        long total = (long) (sizes.receives() + sizes.sends()) * message
+                + (long) sizes.bounces() * settings.bounceSize()
+                + (sizes.words() + 1L) * Long.BYTES
+                + 2L * sizes.ports() * datagrams * Datagrams.BUFFER_SIZE;
+        memory = device.arena().allocate(total, PAGE);
+        localKey = device.pin("buffers", memory, Constants.IBV_ACCESS_LOCAL_WRITE).localKey();
+        receives = carve(sizes.receives(), message);
+        sends = carve(sizes.sends(), message);
+        bounces = carve(sizes.bounces(), settings.bounceSize());
+        words = carve(sizes.words(), Long.BYTES);
+        sink = carve(1, Long.BYTES);
+    }
+
+    /** Hands out the buffers of one port and direction. */
+    Pool takeDatagrams() {
+        return carve(datagrams, Datagrams.BUFFER_SIZE);
+    }
+
+    /** The pool for a put or get of so many bytes. */
+    Pool fitting(int length) {
+        return length <= sends.size() ? sends : bounces;
+    }
+
+    private Pool carve(int count, int size) {
+        MemorySegment part = memory.asSlice(used, (long) count * size);
+        used += part.byteSize();
+        return new Pool(part, size, localKey);
+    }
+}

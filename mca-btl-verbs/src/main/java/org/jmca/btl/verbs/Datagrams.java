@@ -1,0 +1,96 @@
+package org.jmca.btl.verbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.jmca.btl.verbs.Abi.*;
+import static org.jmca.btl.verbs.Constants.*;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A usable port's datagram queue pair, through which connections are set up. For progress context. */
+final class Datagrams {
+    /** Room for the routing header, which precedes each datagram that arrives, and a {@link Hello}. */
+    static final int BUFFER_SIZE = 128;
+
+    /** "JMCA". Keys with the top bit set are for privileged users. */
+    private static final int QUEUE_KEY = 0x4a4d4341;
+
+    final Adapter adapter;
+    final Port port;
+
+    private final QueuePair pair;
+    private final SendRequest request;
+    private final Pool outgoing;
+    private final Pool incoming;
+    private @Nullable ReceiveQueue receives;
+
+    /** A peer's port, ready to be sent to. */
+    record Destination(PortAddress address, long handle) {}
+
+    Datagrams(Adapter adapter, Port port) {
+        this.adapter = adapter;
+        this.port = port;
+        pair = QueuePair.datagram(adapter, port);
+        request = new SendRequest(adapter.device, pair.handle());
+        outgoing = adapter.buffers.takeDatagrams();
+        incoming = adapter.buffers.takeDatagrams();
+    }
+
+    PortAddress address() {
+        return port.address(pair.number());
+    }
+
+    /** Starts to work, once the partition is known. What peers sent before is lost, and they send it again. */
+    void listen(int partitionKey) {
+        if (receives == null) {
+            pair.listen(partitionKey, QUEUE_KEY);
+            receives = new ReceiveQueue(
+                    adapter.device, CONTEXT_POST_RECV, pair.handle(), incoming, WorkId.DATAGRAM_IN, port.number());
+        }
+    }
+
+    Destination resolve(PortAddress to) {
+        Device device = adapter.device;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment vector = AH_ATTR.allocate(arena);
+            port.route(to, vector);
+            long handle = device.own(
+                    "find a path to " + (to.lid() == 0 ? to.gid().ip().getHostAddress() : "LID " + to.lid()),
+                    device.verbs().ibv_create_ah(device.domain(), vector.address()),
+                    device.verbs()::ibv_destroy_ah);
+            return new Destination(to, handle);
+        }
+    }
+
+    /** Returns false if there is no room now. */
+    boolean send(Destination to, byte[] datagram) {
+        int slot = outgoing.take();
+        if (slot == Pool.EMPTY) {
+            return false;
+        }
+        MemorySegment.copy(datagram, 0, outgoing.memory(), JAVA_BYTE, outgoing.offset(slot), datagram.length);
+        request.local(outgoing.address(slot), datagram.length, outgoing.localKey());
+        request.datagram(to.handle(), to.address().datagramPair(), QUEUE_KEY);
+        request.post(WorkId.of(WorkId.DATAGRAM_OUT, port.number(), slot), IBV_WR_SEND, IBV_SEND_SIGNALED);
+        return true;
+    }
+
+    void sent(int slot) {
+        outgoing.give(slot);
+    }
+
+    boolean allSent() {
+        return outgoing.allFree();
+    }
+
+    /** Returns what has arrived in a buffer, which is posted again. */
+    byte[] received(int slot, int length) {
+        byte[] datagram = incoming.memory()
+                .asSlice(incoming.offset(slot) + GRH.size(), Math.clamp(length - GRH.size(), 0, BUFFER_SIZE - GRH.size()))
+                .toArray(JAVA_BYTE);
+        Objects.requireNonNull(receives).post(slot);
+        return datagram;
+    }
+}

@@ -1,0 +1,114 @@
+package org.jmca.btl.verbs;
+
+import static org.jmca.btl.verbs.Abi.*;
+import static org.jmca.btl.verbs.Constants.*;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jmca.component.Log;
+import org.jmca.spi.job.Job;
+
+/** Where the progress thread sleeps: on a doorbell, and on each adapter's completion channel and event queue. */
+final class Sleeper {
+    private static final MemorySegment PPOLL = Downcalls.libc("ppoll");
+    private static final MemorySegment RING = Downcalls.libc("eventfd_write");
+    private static final MemorySegment SILENCE = Downcalls.libc("eventfd_read");
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+    private final List<Adapter> adapters;
+    private final Job job;
+    private final Log log;
+    private final int doorbell;
+    private final MemorySegment descriptors;
+    private final MemorySegment timeout;
+    private final MemorySegment rings;
+    private final MemorySegment event;
+    /** Held while sleeping. The monitor of this object guards the doorbell's descriptor. */
+    private final Object bed = new Object();
+
+    private volatile boolean closed;
+
+    Sleeper(List<Adapter> adapters, Job job, Log log) {
+        this.adapters = adapters;
+        this.job = job;
+        this.log = log;
+        doorbell = Downcalls.call(Downcalls.libc("eventfd"), 0, EFD_CLOEXEC | EFD_NONBLOCK, 0);
+        if (doorbell < 0) {
+            throw new VerbsException("cannot create an eventfd: too many files are open (see 'ulimit -n')");
+        }
+        Arena arena = Arena.ofAuto();
+        descriptors = POLLFD.allocate(arena, 1 + 2 * adapters.size());
+        timeout = TIMESPEC.allocate(arena);
+        rings = arena.allocate(Long.BYTES, Long.BYTES);
+        event = ASYNC_EVENT.allocate(arena);
+        watch(0, doorbell);
+        for (int i = 0; i < adapters.size(); i++) {
+            watch(2 * i + 1, adapters.get(i).completions.descriptor());
+            watch(2 * i + 2, CONTEXT_ASYNC_FD.at(adapters.get(i).device.context()));
+        }
+    }
+
+    private void watch(int index, long descriptor) {
+        MemorySegment entry = descriptors.asSlice((long) index * POLLFD.size());
+        POLLFD_FD.set(entry, descriptor);
+        POLLFD_EVENTS.set(entry, POLLIN);
+    }
+
+    void sleep(long nanos) {
+        synchronized (bed) {
+            TIMESPEC_SEC.set(timeout, Math.max(0, nanos) / SECOND);
+            TIMESPEC_NSEC.set(timeout, Math.max(0, nanos) % SECOND);
+            if (closed || Downcalls.call(PPOLL, descriptors.address(), 1 + 2L * adapters.size(), timeout.address()) <= 0) {
+                return;
+            }
+            if (readable(0)) {
+                Downcalls.call(SILENCE, doorbell, rings.address(), 0);
+            }
+            for (int i = 0; i < adapters.size(); i++) {
+                if (readable(2 * i + 1)) {
+                    adapters.get(i).completions.consumeEvent();
+                }
+                if (readable(2 * i + 2)) {
+                    deviceEvent(adapters.get(i).device);
+                }
+            }
+        }
+    }
+
+    private boolean readable(int index) {
+        return (POLLFD_REVENTS.get(descriptors, (long) index * POLLFD.size()) & POLLIN) != 0;
+    }
+
+    private void deviceEvent(Device device) {
+        if (device.verbs().ibv_get_async_event(device.context(), event.address()) != 0) {
+            return;
+        }
+        int type = ASYNC_EVENT_TYPE.getInt(event);
+        device.verbs().ibv_ack_async_event(event.address());
+        String report = device.name() + " reports: " + device.verbs().ibv_event_type_str(type);
+        switch (type) {
+            case IBV_EVENT_DEVICE_FATAL, IBV_EVENT_CQ_ERR, IBV_EVENT_SRQ_ERR, IBV_EVENT_QP_FATAL -> job.fail(report);
+            case IBV_EVENT_PORT_ERR -> log.warn(report);
+            default -> log.log(Log.INFO, report);
+        }
+    }
+
+    synchronized void wake() {
+        if (!closed) {
+            Downcalls.call(RING, doorbell, 1, 0);
+        }
+    }
+
+    /** Once it returns, no thread is asleep here or touches an adapter from here. */
+    void close() {
+        synchronized (this) {
+            wake();
+            closed = true;
+        }
+        synchronized (bed) {
+            Downcalls.call(Downcalls.libc("close"), doorbell, 0, 0);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package org.jmca.btl.verbs;
+
+import java.io.File;
+import java.util.Objects;
+import org.jmca.component.Component;
+import org.jmca.component.Context;
+import org.jmca.component.Declined;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Card;
+import org.jspecify.annotations.Nullable;
+
+/** btl/verbs: messages, remote memory access and atomics over InfiniBand and RoCE. */
+public final class VerbsComponent implements Component<Transport> {
+    private static final String KERNEL_DEVICES = "/sys/class/infiniband_verbs";
+
+    private @Nullable Settings settings;
+    private @Nullable Hardware hardware;
+    private @Nullable VerbsTransport transport;
+
+    @Override
+    public Framework<Transport> framework() {
+        return Transport.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "verbs";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 50;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        settings = Settings.declare(registrar);
+    }
+
+    @Override
+    public void open(Context context) throws Declined {
+        // Every job comes here, and most machines have no adapter: find that out before JNA is loaded.
+        if (!kernelHasDevice()) {
+            throw new Declined("this machine has no RDMA device (none in " + KERNEL_DEVICES + ")");
+        }
+        hardware = new Hardware(Objects.requireNonNull(settings), context.log());
+        hardware.open();
+        hardware.publish(context.get(Card.class));
+    }
+
+    private static boolean kernelHasDevice() {
+        for (String entry : Objects.requireNonNullElse(new File(KERNEL_DEVICES).list(), new String[0])) {
+            if (entry.startsWith("uverbs")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public Transport init(InitContext<Transport> context) throws Declined {
+        transport = VerbsTransport.start(context, Objects.requireNonNull(hardware), Objects.requireNonNull(settings));
+        return transport;
+    }
+
+    @Override
+    public void fini() {
+        Objects.requireNonNull(transport).close();
+        // Core unmaps the heap next, so no adapter may hold on to it.
+        close();
+    }
+
+    @Override
+    public void close() {
+        if (hardware != null) {
+            hardware.close();
+        }
+    }
+}

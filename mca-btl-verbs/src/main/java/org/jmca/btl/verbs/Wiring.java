@@ -1,0 +1,89 @@
+package org.jmca.btl.verbs;
+
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.JobMap;
+import org.jmca.spi.sbgp.PortPair;
+import org.jmca.spi.sbgp.PortPairs;
+
+/** What the subgroupers' choice of port pairs means for this PE: which ports work, and where atomics are safe. */
+final class Wiring {
+    /** The trait of a PE that has this transport. */
+    static final String TRAIT = "btl.verbs";
+
+    private final Hardware hardware;
+    private final JobMap map;
+    private final PortPairs pairs;
+    private final Set<Datagrams> ports = new LinkedHashSet<>();
+    /** The adapters at which PEs' first rails end, this PE's own too. */
+    private final Set<Adapter> firstAdapters = new HashSet<>();
+
+    /** Has each port that is part of a pair listen for peers. */
+    Wiring(Hardware hardware, JobMap map, PortPairs pairs) {
+        this.hardware = hardware;
+        this.map = map;
+        this.pairs = pairs;
+        for (int pe = 0; pe < map.nPes(); pe++) {
+            List<PortPair> joined = to(pe);
+            for (PortPair pair : joined) {
+                port(pair).listen(pair.partitionKey());
+                ports.add(port(pair));
+            }
+            if (!joined.isEmpty()) {
+                firstAdapters.add(port(joined.getFirst()).adapter);
+            }
+        }
+    }
+
+    List<PortPair> to(int pe) {
+        if (map.trait(pe, TRAIT) == null) {
+            return List.of();
+        }
+        return pairs.to(pe).stream()
+                .filter(pair -> pair.method().equals(Port.METHOD.name()))
+                .limit(Link.MAX_RAILS)
+                .toList();
+    }
+
+    Datagrams port(PortPair pair) {
+        return hardware.port(pair.local());
+    }
+
+    List<Datagrams> ports() {
+        return List.copyOf(ports);
+    }
+
+    List<Adapter> adapters() {
+        return ports.stream().map(port -> port.adapter).distinct().toList();
+    }
+
+    /**
+     * Whether peers' atomics through this adapter are atomic against those of every first rail to this PE. Most devices
+     * are atomic only against themselves.
+     */
+    boolean allowsAtomics(Adapter adapter) {
+        return adapter.device.limits().hasAtomics()
+                && firstAdapters.stream().allMatch(other -> other.equals(adapter) || (global(other) && global(adapter)));
+    }
+
+    /**
+     * Whether a rail should have atomics. Only its target knows where all the other rails end: it says so when the link
+     * connects, and its rail to itself says so from the start.
+     */
+    boolean expectsAtomics(Link link, int myPe) {
+        Adapter adapter = link.local.adapter;
+        if (link.pe == myPe) {
+            return allowsAtomics(adapter);
+        }
+        return link.rail == 0
+                && adapter.device.limits().hasAtomics()
+                && map.trait(link.pe, Network.DEVICE_ATOMICS) != null;
+    }
+
+    private static boolean global(Adapter adapter) {
+        return adapter.device.limits().atomics() == Constants.IBV_ATOMIC_GLOB;
+    }
+}
