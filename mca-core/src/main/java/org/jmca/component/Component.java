@@ -10,6 +10,12 @@ package org.jmca.component;
  * @param <M> the type of the module that {@link #init} makes
  */
 public interface Component<M> {
+    /**
+     * The version of the SPI, as MAJOR.MINOR. A plugin's manifest gives the one that it needs as
+     * {@code JMCA-SPI-Version}, and the plugin is loaded if the major numbers are equal and its minor is not higher.
+     */
+    String SPI_VERSION = "1.0";
+
     /** The framework that this component belongs to. */
     Framework<M> framework();
 

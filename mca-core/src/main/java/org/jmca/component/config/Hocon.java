@@ -13,18 +13,29 @@ import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import com.typesafe.config.ConfigValueType;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Flattens HOCON to settings. A source with a mistake is reported, and gives none. */
 final class Hocon {
     private static final String WRAPPER = "mca";
+    private static final long MAX_FILE_BYTES = 1 << 20;
+    private static final ConfigParseOptions PARSING =
+            ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setAllowMissing(false);
+    private static final Pattern GROUP = Pattern.compile("\\b([a-z0-9]++)[ =:]*+[.{]");
+    private static final Pattern BARE =
+            Pattern.compile("(?m)(?:^|[{,])[ \\t\\uFEFF]*+(?:mca\\.)?([a-z0-9]++)(?=[ \\t]*+[=:][ \\t]*+[^{])");
+    private static final String BARE_MARK = "__bare";
 
     private final ConfigResolveOptions resolving;
     private final Diagnostics diagnostics;
@@ -58,12 +69,33 @@ final class Hocon {
             return List.of();
         }
         try {
-            ConfigParseOptions options =
-                    ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setAllowMissing(false);
-            return flatten(ConfigFactory.parseFile(file.toFile(), options).resolve(resolving));
+            if (Files.size(file) > MAX_FILE_BYTES) {
+                throw new IOException("it is larger than " + Quantities.formatSize(MAX_FILE_BYTES));
+            }
+            Config config = ConfigFactory.parseFile(file.toFile(), PARSING).resolve(resolving);
+            List<Setting> settings = new ArrayList<>(recoverErased(file, config));
+            settings.addAll(flatten(config, file.toString()));
+            return settings;
+        } catch (IOException e) {
+            diagnostics.problem("cannot read the config file " + file + ": " + e.getMessage());
+            return List.of();
+        } catch (StackOverflowError e) {
+            diagnostics.problem("bad config file " + file + ": it is nested too deeply");
+            return List.of();
         } catch (ConfigException e) {
             return refuse(e);
         }
+    }
+
+    /** In a tree, {@code btl = tcp} and {@code btl.tcp.priority = 3} erase each other. This reads them apart. */
+    private List<Setting> recoverErased(Path file, Config whole) throws IOException {
+        String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+        Set<String> groups = GROUP.matcher(text).results().map(g -> g.group(1)).collect(Collectors.toSet());
+        String apart = BARE.matcher(text).replaceAll(key -> groups.contains(key.group(1)) ? "$0" + BARE_MARK : "$0");
+        if (apart.equals(text)) {
+            return List.of();
+        }
+        return flatten(ConfigFactory.parseString(apart, PARSING).resolveWith(whole, resolving), file.toString());
     }
 
     List<Setting> readApplicationConf(ClassLoader loader) {
@@ -78,9 +110,22 @@ final class Hocon {
     List<Setting> read(Config application) {
         try {
             Config ours = application.resolve(resolving.setAllowUnresolved(true)).withOnlyPath(WRAPPER);
-            return flatten(ours.resolve(resolving));
+            Config resolved = ours.resolve(resolving);
+            if (resolved.hasPath(WRAPPER)) {
+                resolved.getObject(WRAPPER).forEach(this::warnIfErasing);
+            }
+            return flatten(resolved, "the application's Config");
         } catch (ConfigException e) {
             return refuse(e);
+        }
+    }
+
+    /** A tree that is given to us has lost the value for good, but a group that replaced one takes no fallback. */
+    private void warnIfErasing(String name, ConfigValue value) {
+        ConfigObject probe = ConfigValueFactory.fromMap(Map.of(BARE_MARK, true));
+        if (value instanceof ConfigObject group && !group.withFallback(probe).containsKey(BARE_MARK)) {
+            diagnostics.warn("in the application's Config, the settings under mca." + name + " have erased the value of"
+                    + " mca." + name + " itself; write mca." + name + ".select for a selection");
         }
     }
 
@@ -93,12 +138,12 @@ final class Hocon {
     }
 
     /** In the order of lines, so that of two spellings of a name the later wins. */
-    private static List<Setting> flatten(Config config) {
+    private static List<Setting> flatten(Config config, String source) {
         List<Leaf> leaves = new ArrayList<>();
         collect("", config.root(), leaves);
         leaves.sort(Comparator.comparingInt((Leaf leaf) -> leaf.value().origin().lineNumber())
                 .thenComparing(Leaf::path));
-        return leaves.stream().map(Hocon::toSetting).toList();
+        return leaves.stream().map(leaf -> toSetting(leaf, source)).toList();
     }
 
     private static void collect(String prefix, ConfigObject group, List<Leaf> leaves) {
@@ -111,10 +156,10 @@ final class Hocon {
         });
     }
 
-    private static Setting toSetting(Leaf leaf) {
-        String path = leaf.path();
+    private static Setting toSetting(Leaf leaf, String source) {
+        String path = leaf.path().replace(BARE_MARK, "");
         String name = path.startsWith(WRAPPER + ".") ? path.substring(WRAPPER.length() + 1) : path;
-        return new Setting(name, text(name, leaf.value()), describe(leaf.value().origin()), Setting.Source.FILE);
+        return new Setting(name, text(name, leaf.value()), describe(leaf.value().origin(), source), Setting.Source.FILE);
     }
 
     private static String text(String name, ConfigValue value) {
@@ -128,11 +173,8 @@ final class Hocon {
         return value.atKey("value").getString("value");
     }
 
-    private static String describe(ConfigOrigin origin) {
+    private static String describe(ConfigOrigin origin, String source) {
         String file = origin.resource() != null ? origin.resource() : origin.filename();
-        if (file == null) {
-            return "the application's Config (" + origin.description() + ")";
-        }
-        return origin.lineNumber() < 0 ? file : file + ":" + origin.lineNumber();
+        return (file == null ? source : file) + (origin.lineNumber() < 0 ? "" : ":" + origin.lineNumber());
     }
 }

@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigValueFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers with units. The units are HOCON's, whichever source a value comes from. */
@@ -23,9 +24,9 @@ final class Quantities {
             if (text.startsWith("0x") || text.startsWith("0X")) {
                 return Long.decode(text);
             }
-            return hasUnit(text) ? Units.of(text).getBytes(KEY) : Long.valueOf(text);
-        } catch (RuntimeException e) {
-            return refused(e);
+            return hasUnit(text) ? Units.read(text, Config::getBytes) : Long.valueOf(text);
+        } catch (NumberFormatException e) {
+            return null;
         }
     }
 
@@ -34,19 +35,7 @@ final class Quantities {
         if (text.equals("0")) {
             return Duration.ZERO;
         }
-        try {
-            return hasUnit(text) ? Units.of(text).getDuration(KEY) : null;
-        } catch (RuntimeException e) {
-            return refused(e);
-        }
-    }
-
-    /** A catch clause that named ConfigException would load it in every job. */
-    private static <T> @Nullable T refused(RuntimeException e) {
-        if (e instanceof IllegalArgumentException || e instanceof ConfigException) {
-            return null;
-        }
-        throw e;
+        return hasUnit(text) ? Units.read(text, Config::getDuration) : null;
     }
 
     /** Whether it is a plain decimal and then letters. An exponent could make a number of any length. */
@@ -80,9 +69,14 @@ final class Quantities {
         return nanos / units[unit].toNanos(1) + TIME_UNITS.get(unit);
     }
 
+    /** A class of its own, so that only a value with a unit loads Typesafe Config. */
     private static final class Units {
-        static Config of(String text) {
-            return ConfigValueFactory.fromAnyRef(text).atKey(KEY);
+        static <T> @Nullable T read(String text, BiFunction<Config, String, T> getter) {
+            try {
+                return getter.apply(ConfigValueFactory.fromAnyRef(text).atKey(KEY), KEY);
+            } catch (ConfigException | IllegalArgumentException e) {
+                return null;
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.jmca.component.discovery;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -38,6 +39,11 @@ public final class Discovery {
 
     public List<Rejected> rejected() {
         return rejected;
+    }
+
+    /** Finds those of one plugin: a jar, or a folder of jars. */
+    public void findIn(Path plugin) {
+        Plugin.load(plugin, application, found, rejected);
     }
 
     /** Finds those on the application's module path and class path. */

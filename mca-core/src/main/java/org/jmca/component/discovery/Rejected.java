@@ -28,6 +28,6 @@ public record Rejected(String origin, String reason) {
             return "it needs the class " + message.replace('/', '.')
                     + ", which is missing; put the plugin in a folder with the jars that it depends on";
         }
-        return thrown instanceof ServiceConfigurationError ? message : thrown.toString();
+        return thrown instanceof ServiceConfigurationError || thrown instanceof BadPlugin ? message : thrown.toString();
     }
 }

@@ -1,6 +1,7 @@
 package org.jmca.component.select;
 
 import com.typesafe.config.Config;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,20 +59,23 @@ public final class Selector implements AutoCloseable {
         Sources sources = new Sources(environment, properties, diagnostics);
         Parameters parameters = new Parameters(sources.read(applicationConfig, loader), diagnostics);
         Selector selector = new Selector(new Shared(Map.copyOf(environment), parameters, diagnostics), knownFrameworks);
-        selector.discover(extraComponents, loader);
+        selector.discover(extraComponents, loader, properties);
         for (Contest<?> contest : selector.catalog.contests()) {
             contest.register();
         }
         return selector;
     }
 
-    private void discover(List<Component<?>> extraComponents, ClassLoader loader) {
+    private void discover(List<Component<?>> extraComponents, ClassLoader loader, Map<String, String> properties) {
         for (Component<?> component : extraComponents) {
             catalog.add(new Found(component), true);
         }
-        registrar(FrameworkReport.PLUGINS);
         Discovery discovery = new Discovery(loader);
         discovery.findBundled();
+        PluginPath path = new PluginPath(shared);
+        for (Path plugin : path.plugins(registrar(FrameworkReport.PLUGINS), properties)) {
+            discovery.findIn(plugin);
+        }
         for (Found found : discovery.found()) {
             catalog.add(found, false);
         }
