@@ -11,7 +11,7 @@ final class Agenda {
     private volatile int size;
 
     /** Only a hint for senders, which may see an old value. */
-    private int flushes;
+    private int burst;
 
     Agenda(Progress progress) {
         this.progress = progress;
@@ -37,12 +37,12 @@ final class Agenda {
         return link;
     }
 
-    /** The same for messages between which nobody has waited or flushed. */
+    /** The same for messages between which nobody has polled or flushed. */
     int burst() {
-        return flushes;
+        return burst;
     }
 
     void endBurst() {
-        flushes++;
+        burst++;
     }
 }

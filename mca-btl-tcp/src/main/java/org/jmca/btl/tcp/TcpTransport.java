@@ -67,6 +67,7 @@ final class TcpTransport implements Transport {
             return 0;
         }
         start();
+        agenda.endBurst();
         long now = System.nanoTime();
         int work = 0;
         boolean few = connected.size() <= FEW_LINKS;
