@@ -1,0 +1,80 @@
+package org.jmca.sbgp.ibnet;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jmca.spi.sbgp.PortPair;
+import org.jmca.spi.sbgp.RdmaPort;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the ports of two PEs, each port in one pair at most. */
+final class Pairing {
+    private final Settings settings;
+
+    Pairing(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** The pairs as {@code local} sees them. Both PEs work them out from the lower one's side, and so agree. */
+    List<PortPair> between(Wiring local, Wiring remote, boolean localIsLower) {
+        if (localIsLower) {
+            return fromLower(local, remote);
+        }
+        return fromLower(remote, local).stream()
+                .map(pair -> new PortPair(pair.remote(), pair.local(), pair.method(), pair.mtu(), pair.partitionKey()))
+                .toList();
+    }
+
+    /** Ports of one subnet come first, and then those that need a router. */
+    private List<PortPair> fromLower(Wiring lower, Wiring higher) {
+        List<PortPair> pairs = new ArrayList<>();
+        List<Port> ours = new ArrayList<>(lower.usable);
+        List<Port> theirs = new ArrayList<>(higher.usable);
+        match(ours, theirs, false, pairs);
+        if (settings.routed) {
+            match(ours, theirs, true, pairs);
+        }
+        return List.copyOf(pairs);
+    }
+
+    private void match(List<Port> ours, List<Port> theirs, boolean routed, List<PortPair> pairs) {
+        for (Port our : List.copyOf(ours)) {
+            for (Port their : theirs) {
+                PortPair pair = join(our, their, routed);
+                if (pair != null) {
+                    pairs.add(pair);
+                    ours.remove(our);
+                    theirs.remove(their);
+                    break;
+                }
+            }
+        }
+    }
+
+    private @Nullable PortPair join(Port our, Port their, boolean routed) {
+        String method = bestMethod(our.description(), their.description());
+        if (method == null
+                || !our.network(routed).equals(their.network(routed))
+                || !(our.isFullMember() || their.isFullMember())) {
+            return null;
+        }
+        int mtu = Math.min(our.description().mtu(), their.description().mtu());
+        int partition = our.keyChosen() || their.keyChosen() ? our.partition() : 0;
+        return new PortPair(our.position(), their.position(), method, Math.min(mtu, settings.mtu), partition);
+    }
+
+    /** Of the methods that both have, the one with the highest priority on either side. */
+    private static @Nullable String bestMethod(RdmaPort our, RdmaPort their) {
+        String best = null;
+        int bestPriority = 0;
+        for (RdmaPort.Method ours : our.methods()) {
+            for (RdmaPort.Method theirs : their.methods()) {
+                int priority = Math.max(ours.priority(), theirs.priority());
+                if (ours.name().equals(theirs.name()) && (best == null || priority > bestPriority)) {
+                    best = ours.name();
+                    bestPriority = priority;
+                }
+            }
+        }
+        return best;
+    }
+}
