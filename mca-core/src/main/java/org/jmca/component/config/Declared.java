@@ -8,7 +8,10 @@ public final class Declared<T> {
     final ValueType<T> type;
     final T defaultValue;
     T value;
-    @Nullable Setting setting;
+
+    @Nullable
+    Setting setting;
+
     int level = 3;
     boolean jobWide;
     String help = "";

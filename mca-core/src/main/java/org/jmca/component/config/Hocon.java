@@ -109,7 +109,8 @@ final class Hocon {
     /** Reads what is under the wrapper. The rest is the application's, and need not even resolve. */
     List<Setting> read(Config application) {
         try {
-            Config ours = application.resolve(resolving.setAllowUnresolved(true)).withOnlyPath(WRAPPER);
+            Config ours =
+                    application.resolve(resolving.setAllowUnresolved(true)).withOnlyPath(WRAPPER);
             Config resolved = ours.resolve(resolving);
             if (resolved.hasPath(WRAPPER)) {
                 resolved.getObject(WRAPPER).forEach(this::warnIfErasing);
@@ -159,7 +160,8 @@ final class Hocon {
     private static Setting toSetting(Leaf leaf, String source) {
         String path = leaf.path().replace(BARE_MARK, "");
         String name = path.startsWith(WRAPPER + ".") ? path.substring(WRAPPER.length() + 1) : path;
-        return new Setting(name, text(name, leaf.value()), describe(leaf.value().origin(), source), Setting.Source.FILE);
+        return new Setting(
+                name, text(name, leaf.value()), describe(leaf.value().origin(), source), Setting.Source.FILE);
     }
 
     private static String text(String name, ConfigValue value) {

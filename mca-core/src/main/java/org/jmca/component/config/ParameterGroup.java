@@ -78,7 +78,8 @@ public final class ParameterGroup implements Registrar {
         return new Declaration<>(this, new Declared<>(prefix + "_" + name, type, defaultValue), Function.identity());
     }
 
-    @Nullable Setting add(Declared<?> parameter) {
+    @Nullable
+    Setting add(Declared<?> parameter) {
         Setting setting = all.claim(parameter.name);
         declared.add(parameter);
         return setting;

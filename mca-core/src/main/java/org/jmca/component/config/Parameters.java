@@ -54,7 +54,8 @@ public final class Parameters {
         return false;
     }
 
-    @Nullable Setting claim(String name) {
+    @Nullable
+    Setting claim(String name) {
         if (!declared.add(name)) {
             throw new IllegalArgumentException("the parameter " + name + " is declared twice");
         }

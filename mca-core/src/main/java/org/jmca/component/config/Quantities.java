@@ -45,10 +45,7 @@ final class Quantities {
             end++;
         }
         String unit = text.substring(end).strip();
-        return end > 0
-                && end < MAX_LENGTH
-                && !unit.isEmpty()
-                && unit.chars().allMatch(Character::isLetter);
+        return end > 0 && end < MAX_LENGTH && !unit.isEmpty() && unit.chars().allMatch(Character::isLetter);
     }
 
     static String formatSize(long bytes) {

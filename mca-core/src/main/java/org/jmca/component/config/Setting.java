@@ -20,7 +20,8 @@ public record Setting(String spelling, String text, String origin, Source source
 
     /** The parameter that this sets. All spellings of a name meet here, {@code btl.select} and {@code btl} too. */
     String name() {
-        String name = spelling.strip().toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
+        String name =
+                spelling.strip().toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
         boolean selects = name.endsWith(SELECT) && name.indexOf('_') == name.length() - SELECT.length();
         return selects ? name.substring(0, name.indexOf('_')) : name;
     }

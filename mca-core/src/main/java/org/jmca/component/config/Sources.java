@@ -71,7 +71,8 @@ public final class Sources {
 
     private List<Setting> variables() {
         List<Setting> found = new ArrayList<>();
-        for (Map.Entry<String, String> entry : withPrefix(environment, VARIABLE_PREFIX).entrySet()) {
+        for (Map.Entry<String, String> entry :
+                withPrefix(environment, VARIABLE_PREFIX).entrySet()) {
             String variable = VARIABLE_PREFIX + entry.getKey();
             if (!variable.equals(FILE_VARIABLE)) {
                 String origin = "the environment variable " + variable;
@@ -83,7 +84,8 @@ public final class Sources {
 
     private List<Setting> flags() {
         List<Setting> found = new ArrayList<>();
-        for (Map.Entry<String, String> entry : withPrefix(properties, PROPERTY_PREFIX).entrySet()) {
+        for (Map.Entry<String, String> entry :
+                withPrefix(properties, PROPERTY_PREFIX).entrySet()) {
             found.add(new Setting(entry.getKey(), entry.getValue(), "the command line", Source.COMMAND_LINE));
         }
         return found;

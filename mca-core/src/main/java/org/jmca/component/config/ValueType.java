@@ -21,7 +21,8 @@ interface ValueType<T> {
     }
 
     /** Returns null for a text that is not allowed. */
-    @Nullable T parse(String text);
+    @Nullable
+    T parse(String text);
 
     default String format(T value) {
         return String.valueOf(value);

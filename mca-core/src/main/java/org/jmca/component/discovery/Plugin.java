@@ -68,7 +68,8 @@ final class Plugin {
             PluginJar jar = PluginJar.read(file);
             if (jar.isCore() && files.size() > 1) {
                 rejected.add(new Rejected(
-                        file.toString(), "it is a copy of mca-core; the plugin uses the job's own, so delete this one"));
+                        file.toString(),
+                        "it is a copy of mca-core; the plugin uses the job's own, so delete this one"));
             } else if (jar.holdsCore()) {
                 throw new BadPlugin(file.getFileName()
                         + " bundles a copy of mca-core; build the plugin with mca-core in the scope \"provided\"");
@@ -84,7 +85,8 @@ final class Plugin {
 
     private boolean isSharedLibrary(PluginJar jar) {
         return SHARED_LIBRARIES.stream()
-                .anyMatch(name -> jar.classes().contains(name) && inApplication(name).isPresent());
+                .anyMatch(name ->
+                        jar.classes().contains(name) && inApplication(name).isPresent());
     }
 
     /**

@@ -45,7 +45,8 @@ record PluginJar(Path path, Set<String> classes, Set<String> providers, boolean 
             throw new BadPlugin(name + " is truncated, or no jar (" + e.getMessage() + "); copy it again");
         } catch (InvalidModuleDescriptorException e) {
             throw new BadPlugin(name + " has a module descriptor that is damaged or needs a newer Java ("
-                    + e.getMessage() + "); compile it with --release " + Runtime.version().feature());
+                    + e.getMessage() + "); compile it with --release "
+                    + Runtime.version().feature());
         } catch (IOException e) {
             throw new BadPlugin(name + " cannot be read: " + e);
         }
@@ -57,8 +58,8 @@ record PluginJar(Path path, Set<String> classes, Set<String> providers, boolean 
             return;
         }
         if (!needed.strip().matches("[0-9]{1,6}\\.[0-9]{1,6}")) {
-            throw new BadPlugin("its " + VERSION_ATTRIBUTE + " is \"" + needed + "\", and must be like "
-                    + Component.SPI_VERSION);
+            throw new BadPlugin(
+                    "its " + VERSION_ATTRIBUTE + " is \"" + needed + "\", and must be like " + Component.SPI_VERSION);
         }
         String[] theirs = needed.strip().split("\\.", -1);
         String[] ours = Component.SPI_VERSION.split("\\.", -1);

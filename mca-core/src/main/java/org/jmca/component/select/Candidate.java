@@ -134,7 +134,10 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
 
     /** Whether it has opened, and has not dropped out since. */
     boolean isOpen() {
-        return status == Status.USABLE || status == Status.SELECTED || status == Status.WRAPPED || status == Status.LOST;
+        return status == Status.USABLE
+                || status == Status.SELECTED
+                || status == Status.WRAPPED
+                || status == Status.LOST;
     }
 
     boolean hasDroppedOut() {

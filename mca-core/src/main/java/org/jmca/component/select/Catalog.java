@@ -90,7 +90,8 @@ final class Catalog {
         shared.diagnostics.warn("cannot load from " + plugin.origin() + ": " + plugin.reason());
     }
 
-    @Nullable Contest<?> find(String framework) {
+    @Nullable
+    Contest<?> find(String framework) {
         return known.containsKey(framework) ? known.get(framework) : added.get(framework);
     }
 

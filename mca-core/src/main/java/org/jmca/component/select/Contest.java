@@ -41,7 +41,8 @@ final class Contest<M> implements Function<List<String>, Filter> {
         return parameters;
     }
 
-    @Nullable Candidate<M> find(String name) {
+    @Nullable
+    Candidate<M> find(String name) {
         for (Candidate<M> candidate : ranked) {
             if (candidate.name().equals(name)) {
                 return candidate;

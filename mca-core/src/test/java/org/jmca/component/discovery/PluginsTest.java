@@ -44,7 +44,14 @@ public class PluginsTest {
         String application = Jars.locationOf(Probe.class) + ":"
                 + jars.jar("greet.Greeter", "lib.Lib").write(folder.resolve("application.jar"));
         probe("class path", "--enable-native-access=ALL-UNNAMED", "-cp", core + ":" + application);
-        probe("module path", "--enable-native-access=org.jmca.core", "-p", core, "--add-modules=org.jmca.core", "-cp", application);
+        probe(
+                "module path",
+                "--enable-native-access=org.jmca.core",
+                "-p",
+                core,
+                "--add-modules=org.jmca.core",
+                "-cp",
+                application);
     }
 
     @AfterClass
@@ -53,7 +60,8 @@ public class PluginsTest {
     }
 
     private void component(String className, String name, String module, String members) throws IOException {
-        jars.source(className, """
+        jars.source(
+                className, """
                 import org.jmca.component.*;
                 public class %s implements Component<String> {
                     public Framework<String> framework() {
@@ -71,8 +79,12 @@ public class PluginsTest {
         component("plain.C", "plain", "word + " + NATIVE_CALL, """
                 String word;
                 public void register(Registrar r) { word = r.text("word", "unset").declare("A word."); }""");
-        component("modular.C", "modular", "getClass().getModule().getName() + " + NATIVE_CALL
-                + " + (getClass().getResourceAsStream(\"r.txt\") != null)", "");
+        component(
+                "modular.C",
+                "modular",
+                "getClass().getModule().getName() + " + NATIVE_CALL
+                        + " + (getClass().getResourceAsStream(\"r.txt\") != null)",
+                "");
         component("Unpackaged", "unpackaged", "1", "public static Unpackaged provider() { return new Unpackaged(); }");
         component("older.C", "older", "lib.Lib.version()", "");
         component("newer.C", "newer", "lib.Lib.version()", "");
@@ -112,7 +124,10 @@ public class PluginsTest {
     }
 
     private void packGood() throws IOException {
-        jars.jar("plain.C").listing("\uFEFF# ours\r\nplain.C \r\n").needingSpi("1.0").write(plugins.resolve("1 native.jar"));
+        jars.jar("plain.C")
+                .listing("\uFEFF# ours\r\nplain.C \r\n")
+                .needingSpi("1.0")
+                .write(plugins.resolve("1 native.jar"));
         jars.jar("modular.C")
                 .withText("modular/r.txt", "")
                 .asModule("modular", "modular.C")
@@ -140,7 +155,10 @@ public class PluginsTest {
         jars.jar().withClass("module-info", future).write(plugins.resolve("future-module.jar"));
         jars.jar("bad.Needy").listing("bad.Needy").write(plugins.resolve("needy.jar"));
         for (String version : List.of("2.0", "1.99", "0.0", "one")) {
-            jars.jar("bad.Plain").listing("bad.Plain").needingSpi(version).write(plugins.resolve("spi" + version + ".jar"));
+            jars.jar("bad.Plain")
+                    .listing("bad.Plain")
+                    .needingSpi(version)
+                    .write(plugins.resolve("spi" + version + ".jar"));
         }
         withCore(jars.jar("bad.Plain")).listing("bad.Plain").write(plugins.resolve("fat.jar"));
         for (String name : List.of("Constructor", "Static", "Fini")) {
@@ -222,11 +240,16 @@ public class PluginsTest {
                 Map.entry("stranger.jar", "lib.Lib"),
                 Map.entry("library.jar", "lists no component"),
                 Map.entry("twin.jar", "1 native.jar was found first"));
-        List<String> warnings =
-                output.get(mode).stream().filter(line -> line.startsWith("warning")).toList();
+        List<String> warnings = output.get(mode).stream()
+                .filter(line -> line.startsWith("warning"))
+                .toList();
         causes.forEach((jar, cause) -> {
             String path = plugins.resolve(jar).toString();
-            assertThat(warnings).filteredOn(line -> line.contains(path)).singleElement().asString().contains(cause);
+            assertThat(warnings)
+                    .filteredOn(line -> line.contains(path))
+                    .singleElement()
+                    .asString()
+                    .contains(cause);
             assertThat(output.get(mode)).anyMatch(line -> line.matches("[A-Z]+ .*") && line.endsWith(path));
         });
         assertThat(warnings).hasSameSizeAs(causes.keySet());
@@ -239,7 +262,9 @@ public class PluginsTest {
     private static List<String> modules(Selector selector) {
         Framework<String> demo = new Framework<>("demo", String.class, Framework.Choice.SEVERAL, true);
         selector.open(demo, Map.of());
-        return selector.init(demo, Map.of()).stream().map(selected -> selected.module()).toList();
+        return selector.init(demo, Map.of()).stream()
+                .map(selected -> selected.module())
+                .toList();
     }
 
     @Test

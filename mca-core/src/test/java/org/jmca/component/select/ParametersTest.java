@@ -40,7 +40,9 @@ public class ParametersTest {
     private void declare(Registrar registrar) {
         registrar.integer("count", 8, -5, 100_000).declare("A count.");
         registrar.size("max_size", 4096, 0, 1L << 40).level(5).declare("A size.");
-        registrar.duration("wait", Duration.ofSeconds(1), Duration.ZERO, Duration.ofHours(1)).declare("A time.");
+        registrar
+                .duration("wait", Duration.ofSeconds(1), Duration.ZERO, Duration.ofHours(1))
+                .declare("A time.");
         registrar.flag("fast", false).declare("A flag.");
         registrar.text("note", "").declare("A text.");
         registrar.list("nets").declare("A list.");
@@ -79,11 +81,24 @@ public class ParametersTest {
     @DataProvider
     public Object[][] goodValues() {
         return new Object[][] {
-            {"count", "0x1F", "31"}, {"count", "010", "10"}, {"count", "-5", "-5"}, {"count", "64k", "65536"},
-            {"max_size", "64k", "64KiB"}, {"max_size", "64KiB", "64KiB"}, {"max_size", "65536", "64KiB"},
-            {"max_size", "1.5 G", "1536MiB"}, {"max_size", "1kB", "1000"}, {"max_size", "0", "0"},
-            {"wait", "500ms", "500ms"}, {"wait", "120 seconds", "2m"}, {"wait", "0", "0"}, {"wait", "0.5s", "500ms"},
-            {"fast", "yes", "true"}, {"fast", "ON", "true"}, {"fast", "1", "true"}, {"fast", "off", "false"},
+            {"count", "0x1F", "31"},
+            {"count", "010", "10"},
+            {"count", "-5", "-5"},
+            {"count", "64k", "65536"},
+            {"max_size", "64k", "64KiB"},
+            {"max_size", "64KiB", "64KiB"},
+            {"max_size", "65536", "64KiB"},
+            {"max_size", "1.5 G", "1536MiB"},
+            {"max_size", "1kB", "1000"},
+            {"max_size", "0", "0"},
+            {"wait", "500ms", "500ms"},
+            {"wait", "120 seconds", "2m"},
+            {"wait", "0", "0"},
+            {"wait", "0.5s", "500ms"},
+            {"fast", "yes", "true"},
+            {"fast", "ON", "true"},
+            {"fast", "1", "true"},
+            {"fast", "off", "false"},
             {"unit", "Hours", "hours"}
         };
     }
@@ -145,7 +160,8 @@ public class ParametersTest {
         write("application.conf", "mca.many.a.count = 3");
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()}, before)) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {folder.toUri().toURL()}, before)) {
             thread.setContextClassLoader(loader);
             assertThat(value("count")).isEqualTo("3");
             assertThat(bench.parameter("a", "count").origin()).isEqualTo("application.conf:1");
@@ -255,7 +271,8 @@ public class ParametersTest {
 
     @Test
     public void declaringANameTwiceIsTheComponentsFault() {
-        bench.add(MANY, "c", 1).registering(registrar -> registrar.flag("verbose", true).declare(""));
+        bench.add(MANY, "c", 1)
+                .registering(registrar -> registrar.flag("verbose", true).declare(""));
         assertThat(bench.select(MANY)).containsExactly("a", "b");
         assertThat(bench.warnings).singleElement().asString().contains("many_c_verbose is declared twice");
     }
@@ -266,6 +283,14 @@ public class ParametersTest {
         assertThat(even).isEqualTo(5);
         assertThat(bench.parameter("a", "max_size"))
                 .isEqualTo(new ParameterReport(
-                        "many_a_max_size", "size", "4KiB", "0 to 1TiB", 5, false, "A size.", "1MiB", "the command line"));
+                        "many_a_max_size",
+                        "size",
+                        "4KiB",
+                        "0 to 1TiB",
+                        5,
+                        false,
+                        "A size.",
+                        "1MiB",
+                        "the command line"));
     }
 }

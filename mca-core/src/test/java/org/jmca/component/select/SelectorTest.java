@@ -49,8 +49,15 @@ public class SelectorTest {
     @DataProvider
     public Object[][] selections() {
         return new Object[][] {
-            {"", "bac"}, {"c,b", "bc"}, {" A , c,", "ac"}, {"^b", "ac"}, {"^a,b", "c"}, {"^a,^b", "c"},
-            {"self,a", "a"}, {"self", ""}, {"^self", "bac"}
+            {"", "bac"},
+            {"c,b", "bc"},
+            {" A , c,", "ac"},
+            {"^b", "ac"},
+            {"^a,b", "c"},
+            {"^a,^b", "c"},
+            {"self,a", "a"},
+            {"self", ""},
+            {"^self", "bac"}
         };
     }
 
@@ -167,8 +174,7 @@ public class SelectorTest {
         bench.calls.clear();
         bench.selector.close();
         bench.selector.close();
-        assertThat(bench.calls)
-                .containsExactly("fini a", "fini first", "close c", "close b", "close a", "close first");
+        assertThat(bench.calls).containsExactly("fini a", "fini first", "close c", "close b", "close a", "close first");
         assertThat(bench.warnings).hasSize(2);
     }
 
@@ -220,8 +226,10 @@ public class SelectorTest {
         bench.environment.put("WHO", "me");
         bench.add(ONE, "a", 1).making(context -> {
             context.log().warn("careful");
-            return context.get(Integer.class) + context.environment().get("WHO")
-                    + context.log().enabled(Log.INFO) + context.log().enabled(Log.TRACE);
+            return context.get(Integer.class)
+                    + context.environment().get("WHO")
+                    + context.log().enabled(Log.INFO)
+                    + context.log().enabled(Log.TRACE);
         });
         bench.set("one_a_verbose", "40").create().open(ONE, Map.of());
         assertThat(bench.selector.init(ONE, Map.of(Integer.class, 7)))
