@@ -1,6 +1,7 @@
 /** The component model, each framework's SPI, stack composition and the application API. */
 @org.jspecify.annotations.NullMarked
 module org.jmca.core {
+    requires static jdk.jfr;
     requires transitive org.jspecify;
     requires transitive typesafe.config;
 

@@ -124,6 +124,9 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         if (log.enabled(Log.INFO)) {
             log.log(Log.INFO, outcome());
         }
+        if (System.getProperty(DecisionEvent.RECORDING_PROPERTY) != null) {
+            DecisionEvent.record(this);
+        }
     }
 
     /** Such as "declined: no port is active". */

@@ -1,9 +1,17 @@
 package org.jmca.component.select;
 
 import org.jmca.component.Log;
+import org.jmca.component.config.Sources;
 
 /** Writes to the System.Logger {@code org.jmca.FRAMEWORK.COMPONENT}, which a quiet job never loads. */
 record ComponentLog(String component, int verbose, Shared shared) implements Log {
+    ComponentLog {
+        // The JDK's backend takes two lines for a message. Only under the mca command is that ours to change.
+        if (verbose > 0 && System.getProperty(Sources.HOME_PROPERTY) != null) {
+            System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tT.%1$tL %5$s%6$s%n");
+        }
+    }
+
     @Override
     public boolean enabled(int verbosity) {
         return verbosity <= verbose;

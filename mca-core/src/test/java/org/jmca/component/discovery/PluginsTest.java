@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jmca.component.Component;
+import org.jmca.component.Folders;
 import org.jmca.component.Framework;
 import org.jmca.component.application.Probe;
 import org.jmca.component.select.Selector;
@@ -55,8 +56,8 @@ public class PluginsTest {
     }
 
     @AfterClass
-    public void clean() {
-        org.assertj.core.util.Files.delete(folder.toFile());
+    public void clean() throws IOException {
+        Folders.delete(folder);
     }
 
     private void component(String className, String name, String module, String members) throws IOException {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jmca.component.Declined;
+import org.jmca.component.Folders;
 import org.jmca.component.Registrar;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
@@ -33,8 +34,8 @@ public class ParametersTest {
     }
 
     @AfterMethod
-    public void clean() {
-        org.assertj.core.util.Files.delete(folder.toFile());
+    public void clean() throws IOException {
+        Folders.delete(folder);
     }
 
     private void declare(Registrar registrar) {

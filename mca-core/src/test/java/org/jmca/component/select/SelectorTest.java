@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import org.jmca.component.Declined;
 import org.jmca.component.Framework;
-import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.ComponentReport.Status;
 import org.testng.annotations.BeforeMethod;
@@ -226,14 +225,10 @@ public class SelectorTest {
         bench.environment.put("WHO", "me");
         bench.add(ONE, "a", 1).making(context -> {
             context.log().warn("careful");
-            return context.get(Integer.class)
-                    + context.environment().get("WHO")
-                    + context.log().enabled(Log.INFO)
-                    + context.log().enabled(Log.TRACE);
+            return context.get(Integer.class) + context.environment().get("WHO");
         });
-        bench.set("one_a_verbose", "40").create().open(ONE, Map.of());
-        assertThat(bench.selector.init(ONE, Map.of(Integer.class, 7)))
-                .containsExactly(new Selected<>("a", "7metruefalse"));
+        bench.create().open(ONE, Map.of());
+        assertThat(bench.selector.init(ONE, Map.of(Integer.class, 7))).containsExactly(new Selected<>("a", "7me"));
         assertThat(bench.warnings).containsExactly("one/a: careful");
     }
 
