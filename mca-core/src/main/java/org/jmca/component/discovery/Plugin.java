@@ -130,7 +130,7 @@ final class Plugin {
         return outcome;
     }
 
-    /** By ServiceLoader's rules. It would not itself read {@code provides} from a jar that is loaded as no module. */
+    /** By ServiceLoader's rules. It would not itself read the descriptor of a jar that is loaded as no module. */
     private static Component<?> instantiate(String provider, ClassLoader loader)
             throws ReflectiveOperationException, BadPlugin {
         Class<?> type = loader.loadClass(provider);

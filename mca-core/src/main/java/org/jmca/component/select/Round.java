@@ -1,7 +1,7 @@
 package org.jmca.component.select;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jmca.component.Declined;
@@ -15,7 +15,7 @@ final class Round<M> {
     private final List<Candidate<M>> ranked;
     private final Map<Class<?>, Object> services;
     private final Shared shared;
-    private final Map<Candidate<M>, Candidate<M>> wrapperOf = new IdentityHashMap<>();
+    private final Map<Candidate<M>, Candidate<M>> wrapperOf = new HashMap<>();
 
     Round(Framework<M> framework, List<Candidate<M>> ranked, Map<Class<?>, Object> services, Shared shared) {
         this.framework = framework;
