@@ -7,6 +7,7 @@ module org.jmca.core {
 
     exports org.jmca.component;
     exports org.jmca.component.select;
+    exports org.jmca.shmem;
     exports org.jmca.spi.amo;
     exports org.jmca.spi.bcol;
     exports org.jmca.spi.btl;
@@ -17,4 +18,8 @@ module org.jmca.core {
     exports org.jmca.stack;
 
     uses org.jmca.component.Component;
+
+    provides org.jmca.component.Component with
+            org.jmca.core.sbgp.FlatComponent,
+            org.jmca.core.sbgp.HostComponent;
 }

@@ -40,6 +40,10 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         this.log = new ComponentLog(fullName(), 0, shared);
     }
 
+    boolean belongsTo(Framework<?> other) {
+        return framework.name().equals(other.name());
+    }
+
     void register() {
         try {
             priority = parameters

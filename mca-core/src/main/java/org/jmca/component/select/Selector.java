@@ -177,6 +177,16 @@ public final class Selector implements AutoCloseable {
         return List.copyOf(reports);
     }
 
+    /** Calls the {@code fini} of one framework's components ahead of their turn, for a host that is about to end. */
+    public synchronized void fini(Framework<?> framework) {
+        for (Candidate<?> candidate : List.copyOf(shared.initialized)) {
+            if (candidate.belongsTo(framework)) {
+                shared.initialized.remove(candidate);
+                candidate.fini();
+            }
+        }
+    }
+
     /** Calls each {@code fini} that is owed, latest first, and then each {@code close}. What they throw is a warning. */
     @Override
     public synchronized void close() {

@@ -1,5 +1,6 @@
 package org.jmca.core.os;
 
+import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -49,7 +50,7 @@ public enum Libc {
 
     /** Calls the function, again if a signal cut it short. Where it returns -1, this returns the negated errno. */
     public long call(long... arguments) {
-        long[] a = java.util.Arrays.copyOf(arguments, 7);
+        long[] a = Arrays.copyOf(arguments, 7);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(STATE);
             long result;

@@ -1,0 +1,57 @@
+package org.jmca.core.heap;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jmca.core.os.Arenas;
+import org.jmca.spi.job.Region;
+
+/** The memory of one symmetric array. All views of it, of peers' copies too, share one arena that dies with it. */
+public final class Allocation implements Region {
+    final HeapSegment home;
+    final long padded;
+    private final long offset;
+    private final long size;
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment local;
+    private volatile boolean dead;
+
+    Allocation(HeapSegment home, long offset, long size, long padded) {
+        this.home = home;
+        this.offset = offset;
+        this.size = size;
+        this.padded = padded;
+        this.local = within(home.segment.shared().memory());
+    }
+
+    @Override
+    public int segment() {
+        return home.segment.id();
+    }
+
+    @Override
+    public long offset() {
+        return offset;
+    }
+
+    @Override
+    public MemorySegment local() {
+        return local;
+    }
+
+    @Override
+    public MemorySegment within(MemorySegment mappedSegment) {
+        return mappedSegment.asSlice(offset, size).reinterpret(arena, null);
+    }
+
+    /** Gives a clearer message than the arena's own check, which still guards against races. */
+    public void checkAlive() {
+        if (dead) {
+            throw new IllegalStateException("this symmetric memory has been freed, or its Shmem closed");
+        }
+    }
+
+    void kill() {
+        dead = true;
+        Arenas.close(arena);
+    }
+}

@@ -1,0 +1,81 @@
+package org.jmca.core.net;
+
+import java.util.Objects;
+import java.lang.foreign.MemorySegment;
+import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Completion;
+import org.jmca.spi.job.Progress;
+
+/** Sends one protocol's messages, behind whatever is queued for their peer. */
+final class ProtocolChannel implements Channel {
+    private final int firstTag;
+    private final Switchboard network;
+    private final Backlog backlog;
+    private final Progress progress;
+
+    ProtocolChannel(int firstTag, Switchboard network, Backlog backlog, Progress progress) {
+        this.firstTag = firstTag;
+        this.network = network;
+        this.backlog = backlog;
+        this.progress = progress;
+    }
+
+    @Override
+    public boolean trySend(
+            int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        Peer peer = use(pe);
+        return !peer.backlogged && peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length);
+    }
+
+    @Override
+    public boolean tryLend(
+            int pe,
+            int kind,
+            long a,
+            long b,
+            long c,
+            long d,
+            MemorySegment payload,
+            long offset,
+            int length,
+            Completion returned) {
+        Peer peer = use(pe);
+        if (peer.endpoint.borrows(payload, length)) {
+            return !peer.backlogged && peer.endpoint.tryLend(tag(kind), a, b, c, d, payload, offset, length, returned);
+        }
+        boolean sent = trySend(pe, kind, a, b, c, d, payload, offset, length);
+        if (sent) {
+            returned.complete(0);
+        }
+        return sent;
+    }
+
+    @Override
+    public void send(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        for (long wait = Progress.START; !trySend(pe, kind, a, b, c, d, payload, offset, length); ) {
+            wait = progress.idle(wait, "room to send");
+        }
+    }
+
+    @Override
+    public void post(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        if (!trySend(pe, kind, a, b, c, d, payload, offset, length)) {
+            Peer peer = network.peer(pe);
+            synchronized (peer) {
+                backlog.add(peer, new Peer.Posted(tag(kind), a, b, c, d, payload, offset, length));
+            }
+        }
+    }
+
+    private Peer use(int pe) {
+        Peer peer = network.peer(pe);
+        if (!peer.used) {
+            peer.used = true;
+        }
+        return peer;
+    }
+
+    private int tag(int kind) {
+        return firstTag | Objects.checkIndex(kind, 256);
+    }
+}

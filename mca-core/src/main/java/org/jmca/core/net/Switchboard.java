@@ -1,0 +1,206 @@
+package org.jmca.core.net;
+
+import java.util.Objects;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jmca.component.SetupException;
+import org.jmca.component.select.Selected;
+import org.jmca.core.progress.JobState;
+import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Endpoint;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.btl.Rail;
+import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses each peer's transport, and gives each arriving message to its protocol. */
+public final class Switchboard implements Network, Receiver {
+    private static final int KIND_BITS = 8;
+    private static final int KIND_MASK = (1 << KIND_BITS) - 1;
+
+    private final JobState job;
+    private final Progress progress;
+    private final Backlog backlog;
+    private final AtomicReferenceArray<@Nullable Peer> peers;
+    private final List<Lazy> transports = new ArrayList<>();
+    private volatile Registration[] channels = {};
+
+    private record Registration(String name, int tag, Receiver receiver, boolean outlivesFailure) {}
+
+    public Switchboard(JobState job, Progress progress, Heap heap) {
+        this.job = job;
+        this.progress = progress;
+        this.backlog = new Backlog(job, progress);
+        this.peers = new AtomicReferenceArray<>(job.nPes());
+        Loopback loopback = new Loopback(job.myPe(), heap, progress, this);
+        peers.set(job.myPe(), new Peer(loopback));
+        progress.addTask(loopback);
+        progress.addTask(backlog);
+    }
+
+    /** Takes the transports, best first, and returns the first PE that none of them reaches, or -1. */
+    public int connect(List<Selected<Transport>> selected) {
+        for (Selected<Transport> transport : selected) {
+            transports.add(new Lazy(transport.name(), transport.module(), job.nPes()));
+        }
+        for (int pe = 0; pe < job.nPes(); pe++) {
+            if (pe != job.myPe()) {
+                Lazy best = bestFor(pe);
+                if (best == null) {
+                    return pe;
+                }
+                best.inUse = true;
+            }
+        }
+        return -1;
+    }
+
+    /** The transports that serve some PE, by name. The others are never polled, and see no segment. */
+    public SequencedMap<String, Transport> inUse() {
+        SequencedMap<String, Transport> used = new LinkedHashMap<>();
+        for (Lazy transport : transports) {
+            if (transport.inUse) {
+                used.put(transport.name, transport.module);
+            }
+        }
+        return used;
+    }
+
+    /** The name of the transport that carries messages to a PE. */
+    public String transportName(int pe) {
+        Lazy best = pe == job.myPe() ? null : bestFor(pe);
+        return best == null ? "self" : best.name;
+    }
+
+    /** Whether this PE has sent to that one. */
+    boolean hasSentTo(int pe) {
+        Peer peer = peers.get(pe);
+        return peer != null && peer.used;
+    }
+
+    @Override
+    public Channel channel(String name, Receiver receiver) {
+        return new ProtocolChannel(register(name, receiver, false), this, backlog, progress);
+    }
+
+    /** Claims the tags of a channel, and returns the first. */
+    synchronized int register(String name, Receiver receiver, boolean outlivesFailure) {
+        // A hash needs no agreement among PEs whose plugins open different channels.
+        int tag = name.hashCode() << KIND_BITS;
+        for (Registration other : channels) {
+            if (other.tag == tag) {
+                throw new SetupException(
+                        "the channels '" + name + "' and '" + other.name + "' have the same tag; rename one of them");
+            }
+        }
+        Registration[] more = Arrays.copyOf(channels, channels.length + 1);
+        more[more.length - 1] = new Registration(name, tag, receiver, outlivesFailure);
+        channels = more;
+        return tag;
+    }
+
+    @Override
+    public Endpoint endpoint(int pe) {
+        return peer(pe).endpoint;
+    }
+
+    @Override
+    public List<Rail> rails(int pe) {
+        for (Lazy transport : transports) {
+            List<Rail> rails = transport.module.reaches(pe) ? transport.endpoint(pe).rails() : List.of();
+            if (!rails.isEmpty()) {
+                transport.inUse = true;
+                return rails;
+            }
+        }
+        return List.of();
+    }
+
+    @Override
+    public void receive(
+            int source, int tag, long a, long b, long c, long d, MemorySegment buffer, long offset, int length) {
+        for (Registration channel : channels) {
+            if (channel.tag == (tag & ~KIND_MASK)) {
+                if (channel.outlivesFailure || job.ending() == null) {
+                    deliver(channel, source, tag & KIND_MASK, a, b, c, d, buffer, offset, length);
+                }
+                return;
+            }
+        }
+        job.fail("PE " + source + " sent a message of a protocol that is not loaded here (tag 0x"
+                + Integer.toHexString(tag) + "); give all PEs the same plugins");
+    }
+
+    /** Keeps a receiver's exception out of the transport, which still has to carry the notice. */
+    private void deliver(
+            Registration channel,
+            int source,
+            int kind,
+            long a,
+            long b,
+            long c,
+            long d,
+            MemorySegment buffer,
+            long offset,
+            int length) {
+        try {
+            channel.receiver.receive(source, kind, a, b, c, d, buffer, offset, length);
+        } catch (RuntimeException | Error e) {
+            job.fail(channel.name + " could not handle a message from PE " + source + ": " + e);
+        }
+    }
+
+    Peer peer(int pe) {
+        Peer peer = peers.get(pe);
+        return peer != null ? peer : newPeer(pe);
+    }
+
+    private synchronized Peer newPeer(int pe) {
+        Peer peer = peers.get(pe);
+        if (peer == null) {
+            peer = new Peer(Objects.requireNonNull(bestFor(pe)).endpoint(pe));
+            peers.set(pe, peer);
+        }
+        return peer;
+    }
+
+    private @Nullable Lazy bestFor(int pe) {
+        for (Lazy transport : transports) {
+            if (transport.module.reaches(pe)) {
+                return transport;
+            }
+        }
+        return null;
+    }
+
+    /** A transport whose endpoints are made on first use, once each. */
+    private static final class Lazy {
+        final String name;
+        final Transport module;
+        final @Nullable Endpoint[] endpoints;
+        volatile boolean inUse;
+
+        Lazy(String name, Transport module, int nPes) {
+            this.name = name;
+            this.module = module;
+            this.endpoints = new Endpoint[nPes];
+        }
+
+        synchronized Endpoint endpoint(int pe) {
+            Endpoint endpoint = endpoints[pe];
+            if (endpoint == null) {
+                endpoint = module.endpoint(pe);
+                endpoints[pe] = endpoint;
+            }
+            return endpoint;
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package org.jmca.core.progress;
+
+import java.util.Arrays;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jmca.component.SetupException;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress.Task;
+
+/** Progress context: the one lock under which transports are polled and tasks run. */
+public final class Poller {
+    private final Job job;
+    private final ParkedThreads parked;
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private Transport[] transports = {};
+    private Task[] tasks = {};
+    private boolean running;
+    private volatile ProgressThread[] threads = {};
+    private volatile boolean due;
+
+    Poller(Job job, ParkedThreads parked) {
+        this.job = job;
+        this.parked = parked;
+    }
+
+    /** Runs code in progress context. */
+    public <T> T exclusively(Supplier<T> code) {
+        lock.lock();
+        try {
+            return code.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether all transports have sent what they accepted, and no task has work left. */
+    public boolean drained() {
+        return exclusively(() -> !running || (!pending() && Arrays.stream(transports).allMatch(Transport::drained)));
+    }
+
+    void addTask(Task task) {
+        tasks = Arrays.copyOf(tasks, tasks.length + 1);
+        tasks[tasks.length - 1] = task;
+    }
+
+    void start(Transport[] inUse, ProgressThread[] theirThreads) {
+        lock.lock();
+        transports = inUse;
+        threads = theirThreads;
+        running = true;
+        lock.unlock();
+        for (ProgressThread thread : theirThreads) {
+            thread.start();
+        }
+    }
+
+    void stop() {
+        lock.lock();
+        running = false;
+        lock.unlock();
+        ProgressThread[] stopping = threads;
+        threads = new ProgressThread[0];
+        for (ProgressThread thread : stopping) {
+            thread.requestStop();
+        }
+        for (ProgressThread thread : stopping) {
+            thread.awaitStop();
+        }
+    }
+
+    /** Polls, unless another thread is doing so, and returns the amount of work done. */
+    int poll() {
+        if (!lock.tryLock()) {
+            return 0;
+        }
+        int work = runAndUnlock(true);
+        // A thread may have left a flush to this one when it found the lock taken.
+        flush();
+        return work;
+    }
+
+    /** Polls as soon as the lock is free. */
+    int pollInTurn() {
+        lock.lock();
+        return runAndUnlock(true);
+    }
+
+    void flush() {
+        if (due && !lock.isHeldByCurrentThread() && lock.tryLock()) {
+            runAndUnlock(false);
+        }
+    }
+
+    void runSoon() {
+        if (!due) {
+            due = true;
+            wakeOneThread();
+        }
+    }
+
+    boolean due() {
+        return due;
+    }
+
+    /** Whether a task waits for something that wakes nobody. For progress context. */
+    boolean pending() {
+        for (Task task : tasks) {
+            if (task.pending()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean running() {
+        return running;
+    }
+
+    void fail(Throwable cause) {
+        boolean explained = cause instanceof SetupException && cause.getMessage() != null;
+        job.fail(explained ? String.valueOf(cause.getMessage()) : cause.toString());
+    }
+
+    private int runAndUnlock(boolean receive) {
+        int work = 0;
+        try {
+            if (running) {
+                work = run(receive);
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        } finally {
+            lock.unlock();
+        }
+        if (work > 0) {
+            parked.wakeAll();
+        }
+        return work;
+    }
+
+    private int run(boolean receive) {
+        boolean wasDue = flushIfDue();
+        int work = 0;
+        if (receive) {
+            for (Transport transport : transports) {
+                work += transport.poll();
+            }
+        }
+        for (Task task : tasks) {
+            work += task.run();
+        }
+        flushIfDue();
+        if ((work > 0 || wasDue) && pending()) {
+            wakeOneThread();
+        }
+        return work;
+    }
+
+    private boolean flushIfDue() {
+        if (!due) {
+            return false;
+        }
+        due = false;
+        for (Transport transport : transports) {
+            transport.flush();
+        }
+        return true;
+    }
+
+    private void wakeOneThread() {
+        for (ProgressThread thread : threads) {
+            if (thread.wakeIfAsleep()) {
+                return;
+            }
+        }
+    }
+}

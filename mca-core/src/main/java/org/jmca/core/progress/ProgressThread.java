@@ -1,0 +1,125 @@
+package org.jmca.core.progress;
+
+import java.util.function.Supplier;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+import org.jmca.core.os.Threads;
+import org.jmca.spi.btl.Transport;
+
+/** Polls for one transport while no application thread does, and sleeps in the kernel when there is nothing to do. */
+final class ProgressThread {
+    /** How long it stays out of the way after an application thread has polled. */
+    private static final long NAP_NANOS = 1_000_000;
+
+    private static final long RETRY_NANOS = 200_000;
+    private static final long WATCH_NANOS = 250_000_000;
+
+    private final Poller poller;
+    private final Transport transport;
+    private final LongSupplier applicationPolls;
+    private final Runnable watch;
+    private final Thread thread;
+    private final Supplier<Sleep> arm = this::arm;
+
+    private volatile boolean stopping;
+    private volatile boolean asleep;
+    private long nextWatch = System.nanoTime() + WATCH_NANOS;
+
+    private enum Sleep {
+        NONE,
+        SHORT,
+        LONG
+    }
+
+    ProgressThread(String name, Poller poller, Transport transport, LongSupplier applicationPolls, Runnable watch) {
+        this.poller = poller;
+        this.transport = transport;
+        this.applicationPolls = applicationPolls;
+        this.watch = watch;
+        this.thread = Threads.daemon(name, this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Ends a long sleep, and says whether there was one. */
+    boolean wakeIfAsleep() {
+        if (!asleep) {
+            return false;
+        }
+        asleep = false;
+        transport.wake();
+        return true;
+    }
+
+    /** Call it once the poller has stopped running, so that the thread cannot arm again. */
+    void requestStop() {
+        stopping = true;
+        transport.wake();
+        LockSupport.unpark(thread);
+    }
+
+    void awaitStop() {
+        Threads.waitUntil(() -> !thread.isAlive(), Duration.ofSeconds(10));
+    }
+
+    private void run() {
+        long seen = applicationPolls.getAsLong();
+        while (!stopping) {
+            try {
+                long polls = applicationPolls.getAsLong();
+                if (polls != seen) {
+                    seen = polls;
+                    Threads.park(NAP_NANOS);
+                } else if (poller.pollInTurn() == 0) {
+                    sleep();
+                }
+                watchIfDue();
+            } catch (RuntimeException | Error e) {
+                poller.fail(e);
+                Threads.park(WATCH_NANOS);
+            }
+        }
+    }
+
+    private void sleep() {
+        switch (poller.exclusively(arm)) {
+            case NONE -> Thread.yield();
+            case SHORT -> transport.block(RETRY_NANOS);
+            case LONG -> {
+                // Either this sees the request, or the requester sees it asleep.
+                if (poller.due()) {
+                    transport.wake();
+                }
+                transport.block(WATCH_NANOS);
+                asleep = false;
+            }
+        }
+    }
+
+    private Sleep arm() {
+        if (!poller.running() || !transport.arm()) {
+            return Sleep.NONE;
+        }
+        if (poller.pending()) {
+            return Sleep.SHORT;
+        }
+        asleep = true;
+        return Sleep.LONG;
+    }
+
+    private void watchIfDue() {
+        long now = System.nanoTime();
+        if (now - nextWatch >= 0) {
+            nextWatch = now + WATCH_NANOS;
+            poller.exclusively(() -> {
+                if (poller.running()) {
+                    watch.run();
+                }
+                return true;
+            });
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package org.jmca.core.progress;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jmca.core.os.Threads;
+
+/** Says what a PE's application threads are waiting for, and on which of the application's lines. */
+public final class ThreadReport {
+    /** A waiting thread is parked most of the time, but not at every instant. */
+    private static final Duration SAMPLING = Duration.ofMillis(100);
+
+    private ThreadReport() {}
+
+    /** One line for each waiting thread, and one for the thread that started the stack. */
+    public static String of(ProgressEngine progress, Thread starter) {
+        Map<Thread, String> reasons = new HashMap<>();
+        Threads.waitUntil(
+                () -> {
+                    reasons.putAll(progress.parkedThreads());
+                    return false;
+                },
+                SAMPLING);
+        if (starter.isAlive()) {
+            reasons.putIfAbsent(starter, "");
+        }
+        return reasons.entrySet().stream()
+                .filter(entry -> !entry.getKey().getName().startsWith("jmca-async"))
+                .map(entry -> describe(entry.getKey(), entry.getValue()))
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String describe(Thread thread, String reason) {
+        String call = "";
+        String place = "";
+        for (StackTraceElement frame : thread.getStackTrace()) {
+            String type = frame.getClassName();
+            if (type.startsWith("org.jmca.shmem.")) {
+                call = type.substring(type.lastIndexOf('.') + 1) + "." + frame.getMethodName();
+            } else if (isApplication(frame)) {
+                place = ", at " + type + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
+                        + frame.getLineNumber() + ")";
+                break;
+            }
+        }
+        if (call.isEmpty()) {
+            return (reason.isEmpty() ? "running outside JMCA" : "waiting for " + reason) + place;
+        }
+        return "in " + call + (reason.isEmpty() ? "" : ", waiting for " + reason) + place;
+    }
+
+    private static boolean isApplication(StackTraceElement frame) {
+        return !frame.getClassName()
+                .matches("(java|jdk|sun|com\\.sun)\\..*|org\\.jmca\\.(core|spi|stack|btl|spml|amo|bcol|pmi)\\..*");
+    }
+}

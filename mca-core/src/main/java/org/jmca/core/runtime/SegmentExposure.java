@@ -1,0 +1,49 @@
+package org.jmca.core.runtime;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jmca.core.heap.SymmetricHeap;
+import org.jmca.core.progress.Poller;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Segment;
+
+/** Shows each heap segment to all transports in use, or to none. */
+final class SegmentExposure implements SymmetricHeap.Exposure {
+    private final Poller poller;
+    private final List<Transport> transports;
+
+    SegmentExposure(Poller poller, Collection<Transport> transports) {
+        this.poller = poller;
+        this.transports = List.copyOf(transports);
+    }
+
+    @Override
+    public void expose(Segment segment) {
+        poller.exclusively(() -> {
+            List<Transport> done = new ArrayList<>();
+            try {
+                for (Transport transport : transports) {
+                    transport.expose(segment);
+                    done.add(transport);
+                }
+            } catch (RuntimeException e) {
+                withdraw(segment, done);
+                throw e;
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public void withdraw(Segment segment) {
+        poller.exclusively(() -> withdraw(segment, transports));
+    }
+
+    private static boolean withdraw(Segment segment, List<Transport> from) {
+        for (Transport transport : from) {
+            transport.withdraw(segment);
+        }
+        return true;
+    }
+}

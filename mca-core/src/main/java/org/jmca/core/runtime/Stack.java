@@ -1,0 +1,320 @@
+package org.jmca.core.runtime;
+
+import java.util.Objects;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jmca.component.Framework;
+import org.jmca.component.SetupException;
+import org.jmca.component.select.Selected;
+import org.jmca.component.select.Selector;
+import org.jmca.core.heap.SymmetricHeap;
+import org.jmca.core.net.Notices;
+import org.jmca.core.net.OrderBook;
+import org.jmca.core.net.Switchboard;
+import org.jmca.core.net.Warnings;
+import org.jmca.core.progress.Ending;
+import org.jmca.core.progress.Errors;
+import org.jmca.core.progress.JobState;
+import org.jmca.core.progress.ProgressEngine;
+import org.jmca.core.progress.ThreadReport;
+import org.jmca.core.team.AsyncDriver;
+import org.jmca.core.team.Departures;
+import org.jmca.core.team.TeamServices;
+import org.jmca.core.team.Teams;
+import org.jmca.core.wireup.CoreSettings;
+import org.jmca.core.wireup.Directory;
+import org.jmca.core.wireup.Machine;
+import org.jmca.spi.amo.Atomics;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.JobMap;
+import org.jmca.spi.job.Ordering;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.sbgp.PortPair;
+import org.jmca.spi.sbgp.PortPairs;
+import org.jmca.spi.sbgp.Subgrouper;
+import org.jmca.spi.spml.Transfers;
+import org.jmca.stack.Composition;
+import org.jmca.stack.Launch;
+import org.jspecify.annotations.Nullable;
+
+/** One PE's layers: it composes them from the bottom up, and takes them down again. */
+public final class Stack {
+    private final Launch launch;
+    private final Selector selector;
+    private final Launcher launcher;
+    private final Directory map;
+    private final Machine machine;
+    private final Warnings warnings;
+    private final JobState job;
+    private final ProgressEngine progress;
+    private final SymmetricHeap heap = new SymmetricHeap();
+    private final Switchboard network;
+    private final AsyncDriver driver;
+    private final Farewell farewell;
+    private final Map<Class<?>, Object> services = new LinkedHashMap<>();
+    private final ReentrantLock closing = new ReentrantLock();
+    private boolean closed;
+    private boolean started;
+
+    @SuppressWarnings("NullAway.Init") // Set by compose, before the stack is handed out.
+    private Transfers transfers;
+
+    @SuppressWarnings("NullAway.Init")
+    private Atomics atomics;
+
+    @SuppressWarnings("NullAway.Init")
+    private Allocator allocator;
+
+    private @Nullable Teams teams;
+
+    Stack(Launch launch, Selector selector, Launcher launcher, Directory map, Warnings warnings, Errors errors) {
+        this.launch = launch;
+        this.selector = selector;
+        this.launcher = launcher;
+        this.map = map;
+        this.machine = Machine.of(map, launcher.myPe());
+        this.warnings = warnings;
+        this.job = new JobState(launcher.myPe(), launcher.nPes(), map.secret(), errors);
+        this.progress = new ProgressEngine(job, machine.crowded());
+        this.network = new Switchboard(job, progress, heap);
+        this.driver = new AsyncDriver(job.myPe(), progress);
+        this.farewell = new Farewell(job, progress, launcher, selector, launch.exit(), errors);
+    }
+
+    public JobState job() {
+        return job;
+    }
+
+    public ProgressEngine progress() {
+        return progress;
+    }
+
+    public Transfers transfers() {
+        return transfers;
+    }
+
+    public Atomics atomics() {
+        return atomics;
+    }
+
+    public Allocator allocator() {
+        return allocator;
+    }
+
+    public Teams teams() {
+        return Objects.requireNonNull(teams);
+    }
+
+    public <M> Optional<M> module(Class<M> type) {
+        job.checkOpen();
+        Object found = type == Composition.class ? Compositions.of(selector, network, map, teams()) : services.get(type);
+        return Optional.ofNullable(type.cast(found));
+    }
+
+    /** Resolves a route. If that fails because its PE has died or this one has closed, the caller is told so. */
+    public <T> T resolve(Supplier<T> route) {
+        try {
+            return route.get();
+        } catch (RuntimeException e) {
+            job.checkAfterSuspicion();
+            throw e;
+        }
+    }
+
+    public void abort(String how) {
+        job.fail(how);
+        farewell.drain();
+    }
+
+    public void exit(int status) {
+        job.checkOpen();
+        farewell.exit(status);
+        throw job.error("PE " + job.myPe() + " ended the job with exit(" + status + ")");
+    }
+
+    /** Ends the job with status 1 because of an exception, or lets an {@code exit} that caused it take its course. */
+    public void exitAfter(Throwable thrown) {
+        if (farewell.awaitExit()) {
+            close();
+            return;
+        }
+        try {
+            farewell.announce(thrown);
+        } finally {
+            job.fail("it threw " + thrown);
+            close();
+            launch.exit().accept(1);
+        }
+    }
+
+    public void close() {
+        closing.lock();
+        try {
+            if (!closed) {
+                closed = true;
+                closeOnce();
+            }
+        } finally {
+            closing.unlock();
+        }
+    }
+
+    void compose(CoreSettings settings) {
+        progress.addTask(new Notices(job, network));
+        job.onEnding(farewell::onEnding);
+        attachToLauncher();
+        services.put(Job.class, job);
+        services.put(JobMap.class, map);
+        services.put(Progress.class, progress);
+        services.put(Heap.class, heap);
+        services.put(Ordering.class, new OrderBook(job, progress, network));
+        List<Selected<Subgrouper>> subgroupers = selector.init(Subgrouper.FRAMEWORK, services);
+        connectTransports(subgroupers);
+        services.put(Network.class, network);
+        atomics = initBest(Atomics.FRAMEWORK).orElseThrow();
+        transfers = initBest(Transfers.FRAMEWORK).orElseThrow();
+        List<Selected<Collectives>> collectives = selector.init(Collectives.FRAMEWORK, services);
+        for (Framework<?> framework : selector.frameworks()) {
+            if (!CoreSettings.isOwn(framework)) {
+                initBest(framework);
+            }
+        }
+        Departures departures = new Departures(job, network);
+        teams = new Teams(
+                new TeamServices(job, progress, subgroupers, collectives, settings.inlineSize(), departures, driver),
+                map);
+        var exposure = new SegmentExposure(progress.poller(), network.inUse().values());
+        allocator =
+                new Allocator(job, heap, exposure, teams.world(), transfers, settings.maxHeapSize(), machine.pes());
+        start();
+    }
+
+    private void start() {
+        warnings.connect(network);
+        int successor = (job.myPe() + 1) % job.nPes();
+        progress.start(network.inUse(), () -> network.endpoint(successor).watch());
+        started = true;
+        teams().meet();
+    }
+
+    private void attachToLauncher() {
+        Thread starter = Thread.currentThread();
+        launcher.attach(new Launcher.Listener() {
+            @Override
+            public void peerFailed(int pe, String how) {
+                job.peerFailed(pe, how, true);
+            }
+
+            @Override
+            public String describeThreads() {
+                return ThreadReport.of(progress, starter);
+            }
+        });
+    }
+
+    private void connectTransports(List<Selected<Subgrouper>> subgroupers) {
+        Map<Class<?>, Object> forTransports = new LinkedHashMap<>(services);
+        forTransports.put(Receiver.class, network);
+        forTransports.put(PortPairs.class, (PortPairs) pe -> portPairs(subgroupers, pe));
+        List<Selected<Transport>> transports = selector.init(Transport.FRAMEWORK, forTransports);
+        int unreachable = network.connect(transports);
+        if (unreachable >= 0) {
+            throw new SetupException(whyUnreachable(transports, unreachable));
+        }
+    }
+
+    private String whyUnreachable(List<Selected<Transport>> transports, int pe) {
+        if (transports.isEmpty()) {
+            return selector.whyNone(Transport.FRAMEWORK);
+        }
+        List<String> names = new ArrayList<>();
+        transports.forEach(transport -> names.add(transport.name()));
+        // Hosts, not PEs, so that many PEs give the same text.
+        int low = map.hostOf(pe) < map.hostOf(job.myPe()) ? pe : job.myPe();
+        int high = low == pe ? job.myPe() : pe;
+        return "none of the selected transports (" + String.join(", ", names) + ") joins a PE on host "
+                + map.hostName(low) + " and one on host " + map.hostName(high)
+                + "; add tcp to the btl parameter, or see what 'mca info btl' says of each";
+    }
+
+    private static List<PortPair> portPairs(List<Selected<Subgrouper>> subgroupers, int pe) {
+        for (Selected<Subgrouper> subgrouper : subgroupers) {
+            List<PortPair> pairs = subgrouper.module().portPairs(pe);
+            if (!pairs.isEmpty()) {
+                return pairs;
+            }
+        }
+        return List.of();
+    }
+
+    /** Initializes a framework, and offers its best module to the layers above. */
+    private <M> Optional<M> initBest(Framework<M> framework) {
+        List<Selected<M>> selected = selector.init(framework, services);
+        if (selected.isEmpty()) {
+            return Optional.empty();
+        }
+        M best = selected.getFirst().module();
+        services.putIfAbsent(framework.moduleType(), best);
+        return Optional.of(best);
+    }
+
+    private void closeOnce() {
+        try {
+            if (job.ending() == null) {
+                closeTogether();
+            }
+        } catch (RuntimeException | Error e) {
+            job.fail("it could not close: " + e.getMessage());
+            throw e;
+        } finally {
+            release();
+        }
+    }
+
+    private void closeTogether() {
+        teams().drain();
+        transfers.quiet();
+        job.beginClose();
+        progress.wakeWaiters();
+        teams().meetToClose();
+        job.beginParting();
+        try {
+            teams().part();
+        } catch (RuntimeException e) {
+            // All work is complete, so a peer that has gone in a hurry did no harm.
+            Ending ending = job.ending();
+            if (ending == null) {
+                throw e;
+            }
+        }
+    }
+
+    private void release() {
+        if (started) {
+            farewell.drain();
+        }
+        job.endClose();
+        warnings.disconnect();
+        progress.stop();
+        progress.wakeWaiters();
+        driver.close();
+        if (teams != null) {
+            teams.close();
+        }
+        // Views of peers' memory must die before the transports unmap it.
+        heap.killArrays();
+        selector.close();
+        heap.close();
+    }
+}

@@ -1,0 +1,77 @@
+package org.jmca.core.team;
+
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jmca.core.os.Threads;
+import org.jmca.spi.job.Progress;
+
+/** The threads behind async collectives: one that drives them while any are outstanding, and others for callbacks. */
+public final class AsyncDriver {
+    private final Progress progress;
+    private final ExecutorService threads;
+    private final Set<AsyncQueue> queues = new CopyOnWriteArraySet<>();
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    public AsyncDriver(int myPe, Progress progress) {
+        this.progress = progress;
+        this.threads = Executors.newCachedThreadPool(code -> Threads.daemon("jmca-async-" + myPe, code));
+    }
+
+    /** Lets the threads end once they have nothing to do. */
+    public void close() {
+        threads.shutdown();
+    }
+
+    void adopt(AsyncQueue queue) {
+        queues.add(queue);
+        if (!running.getAndSet(true)) {
+            execute(this::drive);
+        }
+    }
+
+    /** Runs the code on a thread of its own, so that a callback that blocks holds up nothing else. */
+    void execute(Runnable code) {
+        try {
+            threads.execute(code);
+        } catch (RejectedExecutionException closed) {
+            Threads.daemon("jmca-async", code).start();
+        }
+    }
+
+    private void drive() {
+        do {
+            for (long wait = Progress.START; !queues.isEmpty(); ) {
+                wait = advanceAll() ? Progress.START : idle(wait);
+            }
+            running.set(false);
+        } while (!queues.isEmpty() && !running.getAndSet(true));
+    }
+
+    private boolean advanceAll() {
+        boolean worked = false;
+        for (AsyncQueue queue : queues) {
+            worked |= queue.advance();
+            if (queue.isEmpty()) {
+                queues.remove(queue);
+                if (!queue.isEmpty()) {
+                    queues.add(queue);
+                }
+                worked = true;
+            }
+        }
+        return worked;
+    }
+
+    private long idle(long wait) {
+        try {
+            return progress.idle(wait, "async collectives");
+        } catch (RuntimeException jobEnded) {
+            Thread.yield(); // The next advance passes the failure on to the futures.
+            return Progress.START;
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package org.jmca.core.team;
+
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jmca.spi.bcol.Step;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** One team's outstanding async collectives. They run one at a time, in order, on whichever thread has a moment. */
+public final class AsyncQueue {
+    private final Exchange exchange;
+    private final Queue<CollectiveFuture> queue = new ConcurrentLinkedQueue<>();
+    private final ReentrantLock driving = new ReentrantLock();
+
+    /** The newest future, until a thread that starts collectives has seen it done. */
+    private volatile @Nullable CollectiveFuture newest;
+
+    private @Nullable Step step;
+    private boolean exchanging;
+    private @Nullable Runnable whenEmpty;
+
+    /**
+     * A collective in two parts.
+     *
+     * @param open fills in the envelope
+     * @param data starts what follows the exchange
+     */
+    public record Operation(Runnable open, Supplier<Step> data) {}
+
+    AsyncQueue(Exchange exchange) {
+        this.exchange = exchange;
+    }
+
+    CompletableFuture<Void> add(Operation operation) {
+        CollectiveFuture future = new CollectiveFuture(operation, this, newest);
+        newest = future;
+        queue.add(future);
+        exchange.services.driver().adopt(this);
+        return future;
+    }
+
+    /** Waits until all futures so far are done. */
+    void drain() {
+        CollectiveFuture last = newest;
+        if (last != null) {
+            driveUntil(last, Long.MAX_VALUE, false);
+            last.settle();
+            newest = null;
+        }
+    }
+
+    /** Runs the code once the queue is empty, which may be now. Nothing is added afterwards. */
+    void whenEmpty(Runnable code) {
+        driving.lock();
+        try {
+            if (queue.isEmpty()) {
+                code.run();
+            } else {
+                whenEmpty = code;
+            }
+        } finally {
+            driving.unlock();
+        }
+    }
+
+    boolean isEmpty() {
+        return queue.isEmpty();
+    }
+
+    /** Drives the queue until that future's collective has ended, the time is up or, if asked, an interrupt. */
+    void driveUntil(CollectiveFuture future, long timeoutNanos, boolean interruptible) {
+        long start = System.nanoTime();
+        for (long wait = Progress.START; !future.hasEnded(); ) {
+            if (advance()) {
+                wait = Progress.START;
+            } else if (System.nanoTime() - start >= timeoutNanos
+                    || (interruptible && Thread.currentThread().isInterrupted())) {
+                return;
+            } else {
+                wait = idle(wait);
+            }
+        }
+    }
+
+    /** Goes on as far as possible, and returns whether anything happened. */
+    boolean advance() {
+        if (queue.isEmpty() || !driving.tryLock()) {
+            return false;
+        }
+        boolean worked = false;
+        try {
+            CollectiveFuture head = queue.peek();
+            worked = head != null && advance(head);
+        } finally {
+            driving.unlock();
+        }
+        exchange.services.progress().flush();
+        return worked;
+    }
+
+    AsyncDriver driver() {
+        return exchange.services.driver();
+    }
+
+    private long idle(long wait) {
+        try {
+            return exchange.services.progress().idle(wait, exchange);
+        } catch (RuntimeException jobEnded) {
+            Thread.yield(); // The next advance passes the failure on to the futures.
+            return Progress.START;
+        }
+    }
+
+    private boolean advance(CollectiveFuture head) {
+        try {
+            exchange.services.job().check();
+            if (step == null) {
+                head.operation().open().run();
+                step = exchange.start();
+                exchanging = true;
+            }
+            Step.State state = step.advance();
+            if (state == Step.State.DONE && exchanging) {
+                exchange.verify();
+                exchanging = false;
+                step = head.operation().data().get();
+            } else if (state == Step.State.DONE) {
+                end(head, null);
+            } else if (exchanging) {
+                exchange.checkDepartures();
+            }
+            return state != Step.State.WAITING;
+        } catch (RuntimeException | Error e) {
+            if (step != null && !exchanging) {
+                // The others are in the middle of this collective, and would wait for ever.
+                exchange.services.job().fail("its part of " + exchange + " threw " + e);
+            }
+            end(head, e);
+            return true;
+        }
+    }
+
+    private void end(CollectiveFuture head, @Nullable Throwable failure) {
+        step = null;
+        queue.remove();
+        if (whenEmpty != null && queue.isEmpty()) {
+            whenEmpty.run();
+            whenEmpty = null;
+        }
+        head.end(failure);
+    }
+}

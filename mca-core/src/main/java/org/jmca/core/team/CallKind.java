@@ -1,0 +1,68 @@
+package org.jmca.core.team;
+
+import java.util.Locale;
+import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.bcol.Operator;
+import org.jmca.spi.bcol.Reduction;
+
+/** The collective calls, and how one is packed into the two words that members compare, and read back for a message. */
+public enum CallKind {
+    INIT("init()"),
+    CLOSE("close()"),
+    SYNC("sync() or barrier()"),
+    ALLOCATE("allocate(%n %t)"),
+    ALLOCATE_LOCK("allocateLock()"),
+    FREE("free() of allocation number %n"),
+    ALL_REDUCE_ONE("allReduce(one of %t, %o)"),
+    ALL_REDUCE("allReduce(%n %t, %o)"),
+    REDUCE("reduce(%n %t, %o, root %r)"),
+    SCAN("scan(%n %t, %o)"),
+    EXCLUSIVE_SCAN("exclusiveScan(%n %t, %o)"),
+    BROADCAST("broadcast(%n %t, root %r)"),
+    GATHER("gather(%n %t each, root %r)"),
+    SCATTER("scatter(%n %t each, root %r)"),
+    ALL_GATHER("allGather(%n %t each)"),
+    CONCAT("concat(%t)"),
+    ALL_TO_ALL("allToAll(%n %t each)"),
+    ALL_TO_ALL_UNEVEN("allToAll(%t, counts)"),
+    SPLIT("split()"),
+    STRIDED("strided(start %r, stride %h, size %l)");
+
+    // A signature, from its low end: root (32 bits), operator (4), type (4), kind (8), sequence number (16).
+    static final int SEQUENCE_SHIFT = 48;
+    private static final int OPERATOR_SHIFT = 32;
+    private static final int TYPE_SHIFT = 36;
+    private static final int KIND_SHIFT = 40;
+
+    private final String pattern;
+
+    CallKind(String pattern) {
+        this.pattern = pattern;
+    }
+
+    public long signature() {
+        return (long) ordinal() << KIND_SHIFT;
+    }
+
+    public long signature(ElementType type, int root) {
+        return signature() | (long) type.ordinal() << TYPE_SHIFT | Integer.toUnsignedLong(root);
+    }
+
+    long signature(Reduction reduction, int root) {
+        return signature(reduction.type(), root) | (long) reduction.operator().ordinal() << OPERATOR_SHIFT;
+    }
+
+    static String describe(long signature, long argument) {
+        CallKind kind = values()[(int) (signature >>> KIND_SHIFT) & 0xff];
+        ElementType type = ElementType.values()[(int) (signature >>> TYPE_SHIFT) & 0xf];
+        String name = type.name().toLowerCase(Locale.ROOT);
+        return kind.pattern
+                .replace("one of %t", "one " + name)
+                .replace("%t", name + "s")
+                .replace("%n", Long.toString(argument))
+                .replace("%o", Operator.values()[(int) (signature >>> OPERATOR_SHIFT) & 0xf].name())
+                .replace("%r", Integer.toString((int) signature))
+                .replace("%h", Integer.toString((int) (argument >> Integer.SIZE)))
+                .replace("%l", Integer.toString((int) argument));
+    }
+}

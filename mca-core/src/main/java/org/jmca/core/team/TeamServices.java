@@ -1,0 +1,29 @@
+package org.jmca.core.team;
+
+import java.util.List;
+import org.jmca.component.select.Selected;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.sbgp.Subgrouper;
+
+/** What all of a PE's teams share. */
+public record TeamServices(
+        Job job,
+        Progress progress,
+        List<Selected<Subgrouper>> subgroupers,
+        List<Selected<Collectives>> collectives,
+        int inlineSize,
+        Departures departures,
+        AsyncDriver driver) {
+    /** The whole hierarchy of these PEs. */
+    public Hierarchy hierarchyOf(List<Integer> pes) {
+        Hierarchy hierarchy = Hierarchy.of(pes, subgroupers);
+        List<Integer> remaining = hierarchy.remaining();
+        if (remaining.size() > 1) {
+            throw job.error("none of the selected sbgp components puts PE " + remaining.get(0) + " and PE "
+                    + remaining.get(1) + " in one group; add flat to the sbgp parameter");
+        }
+        return hierarchy;
+    }
+}

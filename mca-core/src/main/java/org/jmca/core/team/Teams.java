@@ -1,0 +1,122 @@
+package org.jmca.core.team;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jmca.spi.bcol.Step;
+import org.jmca.spi.job.JobMap;
+import org.jmca.spi.job.Progress;
+
+/** A PE's teams, and the exchanges by which all PEs open and close together. */
+public final class Teams {
+    private static final long WORLD = 0;
+    private static final long HOST = 1;
+    private static final long CLOSING = 2;
+    private static final int LISTED_PES = 6;
+    private static final long ANNOUNCE_AFTER_NANOS = 100_000_000;
+
+    private final TeamServices services;
+    private final Set<TeamEngine> open = ConcurrentHashMap.newKeySet();
+    private final AtomicLong ids;
+    private final TeamEngine world;
+    private final TeamEngine host;
+
+    /** Closing has a team of its own, since another thread may be in a collective on the world. */
+    private final Exchange closing;
+
+    public Teams(TeamServices services, JobMap map) {
+        this.services = services;
+        int myPe = services.job().myPe();
+        this.ids = new AtomicLong((myPe + 1L) << Integer.SIZE);
+        List<Integer> all = new ArrayList<>();
+        List<Integer> near = new ArrayList<>();
+        for (int pe = 0; pe < map.nPes(); pe++) {
+            all.add(pe);
+            if (map.hostOf(pe) == map.hostOf(myPe)) {
+                near.add(pe);
+            }
+        }
+        world = create(WORLD, "the world", List.copyOf(all));
+        host = create(HOST, "the team of host " + map.hostName(myPe), List.copyOf(near));
+        closing = new Exchange(services, CLOSING, "the world", world.pes());
+    }
+
+    public TeamEngine world() {
+        return world;
+    }
+
+    public TeamEngine host() {
+        return host;
+    }
+
+    public Hierarchy worldHierarchy() {
+        return services.hierarchyOf(world.pes());
+    }
+
+    /** Returns when every PE has composed its stack. */
+    public void meet() {
+        world.movements().sync(CallKind.INIT.signature(), 0);
+    }
+
+    /** Waits for every team's async collectives. */
+    public void drain() {
+        for (TeamEngine team : open) {
+            team.drain();
+        }
+    }
+
+    /** Returns when every PE has come here. If that takes a while, members that wait elsewhere are told. */
+    public void meetToClose() {
+        closing.begin(CallKind.CLOSE.signature(), 0, Exchange.OVERLAY);
+        Step step = closing.start();
+        long start = System.nanoTime();
+        boolean announced = false;
+        for (long wait = Progress.START; step.advance() != Step.State.DONE; ) {
+            if (!announced && System.nanoTime() - start > ANNOUNCE_AFTER_NANOS) {
+                announced = true;
+                services.departures().announce(open.stream().map(team -> team.exchange).toList());
+            }
+            wait = services.progress().idle(wait, "the other PEs to close");
+        }
+        services.progress().flush();
+        closing.verify();
+    }
+
+    /** Returns when every PE has left {@link #meetToClose}, and so none minds a peer that goes away. */
+    public void part() {
+        closing.begin(CallKind.CLOSE.signature(), 1, Exchange.OVERLAY);
+        closing.run();
+    }
+
+    /** Frees the groups that are between steps. The components free the rest when they end. */
+    public void close() {
+        for (TeamEngine team : open) {
+            team.close();
+        }
+        closing.close();
+    }
+
+    /** An id that no other PE ever proposes. */
+    long nextId() {
+        return ids.getAndIncrement();
+    }
+
+    TeamEngine create(long id, List<Integer> pes) {
+        String listed = pes.subList(0, Math.min(LISTED_PES, pes.size())).toString();
+        String rest = pes.size() > LISTED_PES ? " and " + (pes.size() - LISTED_PES) + " more" : "";
+        return create(id, "the team of PEs " + listed.substring(1, listed.length() - 1) + rest, pes);
+    }
+
+    void forget(TeamEngine team) {
+        open.remove(team);
+        services.departures().remember(team.exchange);
+    }
+
+    private TeamEngine create(long id, String name, List<Integer> pes) {
+        TeamEngine team = new TeamEngine(this, services, id, name, pes);
+        open.add(team);
+        return team;
+    }
+}

@@ -1,0 +1,50 @@
+package org.jmca.core.wireup;
+
+import java.util.List;
+import org.jmca.component.Framework;
+import org.jmca.component.select.Selector;
+import org.jmca.spi.amo.Atomics;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.sbgp.Subgrouper;
+import org.jmca.spi.spml.Transfers;
+
+/** The parameters that belong to no component. */
+public record CoreSettings(long maxHeapSize, int inlineSize) {
+    /** The frameworks that core composes, lowest first. */
+    public static final List<Framework<?>> FRAMEWORKS = List.of(
+            Launcher.FRAMEWORK,
+            Subgrouper.FRAMEWORK,
+            Transport.FRAMEWORK,
+            Atomics.FRAMEWORK,
+            Transfers.FRAMEWORK,
+            Collectives.FRAMEWORK);
+
+    private static final long TEBIBYTE = 1L << 40;
+
+    /** Whether it is one of {@link #FRAMEWORKS}, and not a plugin's. */
+    public static boolean isOwn(Framework<?> framework) {
+        for (Framework<?> own : FRAMEWORKS) {
+            if (own.name().equals(framework.name())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static CoreSettings declare(Selector selector) {
+        long maxHeapSize = selector.registrar("memheap")
+                .size("max_size", TEBIBYTE, 0, 1024 * TEBIBYTE)
+                .level(1)
+                .jobWide()
+                .declare("The most bytes that one PE's symmetric arrays may add up to. The heap grows as needed.");
+        long inlineSize = selector.registrar("coll")
+                .size("inline_size", Envelope.MAX_PAYLOAD, 0, Envelope.MAX_PAYLOAD)
+                .level(6)
+                .jobWide()
+                .declare("Collectives on spans of up to this many bytes in all travel inside their opening exchange.");
+        return new CoreSettings(maxHeapSize, (int) inlineSize);
+    }
+}

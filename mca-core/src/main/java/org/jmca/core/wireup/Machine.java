@@ -1,0 +1,83 @@
+package org.jmca.core.wireup;
+
+import java.io.BufferedInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.util.Map;
+import org.jmca.component.SetupException;
+import org.jmca.spi.job.JobMap;
+
+/**
+ * The real machine under a PE, which several pretended hosts or containers may share.
+ *
+ * @param pes how many of the job's PEs run on it
+ * @param cores how many cores they have between them
+ */
+public record Machine(int pes, int cores) {
+    static final String ID = "core.machine";
+    private static final String AFFINITY = "core.cpus";
+    private static final int LONGEST_FILE = 1 << 16;
+
+    /** Counts the PEs and cores of a PE's machine. */
+    public static Machine of(JobMap map, int myPe) {
+        String id = String.valueOf(map.trait(myPe, ID));
+        BigInteger own = affinity(map, myPe);
+        BigInteger all = own;
+        int pes = 0;
+        for (int pe = 0; pe < map.nPes(); pe++) {
+            if (id.equals(map.trait(pe, ID))) {
+                pes++;
+                all = all.or(affinity(map, pe));
+            }
+        }
+        // The JVM knows of CPU quotas, but where a launcher pins each PE it sees only this PE's cores.
+        return new Machine(pes, all.equals(own) ? Runtime.getRuntime().availableProcessors() : all.bitCount());
+    }
+
+    /** Whether PEs outnumber cores. */
+    public boolean crowded() {
+        return pes > cores;
+    }
+
+    static String hostName() {
+        return text("/proc/sys/kernel/hostname");
+    }
+
+    static void describe(Map<String, String> traits) {
+        traits.put(ID, text("/proc/sys/kernel/random/boot_id"));
+        String status = text("/proc/self/status");
+        String label = "Cpus_allowed:";
+        int start = status.indexOf(label);
+        if (start >= 0) {
+            String mask = status.substring(start + label.length(), status.indexOf('\n', start));
+            traits.put(AFFINITY, mask.replace(",", "").strip());
+        }
+    }
+
+    /** Reads the kernel's generator directly: SecureRandom would cost every job tens of milliseconds. */
+    static byte[] randomBytes(int count) {
+        return read("/dev/urandom", count);
+    }
+
+    private static BigInteger affinity(JobMap map, int pe) {
+        String mask = map.trait(pe, AFFINITY);
+        return mask == null ? BigInteger.ZERO : new BigInteger(mask, 16);
+    }
+
+    private static String text(String path) {
+        return new String(read(path, LONGEST_FILE), UTF_8).strip();
+    }
+
+    /** A plain stream, unlike a channel, works on an interrupted thread. */
+    private static byte[] read(String path, int limit) {
+        try (InputStream in = new BufferedInputStream(new FileInputStream(path))) {
+            return in.readNBytes(limit);
+        } catch (IOException e) {
+            throw new SetupException("cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
+        }
+    }
+}

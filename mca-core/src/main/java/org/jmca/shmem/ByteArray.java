@@ -1,0 +1,34 @@
+package org.jmca.shmem;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+
+/** A symmetric array of bytes. */
+public final class ByteArray extends SymmetricArray<byte[]> {
+    ByteArray(Stack stack, long length) {
+        super(stack, CallKind.ALLOCATE, ElementType.BYTE, length);
+    }
+
+    /** Reads an element of this PE's copy. It is a plain load. */
+    public byte get(long index) {
+        return memory.get(JAVA_BYTE, offsetOf(index, Byte.BYTES));
+    }
+
+    /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
+    public void set(long index, byte value) {
+        memory.set(JAVA_BYTE, offsetOf(index, Byte.BYTES), value);
+    }
+
+    @Override
+    public RemoteBytes on(int pe) {
+        return (RemoteBytes) remote(pe);
+    }
+
+    @Override
+    RemoteBytes connect(int pe) {
+        return new RemoteBytes(this, pe);
+    }
+}

@@ -1,0 +1,34 @@
+package org.jmca.shmem;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+
+/** A symmetric array of doubles. */
+public final class DoubleArray extends SymmetricArray<double[]> {
+    DoubleArray(Stack stack, long length) {
+        super(stack, CallKind.ALLOCATE, ElementType.DOUBLE, length);
+    }
+
+    /** Reads an element of this PE's copy. It is a plain load. */
+    public double get(long index) {
+        return memory.get(JAVA_DOUBLE, offsetOf(index, Double.BYTES));
+    }
+
+    /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
+    public void set(long index, double value) {
+        memory.set(JAVA_DOUBLE, offsetOf(index, Double.BYTES), value);
+    }
+
+    @Override
+    public RemoteDoubles on(int pe) {
+        return (RemoteDoubles) remote(pe);
+    }
+
+    @Override
+    RemoteDoubles connect(int pe) {
+        return new RemoteDoubles(this, pe);
+    }
+}

@@ -1,0 +1,34 @@
+package org.jmca.shmem;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+
+/** A symmetric array of floats. */
+public final class FloatArray extends SymmetricArray<float[]> {
+    FloatArray(Stack stack, long length) {
+        super(stack, CallKind.ALLOCATE, ElementType.FLOAT, length);
+    }
+
+    /** Reads an element of this PE's copy. It is a plain load. */
+    public float get(long index) {
+        return memory.get(JAVA_FLOAT, offsetOf(index, Float.BYTES));
+    }
+
+    /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
+    public void set(long index, float value) {
+        memory.set(JAVA_FLOAT, offsetOf(index, Float.BYTES), value);
+    }
+
+    @Override
+    public RemoteFloats on(int pe) {
+        return (RemoteFloats) remote(pe);
+    }
+
+    @Override
+    RemoteFloats connect(int pe) {
+        return new RemoteFloats(this, pe);
+    }
+}

@@ -1,0 +1,76 @@
+package org.jmca.shmem;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.function.IntPredicate;
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.job.Progress;
+
+/** A symmetric array of ints. */
+public final class IntArray extends SymmetricArray<int[]> {
+    private static final VarHandle ELEMENT = JAVA_INT.varHandle();
+
+    IntArray(Stack stack, long length) {
+        super(stack, CallKind.ALLOCATE, ElementType.INT, length);
+    }
+
+    /** Reads an element of this PE's copy. It is a plain load: to wait for a change, use {@link #await}. */
+    public int get(long index) {
+        return memory.get(JAVA_INT, offsetOf(index, Integer.BYTES));
+    }
+
+    /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
+    public void set(long index, int value) {
+        memory.set(JAVA_INT, offsetOf(index, Integer.BYTES), value);
+    }
+
+    /**
+     * Waits until an element of this PE's copy satisfies a condition. What was ordered before the put, atomic or signal
+     * that changed it is then visible.
+     *
+     * @return the value that satisfied it
+     * @throws ShmemException if the thread is interrupted; the flag stays set
+     */
+    public int await(long index, IntPredicate until) {
+        stack.progress().flush();
+        int value;
+        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+            wait = Awaiting.idle(stack, wait, this);
+        }
+        return value;
+    }
+
+    /** Does {@link #await(long, IntPredicate)}, and returns empty if the time runs out. */
+    public OptionalInt await(long index, IntPredicate until, Duration timeout) {
+        long limit = Awaiting.nanos(timeout);
+        long start = System.nanoTime();
+        stack.progress().flush();
+        int value;
+        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+            if (Awaiting.isOver(stack, start, limit)) {
+                return OptionalInt.empty();
+            }
+            wait = Awaiting.idle(stack, wait, this);
+        }
+        return OptionalInt.of(value);
+    }
+
+    @Override
+    public RemoteInts on(int pe) {
+        return (RemoteInts) remote(pe);
+    }
+
+    @Override
+    RemoteInts connect(int pe) {
+        return new RemoteInts(this, pe);
+    }
+
+    private int getAcquire(long index) {
+        return (int) ELEMENT.getAcquire(memory, offsetOf(index, Integer.BYTES));
+    }
+}

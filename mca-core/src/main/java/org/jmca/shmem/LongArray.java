@@ -1,0 +1,76 @@
+package org.jmca.shmem;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.job.Progress;
+
+/** A symmetric array of longs. */
+public final class LongArray extends SymmetricArray<long[]> {
+    private static final VarHandle ELEMENT = JAVA_LONG.varHandle();
+
+    LongArray(Stack stack, CallKind kind, long length) {
+        super(stack, kind, ElementType.LONG, length);
+    }
+
+    /** Reads an element of this PE's copy. It is a plain load: to wait for a change, use {@link #await}. */
+    public long get(long index) {
+        return memory.get(JAVA_LONG, offsetOf(index, Long.BYTES));
+    }
+
+    /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
+    public void set(long index, long value) {
+        memory.set(JAVA_LONG, offsetOf(index, Long.BYTES), value);
+    }
+
+    /**
+     * Waits until an element of this PE's copy satisfies a condition. What was ordered before the put, atomic or signal
+     * that changed it is then visible.
+     *
+     * @return the value that satisfied it
+     * @throws ShmemException if the thread is interrupted; the flag stays set
+     */
+    public long await(long index, LongPredicate until) {
+        stack.progress().flush();
+        long value;
+        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+            wait = Awaiting.idle(stack, wait, this);
+        }
+        return value;
+    }
+
+    /** Does {@link #await(long, LongPredicate)}, and returns empty if the time runs out. */
+    public OptionalLong await(long index, LongPredicate until, Duration timeout) {
+        long limit = Awaiting.nanos(timeout);
+        long start = System.nanoTime();
+        stack.progress().flush();
+        long value;
+        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+            if (Awaiting.isOver(stack, start, limit)) {
+                return OptionalLong.empty();
+            }
+            wait = Awaiting.idle(stack, wait, this);
+        }
+        return OptionalLong.of(value);
+    }
+
+    @Override
+    public RemoteLongs on(int pe) {
+        return (RemoteLongs) remote(pe);
+    }
+
+    @Override
+    RemoteLongs connect(int pe) {
+        return new RemoteLongs(this, pe);
+    }
+
+    long getAcquire(long index) {
+        return (long) ELEMENT.getAcquire(memory, offsetOf(index, Long.BYTES));
+    }
+}

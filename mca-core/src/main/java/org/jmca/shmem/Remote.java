@@ -1,0 +1,128 @@
+package org.jmca.shmem;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jmca.core.heap.Allocation;
+import org.jmca.core.progress.JobState;
+import org.jmca.spi.amo.AtomicOp;
+import org.jmca.spi.spml.Route;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE's copy of a {@link SymmetricArray}. That PE takes no part in these calls. A bulk operation moves as many
+ * elements as its span has.
+ *
+ * <p>Puts are unordered until {@link Shmem#fence}, and may be unseen, even by the caller's own gets, until {@link
+ * Shmem#quiet}.
+ *
+ * @param <A> the array type of the elements, such as {@code long[]}
+ */
+public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDoubles, RemoteFloats, RemoteBytes {
+    final Route route;
+
+    /** The PE's copy, where single elements are plain loads and stores. */
+    final @Nullable MemorySegment mapped;
+
+    private final SymmetricArray<A> array;
+    private final Allocation allocation;
+    private final JobState job;
+    private final long length;
+    private final int pe;
+
+    Remote(SymmetricArray<A> array, int pe) {
+        this.array = array;
+        this.allocation = array.allocation;
+        this.job = array.stack.job();
+        this.length = array.length;
+        this.pe = pe;
+        this.route = array.stack.transfers().route(pe, allocation);
+        this.mapped = route.mapped();
+    }
+
+    /** Writes elements from {@code index} on. The source may change once this returns. */
+    public final void put(long index, Span<A> source) {
+        route.put(offsetOf(index, source), source.lend(job));
+    }
+
+    /** Reads elements from {@code index} on. */
+    public final void get(long index, Span<A> destination) {
+        route.get(offsetOf(index, destination), destination.lendToFill(job));
+    }
+
+    /** Starts a {@link #put}. The source must not change until {@link Shmem#quiet}, nor be of a confined arena. */
+    public final void putAsync(long index, Span<A> source) {
+        route.putAsync(offsetOf(index, source), source.share());
+    }
+
+    /** Starts a {@link #get}. The destination is off limits until {@link Shmem#quiet}, and not of a confined arena. */
+    public final void getAsync(long index, Span<A> destination) {
+        route.getAsync(offsetOf(index, destination), destination.shareToFill());
+    }
+
+    /** Writes elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
+    public final void putStrided(long index, long stride, Span<A> source) {
+        long step = strideInBytes(index, stride, source);
+        route.putStrided(index * width(), step, source.lend(job), width());
+    }
+
+    /** Reads the elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
+    public final void getStrided(long index, long stride, Span<A> destination) {
+        long step = strideInBytes(index, stride, destination);
+        route.getStrided(index * width(), step, destination.lendToFill(job), width());
+    }
+
+    /**
+     * Does a {@link #put}, and then atomically changes an element of that PE's {@code signals}. Whoever {@linkplain
+     * LongArray#await awaits} the signal sees this call's data. An empty source still signals.
+     */
+    public final void putSignal(
+            long index, Span<A> source, LongArray signals, long signalIndex, Signal how, long value) {
+        long offset = offsetOf(index, source);
+        if (signals.stack != array.stack) {
+            throw new IllegalArgumentException("the signals belong to another Shmem");
+        }
+        RemoteLongs target = signals.on(pe);
+        long signalOffset = target.offsetOf(signalIndex, Long.BYTES);
+        if (signals.allocation == allocation && signalIndex >= index && signalIndex < index + source.length) {
+            throw new IllegalArgumentException("the signal, element " + signalIndex + ", lies within the data");
+        }
+        AtomicOp op = Objects.requireNonNull(how) == Signal.SET ? AtomicOp.SWAP : AtomicOp.ADD;
+        route.putSignal(offset, source.lend(job), target.atomics, signalOffset, op, value);
+    }
+
+    /** The array and the PE. */
+    @Override
+    public final String toString() {
+        return array + " on PE " + pe;
+    }
+
+    final long offsetOf(long index, int width) {
+        allocation.checkAlive();
+        return Objects.checkIndex(index, length) * width;
+    }
+
+    private long offsetOf(long index, Span<A> span) {
+        allocation.checkAlive();
+        span.checkType(array.type);
+        return Objects.checkFromIndexSize(index, span.length, length) * width();
+    }
+
+    private long strideInBytes(long index, long stride, Span<A> span) {
+        if (stride < 1) {
+            throw new IllegalArgumentException("a stride must be at least 1, but is " + stride);
+        }
+        offsetOf(index, span);
+        if (span.length <= 1) {
+            return width();
+        }
+        if (stride > (length - 1 - index) / (span.length - 1)) {
+            throw new IndexOutOfBoundsException(
+                    span + " from index " + index + " with stride " + stride + " do not fit length " + length);
+        }
+        return stride * width();
+    }
+
+    private int width() {
+        return array.type.width();
+    }
+}

@@ -1,0 +1,240 @@
+package org.jmca.shmem;
+
+import com.typesafe.config.Config;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.jmca.core.progress.Errors;
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.runtime.Startup;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.spml.Transfers;
+import org.jmca.stack.Launch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This PE's handle on the job. Without a launcher, a program is a job of one PE.
+ *
+ * {@snippet :
+ * Shmem.run(shmem -> {
+ *     LongArray tickets = shmem.allocateLongs(1);
+ *     long mine = tickets.on(0).getAndAdd(0, 1);
+ *     long sum = shmem.world().allReduce(mine, Op.SUM);
+ * });
+ * }
+ *
+ * <p>Allocation is collective over the world: every PE makes the same calls in the same order. If any PE cannot have
+ * the memory, all get the same {@link ShmemException}, and the job can go on.
+ */
+public final class Shmem implements AutoCloseable {
+    private final Stack stack;
+    private final Team world;
+    private final Team host;
+
+    private Shmem(Stack stack) {
+        this.stack = stack;
+        this.world = new Team(stack.job(), stack.teams().world(), true);
+        this.host = new Team(stack.job(), stack.teams().host(), true);
+    }
+
+    /**
+     * Joins the job, runs the program and closes. If start-up fails or the program throws, it says so once and ends the
+     * job, this process included, with status 1. Prefer it to {@link #init}: a collective {@code close} cannot see the
+     * exception that caused it, and so would wait for the others.
+     */
+    public static void run(Program program) {
+        runWith(null, program);
+    }
+
+    /** Does {@link #run(Program)} with the parameters under {@code mca} in a config, in place of application.conf. */
+    public static void run(Config config, Program program) {
+        runWith(Objects.requireNonNull(config), program);
+    }
+
+    /**
+     * Joins the job, for code that embeds JMCA. Nothing but {@link #exit} then ends this JVM.
+     *
+     * @throws ShmemException if the job cannot start, or this launched process has joined it before
+     */
+    public static Shmem init() {
+        return new Shmem(Startup.join(Launch.current(), null, new ApiErrors()));
+    }
+
+    /** Does {@link #init()} with the parameters under {@code mca} in a config, in place of application.conf. */
+    public static Shmem init(Config config) {
+        return new Shmem(Startup.join(Launch.current(), Objects.requireNonNull(config), new ApiErrors()));
+    }
+
+    /** This PE's number, from 0 to {@code nPes() - 1}. */
+    public int myPe() {
+        return stack.job().myPe();
+    }
+
+    /** The number of PEs in the job. */
+    public int nPes() {
+        return stack.job().nPes();
+    }
+
+    /** The team of all PEs, in which a rank is a PE's number. */
+    public Team world() {
+        return world;
+    }
+
+    /** The team of the PEs on this host. */
+    public Team host() {
+        return host;
+    }
+
+    /** Allocates that many zeroed longs on every PE. */
+    public LongArray allocateLongs(long length) {
+        return new LongArray(stack, CallKind.ALLOCATE, length);
+    }
+
+    /** Allocates that many zeroed ints on every PE. */
+    public IntArray allocateInts(long length) {
+        return new IntArray(stack, length);
+    }
+
+    /** Allocates that many zeroed doubles on every PE. */
+    public DoubleArray allocateDoubles(long length) {
+        return new DoubleArray(stack, length);
+    }
+
+    /** Allocates that many zeroed floats on every PE. */
+    public FloatArray allocateFloats(long length) {
+        return new FloatArray(stack, length);
+    }
+
+    /** Allocates that many zeroed bytes on every PE. */
+    public ByteArray allocateBytes(long length) {
+        return new ByteArray(stack, length);
+    }
+
+    /** Allocates one lock that all PEs share. */
+    public SymmetricLock allocateLock() {
+        return new SymmetricLock(stack);
+    }
+
+    /** Makes earlier puts, atomics and signals to each PE take effect before later ones to that PE. */
+    public void fence() {
+        stack.job().check();
+        stack.transfers().fence();
+    }
+
+    /**
+     * Completes this thread's puts, async gets, atomics and signals, and those of threads that it has synchronized
+     * with. All PEs can then see them.
+     */
+    public void quiet() {
+        stack.job().check();
+        stack.transfers().quiet();
+    }
+
+    /** Does {@link #quiet} and then {@code world().sync()}. */
+    public void barrier() {
+        quiet();
+        world.sync();
+    }
+
+    /**
+     * Sends a message, and has finished with the payload on return. Messages to one PE arrive in order, but are not
+     * ordered against puts. Once a peer has a limit's worth unreceived, this waits for it to receive.
+     *
+     * @throws ShmemException if this PE and that one are each waiting for the other to receive
+     */
+    public void send(int pe, byte[] payload) {
+        checkPe(pe, nPes());
+        stack.job().check();
+        stack.transfers().send(pe, Objects.requireNonNull(payload));
+    }
+
+    /**
+     * Waits for the next message from a PE.
+     *
+     * @throws ShmemException if the thread is interrupted; the flag stays set, and no message is lost
+     */
+    public Message receive(int pe) {
+        checkPe(pe, nPes());
+        return receive(pe, Transfers.FOREVER).orElseThrow();
+    }
+
+    /** Does {@link #receive} for whichever PE has sent. */
+    public Message receiveAny() {
+        return receive(Transfers.ANY_PE, Transfers.FOREVER).orElseThrow();
+    }
+
+    /** Does {@link #receiveAny()}, and returns empty if the time runs out. */
+    public Optional<Message> receiveAny(Duration timeout) {
+        return receive(Transfers.ANY_PE, Awaiting.nanos(timeout));
+    }
+
+    /** Fails the job without ending this JVM: the other PEs get a {@link PeerFailedException} that names the cause. */
+    public void abort(Throwable cause) {
+        stack.abort("it aborted with " + Objects.requireNonNull(cause));
+    }
+
+    /** Ends every process of the job with this status. One caller is enough, and it does not return. */
+    public void exit(int status) {
+        stack.exit(status);
+    }
+
+    /**
+     * Returns the stack's module or service of a type: the best module of a framework that a plugin added, an SPI
+     * service, or the {@link org.jmca.stack.Composition}.
+     */
+    public <M> Optional<M> module(Class<M> type) {
+        return stack.module(type);
+    }
+
+    /**
+     * Completes this PE's operations, waits until all PEs close, and frees everything. After a failure it is local and
+     * waits for nobody. It may be repeated. This PE's other waiting threads get an {@link IllegalStateException}.
+     */
+    @Override
+    public void close() {
+        stack.close();
+    }
+
+    static void checkPe(int pe, int nPes) {
+        if (pe < 0 || pe >= nPes) {
+            throw new IndexOutOfBoundsException("there is no PE " + pe + "; this job's PEs are 0 to " + (nPes - 1));
+        }
+    }
+
+    private Optional<Message> receive(int pe, long timeoutNanos) {
+        stack.job().checkOpen();
+        Transfers.Delivery delivery = stack.transfers().receive(pe, timeoutNanos);
+        return delivery == null ? Optional.empty() : Optional.of(new ReceivedMessage(delivery));
+    }
+
+    private static void runWith(@Nullable Config config, Program program) {
+        Objects.requireNonNull(program);
+        Stack stack = Startup.joinOrExit(Launch.current(), config, new ApiErrors());
+        if (stack == null) {
+            return;
+        }
+        try {
+            program.run(new Shmem(stack));
+            stack.close();
+        } catch (Throwable thrown) {
+            stack.exitAfter(thrown);
+        }
+    }
+
+    private static final class ApiErrors implements Errors {
+        @Override
+        public RuntimeException error(String message) {
+            return new ShmemException(message);
+        }
+
+        @Override
+        public RuntimeException peerFailed(int pe, String message) {
+            return new PeerFailedException(pe, message);
+        }
+
+        @Override
+        public boolean isOurs(Throwable thrown) {
+            return thrown instanceof ShmemException;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package org.jmca.shmem;
+
+/** What a collective demands of its destination and source. */
+final class SpanChecks {
+    private SpanChecks() {}
+
+    static void reduction(Span<?> destination, Span<?> source) {
+        sameLength(destination, source);
+        if (overlap(destination, source) && destination.memory.address() != source.memory.address()) {
+            throw new IllegalArgumentException(
+                    "the destination and the source overlap in part; they must be the same memory, or apart");
+        }
+    }
+
+    /** One span holds a block of the other's length for each member. */
+    static void blocks(String role, Span<?> whole, Span<?> block, int members) {
+        disjoint(whole, block);
+        if (whole.length % members != 0 || whole.length / members != block.length) {
+            throw new IllegalArgumentException("the " + role + " must hold " + block + " for each of " + members
+                    + " members, but holds " + whole);
+        }
+    }
+
+    static void evenExchange(Span<?> destination, Span<?> source, int members) {
+        disjoint(destination, source);
+        sameLength(destination, source);
+        if (source.length % members != 0) {
+            throw new IllegalArgumentException("cannot cut " + source + " into equal blocks for " + members
+                    + " members; pass counts for unequal ones");
+        }
+    }
+
+    static void unevenExchange(Span<?> destination, Span<?> source, long[] counts, int members) {
+        disjoint(destination, source);
+        if (counts.length != members) {
+            throw new IllegalArgumentException(
+                    "there must be a count for each of " + members + " members, but there are " + counts.length);
+        }
+        long left = source.length;
+        for (long count : counts) {
+            if (count < 0 || count > left) {
+                throw new IllegalArgumentException(
+                        count < 0
+                                ? "a count cannot be negative, but one is " + count
+                                : "the counts add up to more than the source's " + source);
+            }
+            left -= count;
+        }
+    }
+
+    static void disjoint(Span<?> one, Span<?> other) {
+        if (overlap(one, other)) {
+            throw new IllegalArgumentException(
+                    "the destination and the source overlap; only reductions and scans work in place");
+        }
+    }
+
+    private static void sameLength(Span<?> destination, Span<?> source) {
+        if (destination.length != source.length) {
+            throw new IllegalArgumentException(
+                    "the destination has " + destination + " but the source " + source + "; slice the longer one");
+        }
+    }
+
+    private static boolean overlap(Span<?> one, Span<?> other) {
+        one.checkType(other.type);
+        return one.length > 0
+                && other.length > 0
+                && one.memory.asOverlappingSlice(other.memory).isPresent();
+    }
+}

@@ -1,0 +1,76 @@
+package org.jmca.shmem;
+
+import java.util.Objects;
+import org.jmca.core.heap.Allocation;
+import org.jmca.core.runtime.Allocator;
+import org.jmca.core.runtime.Stack;
+import org.jmca.core.team.CallKind;
+import org.jmca.spi.bcol.ElementType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array of which every PE has a copy that all others can access. As a {@link Span} it is this PE's copy. It starts
+ * zeroed, and an element is never seen in part.
+ *
+ * @param <A> the array type of the elements, such as {@code long[]}
+ */
+public abstract sealed class SymmetricArray<A> extends Span<A>
+        permits LongArray, IntArray, DoubleArray, FloatArray, ByteArray {
+    final Stack stack;
+    final Allocation allocation;
+    private final Allocator.Numbered numbered;
+
+    /** Filled without a lock: a {@code Remote} has only final fields, and a second one for a PE does no harm. */
+    private final @Nullable Remote<A>[] remotes;
+
+    SymmetricArray(Stack stack, CallKind kind, ElementType type, long length) {
+        this(stack, type, stack.allocator().allocate(kind, type, length));
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    private SymmetricArray(Stack stack, ElementType type, Allocator.Numbered numbered) {
+        super(type, numbered.memory().local());
+        this.stack = stack;
+        this.numbered = numbered;
+        this.allocation = numbered.memory();
+        this.remotes = new Remote[stack.job().nPes()];
+    }
+
+    /** One PE's copy, which may be this PE's own. */
+    public abstract Remote<A> on(int pe);
+
+    /** Completes this PE's operations and frees the array. Every PE must call it, in the same order of collectives. */
+    public final void free() {
+        stack.allocator().free(numbered);
+    }
+
+    /** The length and type, and the array's number among the job's allocations. */
+    @Override
+    public final String toString() {
+        return "allocation number " + numbered.number() + " (" + super.toString() + ")";
+    }
+
+    final long number() {
+        return numbered.number();
+    }
+
+    abstract Remote<A> connect(int pe);
+
+    final Remote<A> remote(int pe) {
+        allocation.checkAlive();
+        Remote<A> known = pe >= 0 && pe < remotes.length ? remotes[pe] : null;
+        return known != null ? known : firstRemote(pe);
+    }
+
+    final long offsetOf(long index, int width) {
+        allocation.checkAlive();
+        return Objects.checkIndex(index, length) * width;
+    }
+
+    private Remote<A> firstRemote(int pe) {
+        Shmem.checkPe(pe, remotes.length);
+        Remote<A> made = stack.resolve(() -> connect(pe));
+        remotes[pe] = made;
+        return made;
+    }
+}
