@@ -108,7 +108,7 @@ final class FrameQueue {
         pieces[1] = borrowed;
         pieces[2] = afterLoan.limit(tail).position(loanAt);
         long count = channel.write(pieces);
-        if (borrowed.hasRemaining()) {
+        if (buffer.hasRemaining() || borrowed.hasRemaining()) {
             head = buffer.position();
         } else {
             head = afterLoan.position();

@@ -1,0 +1,158 @@
+package org.jmca.btl.sm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jmca.spi.btl.Endpoint;
+import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.Segment;
+import org.jmca.spi.job.SharedMemory;
+import org.testng.annotations.Test;
+
+@Test(timeOut = 60_000)
+public class SharedMemoryTransportTest {
+    private static final long HOUR = TimeUnit.HOURS.toNanos(1);
+
+    private static boolean send(Endpoint endpoint, long number) {
+        return endpoint.trySend(0, number, 0, 0, 0, MemorySegment.NULL, 0, 0);
+    }
+
+    public void reachesOnlyOthersOfItsHostAndDomain() {
+        try (var host = new Host("4k")) {
+            assertThat(host.transport(0).reaches(1)).isTrue();
+            assertThat(host.transport(0).reaches(0)).isFalse();
+            assertThat(host.transport(0).reaches(2)).isFalse();
+            host.pes.get(1).card.replaceAll((_, value) -> value.replace("pid:[", "pid:[1"));
+            assertThat(host.transport(0).reaches(1)).isFalse();
+            assertThat(host.transport(1).reaches(0)).isFalse();
+        }
+    }
+
+    public void theRingSizeSetsThePayloadAndTheRoom() {
+        for (int size : new int[] {4096, 65_536}) {
+            try (var host = new Host("" + size)) {
+                Endpoint endpoint = host.transport(0).endpoint(1);
+                int sent = 0;
+                while (send(endpoint, sent)) {
+                    sent++;
+                }
+                assertThat(endpoint.maxPayload()).isEqualTo(size / 4);
+                assertThat(sent).isEqualTo(size / 64 - 1);
+                assertThat(host.transport(1).poll()).isEqualTo(sent);
+                assertThat(send(endpoint, sent)).isTrue();
+            }
+        }
+    }
+
+    public void aSleeperIsWokenByAMessageOrAWake() throws Exception {
+        try (var host = new Host("4k")) {
+            Transport sleeper = host.transport(1);
+            Endpoint endpoint = host.transport(0).endpoint(1);
+            assertThat(sleeper.arm()).isTrue();
+            sleeper.wake();
+            sleeper.block(HOUR);
+
+            for (int round = 0; round < 100; round++) {
+                assertThat(sleeper.arm()).isTrue();
+                var asleep = CompletableFuture.runAsync(() -> sleeper.block(HOUR));
+                Thread.sleep(round % 2);
+                assertThat(send(endpoint, round)).isTrue();
+                asleep.get();
+                assertThat(sleeper.arm()).isFalse();
+                assertThat(sleeper.poll()).isPositive();
+            }
+            assertThat(host.events).hasSize(100);
+        }
+    }
+
+    public void segmentsAreMappedWithoutTheOwnersHelpAndTheirIdsAreUsedAgain() throws IOException {
+        try (var host = new Host("4k")) {
+            Endpoint endpoint = host.transport(0).endpoint(1);
+            for (long size : new long[] {4096, 8192}) {
+                try (SharedMemory memory = SharedMemory.create(size)) {
+                    var segment = new Segment(1023, memory);
+                    host.transport(1).expose(segment);
+                    MemorySegment mapped = endpoint.map(1023);
+                    mapped.set(JAVA_LONG, size - 8, size);
+                    assertThat(memory.memory().get(JAVA_LONG, size - 8)).isEqualTo(size);
+                    assertThat(endpoint.map(1023)).isSameAs(mapped);
+
+                    host.transport(0).withdraw(segment);
+                    host.transport(1).withdraw(segment);
+                    assertThat(mapped.scope().isAlive()).isFalse();
+                    assertThatThrownBy(() -> endpoint.map(1023)).hasMessageContaining("no such segment");
+                }
+            }
+            assertThat(host.events).isEmpty();
+        }
+    }
+
+    public void aClosedPeerIsReportedAfterItsLastMessages() {
+        try (var host = new Host("4k")) {
+            Endpoint watched = host.transport(0).endpoint(1);
+            watched.watch();
+            assertThat(host.transport(0).poll()).isZero();
+
+            assertThat(send(host.transport(1).endpoint(0), 7)).isTrue();
+            host.pes.get(1).selector.close();
+            watched.watch();
+            watched.watch();
+            host.transport(0).poll();
+            assertThat(host.events).containsExactly("7 from 1", "PE 1 failed: it has left the job");
+            assertThat(send(watched, 0)).isFalse();
+        }
+    }
+
+    public void mappingTheMemoryOfAPeerThatIsGoneThrowsAndReportsIt() {
+        try (var host = new Host("4k")) {
+            host.pes.get(1).selector.close();
+            assertThatThrownBy(() -> host.transport(0).endpoint(1).map(0)).hasMessageContaining("PE 1");
+            host.transport(0).poll();
+            assertThat(host.events).singleElement().asString().startsWith("PE 1 failed: its process has ended");
+        }
+    }
+
+    public void aKilledProcessIsNoticedWhileItIsStillAZombie() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        // The shell turns into a sleep, which never reaps the JVM.
+        Process parent = new ProcessBuilder(
+                        "sh", "-c", "\"$@\" & exec sleep 60", "sh", java, "--enable-native-access=ALL-UNNAMED", "-cp",
+                        System.getProperty("java.class.path"), OtherProcess.class.getName())
+                .start();
+        try (var host = new Host("4k")) {
+            host.pes.get(1).card.put("btl.sm.inbox", parent.inputReader().readLine());
+            Endpoint watched = host.transport(0).endpoint(1);
+            watched.watch();
+            assertThat(host.transport(0).poll()).isZero();
+
+            ProcessHandle victim = parent.children().findFirst().orElseThrow();
+            victim.destroyForcibly();
+            while (host.transport(0).poll() == 0) {
+                Thread.sleep(5);
+                watched.watch();
+            }
+            assertThat(Files.exists(Path.of("/proc/" + victim.pid()))).isTrue();
+            assertThat(host.events).containsExactly("PE 1 failed: its process has ended");
+        } finally {
+            parent.children().forEach(ProcessHandle::destroyForcibly);
+            parent.destroyForcibly();
+        }
+    }
+
+    /** Offers an inbox until it is killed. */
+    public static final class OtherProcess {
+        public static void main(String[] arguments) throws InterruptedException {
+            try (var host = new Host("4k")) {
+                System.out.println(host.detail(1, "btl.sm.inbox"));
+                Thread.sleep(60_000);
+            }
+        }
+    }
+}
