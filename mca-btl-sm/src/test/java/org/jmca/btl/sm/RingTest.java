@@ -32,7 +32,8 @@ public class RingTest {
 
     private static boolean write(Ring.Writer writer, byte[] bytes) {
         int hash = Arrays.hashCode(bytes);
-        return writer.tryWrite(hash, hash + 1L, hash + 2L, hash + 3L, hash + 4L, MemorySegment.ofArray(bytes), 0, bytes.length);
+        return writer.tryWrite(
+                hash, hash + 1L, hash + 2L, hash + 3L, hash + 4L, MemorySegment.ofArray(bytes), 0, bytes.length);
     }
 
     public void behavesLikeAQueue() throws Exception {
@@ -48,14 +49,17 @@ public class RingTest {
                     if (write(writer, bytes)) {
                         model.add(bytes);
                     } else {
-                        assertThat(model).as("an empty ring refused; seed %d", seed).isNotEmpty();
+                        assertThat(model)
+                                .as("an empty ring refused; seed %d", seed)
+                                .isNotEmpty();
                     }
                 }
                 reader.read((source, tag, a, b, c, d, buffer, offset, length) -> {
                     long hash = Arrays.hashCode(model.element());
                     assertThat(new long[] {source, tag, a, b, c, d, (buffer.address() + offset) % 8})
                             .containsExactly(3, hash, hash + 1, hash + 2, hash + 3, hash + 4, 0);
-                    assertThat(buffer.asSlice(offset, length).toArray(JAVA_BYTE)).isEqualTo(model.remove());
+                    assertThat(buffer.asSlice(offset, length).toArray(JAVA_BYTE))
+                            .isEqualTo(model.remove());
                 });
                 assertThat(model).as("seed %d", seed).isEmpty();
             }

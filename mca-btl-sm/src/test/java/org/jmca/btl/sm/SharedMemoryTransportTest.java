@@ -123,8 +123,15 @@ public class SharedMemoryTransportTest {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         // The shell turns into a sleep, which never reaps the JVM.
         Process parent = new ProcessBuilder(
-                        "sh", "-c", "\"$@\" & exec sleep 60", "sh", java, "--enable-native-access=ALL-UNNAMED", "-cp",
-                        System.getProperty("java.class.path"), OtherProcess.class.getName())
+                        "sh",
+                        "-c",
+                        "\"$@\" & exec sleep 60",
+                        "sh",
+                        java,
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        OtherProcess.class.getName())
                 .start();
         try (var host = new Host("4k")) {
             host.pes.get(1).card.put("btl.sm.inbox", parent.inputReader().readLine());

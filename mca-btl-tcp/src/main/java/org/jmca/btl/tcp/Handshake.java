@@ -74,7 +74,8 @@ final class Handshake {
 
     byte[] hello(int listener, byte[] greeting) {
         ByteBuffer hello = ByteBuffer.allocate(HELLO).putInt(job.myPe()).put(challenge());
-        return hello.put(proof(Purpose.HELLO, listener, greeting, hello.array())).array();
+        return hello.put(proof(Purpose.HELLO, listener, greeting, hello.array()))
+                .array();
     }
 
     /** The PE that has answered this PE's greeting, or {@link #STRANGER}. */

@@ -28,7 +28,10 @@ final class Interfaces {
             List<LocalAddress> matching = all.stream().filter(pattern::matches).toList();
             if (matching.isEmpty()) {
                 log.warn("btl_tcp_if_include: '" + pattern.text() + "' matches no interface that is up; there are "
-                        + all.stream().map(LocalAddress::interfaceName).distinct().toList());
+                        + all.stream()
+                                .map(LocalAddress::interfaceName)
+                                .distinct()
+                                .toList());
             }
             chosen.addAll(matching);
         }

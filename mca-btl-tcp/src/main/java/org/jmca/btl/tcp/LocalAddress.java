@@ -30,7 +30,8 @@ record LocalAddress(String interfaceName, Subnet subnet, boolean bridge) {
         List<LocalAddress> found = new ArrayList<>();
         for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
             for (InterfaceAddress entry : device.getInterfaceAddresses()) {
-                InetAddress unscoped = InetAddress.getByAddress(entry.getAddress().getAddress());
+                InetAddress unscoped =
+                        InetAddress.getByAddress(entry.getAddress().getAddress());
                 if (device.isUp() && !(unscoped instanceof Inet6Address && unscoped.isLinkLocalAddress())) {
                     var subnet = new Subnet(unscoped, entry.getNetworkPrefixLength());
                     found.add(new LocalAddress(device.getName(), subnet, isBridge(device.getName())));

@@ -134,8 +134,9 @@ public class AddressTest {
     public void aJobOnOneMachineListensOnLoopbackAndAJobOfOneNotAtAll() {
         try (var pe = new Pe(0, 2);
                 var alone = new Pe(0, 1)) {
-            assertThat(pe.addresses()).singleElement().matches(address -> address.ip()
-                    .isLoopbackAddress());
+            assertThat(pe.addresses())
+                    .singleElement()
+                    .matches(address -> address.ip().isLoopbackAddress());
             assertThat(alone.card).isEmpty();
         }
     }

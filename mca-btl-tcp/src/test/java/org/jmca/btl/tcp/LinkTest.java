@@ -47,7 +47,8 @@ public class LinkTest {
                         lucky.transport.poll();
                     }
                 }
-                pes.pollUntil(() -> pes.get(0).transport.drained() && pes.get(1).transport.drained());
+                pes.pollUntil(() ->
+                        pes.get(0).transport.drained() && pes.get(1).transport.drained());
                 assertThat(pes.failures()).as("seed %d", seed).isEmpty();
                 assertThat(pes.get(0).received).as("seed %d", seed).isEqualTo(numbers(12));
                 assertThat(pes.get(1).received).as("seed %d", seed).isEqualTo(numbers(12));
