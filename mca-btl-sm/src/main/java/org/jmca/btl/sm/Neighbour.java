@@ -107,7 +107,10 @@ final class Neighbour implements Endpoint {
         if (peerIsLeaving && refusal == null) {
             lose("it has given up its memory");
         }
-        job.check();
+        if (refusal != null) {
+            // Without waiting for a poll, so that core can turn the exception into that of a failed peer.
+            job.peerFailed(pe, refusal);
+        }
         return job.error("cannot map heap segment " + segment + " of PE " + pe + ": "
                 + Objects.requireNonNullElse(refusal, why));
     }

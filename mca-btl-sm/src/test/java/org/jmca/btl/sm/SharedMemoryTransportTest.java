@@ -114,7 +114,6 @@ public class SharedMemoryTransportTest {
         try (var host = new Host("4k")) {
             host.pes.get(1).selector.close();
             assertThatThrownBy(() -> host.transport(0).endpoint(1).map(0)).hasMessageContaining("PE 1");
-            host.transport(0).poll();
             assertThat(host.events).singleElement().asString().startsWith("PE 1 failed: its process has ended");
         }
     }
