@@ -87,7 +87,7 @@ final class Settings {
         @Override
         public Integer apply(Long bytes) {
             if (Long.bitCount(bytes) != 1) {
-                throw new IllegalArgumentException("256, 512, 1k, 2k or 4k");
+                throw new IllegalArgumentException("expected 256, 512, 1k, 2k or 4k");
             }
             return bytes.intValue();
         }
@@ -99,7 +99,7 @@ final class Settings {
             for (String name : names) {
                 if (!name.matches("[^:,\\s]+(:[1-9][0-9]{0,2})?")) {
                     throw new IllegalArgumentException(
-                            "a list of device or device:port, such as mlx5_0,mlx5_1:2, with ports counted from 1");
+                            "expected a list of device or device:port, such as mlx5_0,mlx5_1:2, with ports counted from 1");
                 }
             }
             return names;
