@@ -2,4 +2,7 @@
 @org.jspecify.annotations.NullMarked
 module org.jmca.bcol.sm {
     requires org.jmca.core;
+
+    provides org.jmca.component.Component with
+            org.jmca.bcol.sm.SmCollectivesComponent;
 }

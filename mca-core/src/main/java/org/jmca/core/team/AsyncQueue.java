@@ -124,6 +124,7 @@ public final class AsyncQueue {
             }
             Step.State state = step.advance();
             if (state == Step.State.DONE && exchanging) {
+                step = null;
                 exchange.verify();
                 exchanging = false;
                 step = head.operation().data().get();
@@ -134,7 +135,7 @@ public final class AsyncQueue {
             }
             return state != Step.State.WAITING;
         } catch (RuntimeException | Error e) {
-            if (step != null && !exchanging) {
+            if (step != null) {
                 // The others are in the middle of this collective, and would wait for ever.
                 exchange.services.job().fail("its part of " + exchange + " threw " + e);
             }

@@ -66,13 +66,31 @@ final class Exchange {
     }
 
     void run() {
-        finish(start(), true);
+        try {
+            Step step = start();
+            long wait = Progress.START;
+            for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
+                checkDepartures();
+                wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
+            }
+        } catch (RuntimeException e) {
+            throw broken(e);
+        }
+        progress.flush();
         verify();
     }
 
-    /** Waits for a data step. */
+    /** Waits for a data step. Its loop is apart from the exchange's, so that the JIT sees few kinds of step there. */
     void finish(Step step) {
-        finish(step, false);
+        try {
+            long wait = Progress.START;
+            for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
+                wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
+            }
+        } catch (RuntimeException e) {
+            throw broken(e);
+        }
+        progress.flush();
     }
 
     /** Throws if a member has closed and so will never enter the current exchange. */
@@ -109,15 +127,11 @@ final class Exchange {
         return call() + " on " + teamName;
     }
 
-    private void finish(Step step, boolean opening) {
-        long wait = Progress.START;
-        for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
-            if (opening) {
-                checkDepartures();
-            }
-            wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
-        }
-        progress.flush();
+    /** Fails the job if a step has thrown, since the others are in the middle of it and would wait for ever. */
+    private RuntimeException broken(RuntimeException thrown) {
+        services.job().checkAfterSuspicion();
+        services.job().fail("its part of " + this + " went wrong: " + thrown.getMessage());
+        return thrown;
     }
 
     private RuntimeException mismatch(Envelope.Call one, Envelope.Call other) {

@@ -2,14 +2,14 @@ package org.jmca.core.team;
 
 import java.util.List;
 import org.jmca.component.select.Selected;
+import org.jmca.core.progress.JobState;
 import org.jmca.spi.bcol.Collectives;
-import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.sbgp.Subgrouper;
 
 /** What all of a PE's teams share. */
 public record TeamServices(
-        Job job,
+        JobState job,
         Progress progress,
         List<Selected<Subgrouper>> subgroupers,
         List<Selected<Collectives>> collectives,

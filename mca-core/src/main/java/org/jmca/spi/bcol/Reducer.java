@@ -18,9 +18,13 @@ import org.jspecify.annotations.Nullable;
  * arrays that fit the first-level cache, where it does.
  */
 public final class Reducer {
-    private static final int TILE_BYTES = 8192;
+    /** The most bytes of a running result. */
+    public static final int TILE_BYTES = 8192;
 
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
+    private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);
+    private Tiles tile = new Tiles(ElementType.BYTE, 0);
+    private int count;
 
     /** Makes one, which is cheap until it is used. */
     public Reducer() {}
@@ -38,24 +42,44 @@ public final class Reducer {
             MemorySegment b,
             long bOffset,
             long size) {
-        ElementType type = reduction.type();
-        Tiles tile = tilesOf(type);
         for (long done = 0; done < size; done += TILE_BYTES) {
-            int count = (int) Math.min(TILE_BYTES, size - done) / type.width();
-            MemorySegment.copy(a, tile.layout, aOffset + done, tile.left, 0, count);
-            MemorySegment.copy(b, tile.layout, bOffset + done, tile.right, 0, count);
-            ArrayLoops.combine(reduction, tile.left, tile.right, count);
-            MemorySegment.copy(tile.left, 0, destination, tile.layout, offset + done, count);
+            load(reduction, a, aOffset + done, (int) Math.min(TILE_BYTES, size - done));
+            fetch(b, bOffset + done);
+            fold();
+            store(destination, offset + done);
         }
     }
 
+    /** Starts a running result from up to {@link #TILE_BYTES} bytes, for combining many operands in one pass. */
+    public void load(Reduction how, MemorySegment memory, long offset, int size) {
+        reduction = how;
+        tile = tilesOf(how.type());
+        count = size / how.type().width();
+        MemorySegment.copy(memory, tile.layout, offset, tile.left, 0, count);
+    }
+
+    /** Reads the next operand, of the size that was loaded. */
+    public void fetch(MemorySegment memory, long offset) {
+        MemorySegment.copy(memory, tile.layout, offset, tile.right, 0, count);
+    }
+
+    /** Combines the operand that was fetched into the running result. */
+    public void fold() {
+        ArrayLoops.combine(reduction, tile.left, tile.right, count);
+    }
+
+    /** Writes the running result. */
+    public void store(MemorySegment memory, long offset) {
+        MemorySegment.copy(tile.left, 0, memory, tile.layout, offset, count);
+    }
+
     private Tiles tilesOf(ElementType type) {
-        Tiles tile = tiles[type.ordinal()];
-        if (tile == null) {
-            tile = new Tiles(type);
-            tiles[type.ordinal()] = tile;
+        Tiles known = tiles[type.ordinal()];
+        if (known == null) {
+            known = new Tiles(type, TILE_BYTES);
+            tiles[type.ordinal()] = known;
         }
-        return tile;
+        return known;
     }
 
     private static final class Tiles {
@@ -63,7 +87,7 @@ public final class Reducer {
         final Object left;
         final Object right;
 
-        Tiles(ElementType type) {
+        Tiles(ElementType type, int size) {
             layout = switch (type) {
                 case BYTE -> JAVA_BYTE;
                 case INT -> JAVA_INT_UNALIGNED;
@@ -71,8 +95,8 @@ public final class Reducer {
                 case FLOAT -> JAVA_FLOAT_UNALIGNED;
                 case DOUBLE -> JAVA_DOUBLE_UNALIGNED;
             };
-            left = Array.newInstance(layout.carrier(), TILE_BYTES / type.width());
-            right = Array.newInstance(layout.carrier(), TILE_BYTES / type.width());
+            left = Array.newInstance(layout.carrier(), size / type.width());
+            right = Array.newInstance(layout.carrier(), size / type.width());
         }
     }
 }

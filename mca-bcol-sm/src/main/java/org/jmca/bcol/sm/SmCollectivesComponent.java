@@ -1,0 +1,57 @@
+package org.jmca.bcol.sm;
+
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Job;
+import org.jspecify.annotations.Nullable;
+
+/** bcol/sm: collectives among PEs that map each other's memory, by loads and stores. */
+public final class SmCollectivesComponent implements Component<Collectives> {
+    private long stageSize;
+    private @Nullable SmCollectives module;
+
+    public SmCollectivesComponent() {}
+
+    @Override
+    public Framework<Collectives> framework() {
+        return Collectives.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "sm";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 100;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        stageSize = registrar
+                .size("stage_size", 128 << 10, 128, 64 << 20)
+                .level(5)
+                .jobWide()
+                .declare("Data that is not in a symmetric array passes through shared memory in pieces of this size."
+                        + " Each member of a team has room for two.");
+    }
+
+    @Override
+    public Collectives init(InitContext<Collectives> context) {
+        module = new SmCollectives(context.get(Job.class), context.get(Network.class), context.get(Heap.class), stageSize);
+        return module;
+    }
+
+    @Override
+    public void fini() {
+        if (module != null) {
+            module.close();
+        }
+    }
+}

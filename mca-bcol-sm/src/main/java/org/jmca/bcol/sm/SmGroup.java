@@ -1,0 +1,101 @@
+package org.jmca.bcol.sm;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jmca.bcol.sm.ReduceStep.Results;
+import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
+import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.bcol.Step;
+
+/** Maps each step of a group onto one of three that are used again and again. */
+final class SmGroup implements Group {
+    private final Board board;
+    private final EnvelopeStep envelopes;
+    private final CopyStep copies;
+    private final ReduceStep reductions;
+
+    SmGroup(Board board) {
+        this.board = board;
+        this.envelopes = new EnvelopeStep(board);
+        this.copies = new CopyStep(board);
+        this.reductions = new ReduceStep(board);
+    }
+
+    @Override
+    public Step exchange(Envelope envelope) {
+        return envelopes.exchange(envelope);
+    }
+
+    @Override
+    public Step fanIn(Envelope envelope) {
+        return envelopes.fanIn(envelope);
+    }
+
+    @Override
+    public Step fanOut(Envelope envelope) {
+        return envelopes.fanOut(envelope);
+    }
+
+    @Override
+    public Step broadcast(MemorySegment data, int root) {
+        if (board.me == root) {
+            copies.prepare(MemorySegment.NULL, data, false);
+        } else {
+            copies.prepare(data, MemorySegment.NULL, false);
+            copies.receiveSizes[root] = data.byteSize();
+        }
+        return copies.restart();
+    }
+
+    @Override
+    public Step reduce(MemorySegment destination, MemorySegment source, Reduction reduction, int root) {
+        return reductions.start(board.me == root ? destination : MemorySegment.NULL, source, reduction, Results.TOTAL);
+    }
+
+    @Override
+    public Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction) {
+        return reductions.start(destination, source, reduction, Results.TOTAL);
+    }
+
+    @Override
+    public Step scan(MemorySegment destination, MemorySegment source, Reduction reduction, boolean inclusive) {
+        MemorySegment wanted = inclusive || board.me > 0 ? destination : MemorySegment.NULL;
+        return reductions.start(wanted, source, reduction, inclusive ? Results.UP_TO_OWN : Results.BEFORE_OWN);
+    }
+
+    @Override
+    public Step gather(MemorySegment destination, MemorySegment source, int root) {
+        copies.prepare(destination, source, false);
+        Arrays.fill(copies.receiveSizes, board.me == root ? source.byteSize() : 0);
+        return copies.restart();
+    }
+
+    @Override
+    public Step scatter(MemorySegment destination, MemorySegment source, int root) {
+        copies.prepare(destination, source, true);
+        Arrays.fill(copies.sendSizes, board.me == root ? destination.byteSize() : 0);
+        copies.receiveSizes[root] = destination.byteSize();
+        return copies.restart();
+    }
+
+    @Override
+    public Step allGather(MemorySegment destination, MemorySegment source, long[] sizes) {
+        copies.prepare(destination, source, false);
+        System.arraycopy(sizes, 0, copies.receiveSizes, 0, board.size);
+        return copies.restart();
+    }
+
+    @Override
+    public Step allToAll(MemorySegment destination, MemorySegment source, long[] sendSizes, long[] receiveSizes) {
+        copies.prepare(destination, source, true);
+        System.arraycopy(sendSizes, 0, copies.sendSizes, 0, board.size);
+        System.arraycopy(receiveSizes, 0, copies.receiveSizes, 0, board.size);
+        return copies.restart();
+    }
+
+    @Override
+    public void close() {
+        board.close();
+    }
+}
