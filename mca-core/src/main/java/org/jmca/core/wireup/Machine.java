@@ -1,6 +1,6 @@
 package org.jmca.core.wireup;
 
-import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileInputStream;
@@ -72,9 +72,9 @@ public record Machine(int pes, int cores) {
         return new String(read(path, LONGEST_FILE), UTF_8).strip();
     }
 
-    /** A plain stream, unlike a channel, works on an interrupted thread. */
+    /** A stream, unlike a channel, works on an interrupted thread. The wrapper only reads: /proc files cannot seek. */
     private static byte[] read(String path, int limit) {
-        try (InputStream in = new BufferedInputStream(new FileInputStream(path))) {
+        try (InputStream in = new DataInputStream(new FileInputStream(path))) {
             return in.readNBytes(limit);
         } catch (IOException e) {
             throw new SetupException("cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
