@@ -1,5 +1,6 @@
 /** The component model, each framework's SPI, stack composition and the application API. */
 @org.jspecify.annotations.NullMarked
+@SuppressWarnings("requires-transitive-automatic") // Typesafe Config has no descriptor, and is part of the API.
 module org.jmca.core {
     requires static jdk.jfr;
     requires transitive org.jspecify;
