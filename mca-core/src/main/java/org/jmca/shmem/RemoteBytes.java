@@ -14,7 +14,8 @@ public final class RemoteBytes extends Remote<byte[]> {
     public byte get(long index) {
         long offset = offsetOf(index, Byte.BYTES);
         MemorySegment memory = mapped;
-        byte value = memory != null ? memory.get(ValueLayout.JAVA_BYTE, offset) : (byte) route.getValue(offset, Byte.BYTES);
+        byte value =
+                memory != null ? memory.get(ValueLayout.JAVA_BYTE, offset) : (byte) route.getValue(offset, Byte.BYTES);
         VarHandle.acquireFence();
         return value;
     }

@@ -16,7 +16,9 @@ public final class RemoteDoubles extends Remote<double[]> {
     public double get(long index) {
         long offset = offsetOf(index, Double.BYTES);
         MemorySegment memory = mapped;
-        return memory != null ? (double) ELEMENT.getAcquire(memory, offset) : Double.longBitsToDouble(route.getValue(offset, Double.BYTES));
+        return memory != null
+                ? (double) ELEMENT.getAcquire(memory, offset)
+                : Double.longBitsToDouble(route.getValue(offset, Double.BYTES));
     }
 
     /** Writes one element. */

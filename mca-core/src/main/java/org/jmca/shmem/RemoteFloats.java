@@ -16,7 +16,9 @@ public final class RemoteFloats extends Remote<float[]> {
     public float get(long index) {
         long offset = offsetOf(index, Float.BYTES);
         MemorySegment memory = mapped;
-        return memory != null ? (float) ELEMENT.getAcquire(memory, offset) : Float.intBitsToFloat((int) route.getValue(offset, Float.BYTES));
+        return memory != null
+                ? (float) ELEMENT.getAcquire(memory, offset)
+                : Float.intBitsToFloat((int) route.getValue(offset, Float.BYTES));
     }
 
     /** Writes one element. */

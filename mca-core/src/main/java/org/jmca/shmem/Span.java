@@ -118,13 +118,14 @@ public sealed class Span<A> permits SymmetricArray {
     @SuppressWarnings("unchecked")
     public final A toArray() {
         checkAlive();
-        return (A) switch (type) {
-            case BYTE -> memory.toArray(JAVA_BYTE);
-            case INT -> memory.toArray(JAVA_INT);
-            case LONG -> memory.toArray(JAVA_LONG);
-            case FLOAT -> memory.toArray(JAVA_FLOAT);
-            case DOUBLE -> memory.toArray(JAVA_DOUBLE);
-        };
+        return (A)
+                switch (type) {
+                    case BYTE -> memory.toArray(JAVA_BYTE);
+                    case INT -> memory.toArray(JAVA_INT);
+                    case LONG -> memory.toArray(JAVA_LONG);
+                    case FLOAT -> memory.toArray(JAVA_FLOAT);
+                    case DOUBLE -> memory.toArray(JAVA_DOUBLE);
+                };
     }
 
     /** The length and type, such as "8 longs". */

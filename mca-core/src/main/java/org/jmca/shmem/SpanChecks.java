@@ -16,8 +16,8 @@ final class SpanChecks {
     static void blocks(String role, Span<?> whole, Span<?> block, int members) {
         disjoint(whole, block);
         if (whole.length % members != 0 || whole.length / members != block.length) {
-            throw new IllegalArgumentException("the " + role + " must hold " + block + " for each of " + members
-                    + " members, but holds " + whole);
+            throw new IllegalArgumentException(
+                    "the " + role + " must hold " + block + " for each of " + members + " members, but holds " + whole);
         }
     }
 

@@ -128,8 +128,9 @@ final class Board {
     }
 
     private boolean map() {
-        SharedMemory board =
-                me == 0 ? module.offer(id, pes, stagesStart + 2L * size * stageSize) : module.accept(id, pes.getFirst());
+        SharedMemory board = me == 0
+                ? module.offer(id, pes, stagesStart + 2L * size * stageSize)
+                : module.accept(id, pes.getFirst());
         if (board != null) {
             memory = board.memory();
             shared = board;

@@ -130,7 +130,8 @@ final class CopyStep extends DataStep {
         }
     }
 
-    private void copyPiece(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long block, long round) {
+    private void copyPiece(
+            MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long block, long round) {
         long size = Math.min(piece, block - round * piece);
         if (size > 0) {
             MemorySegment.copy(from, fromOffset, to, toOffset, size);

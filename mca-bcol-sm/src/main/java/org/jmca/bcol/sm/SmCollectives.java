@@ -69,7 +69,8 @@ final class SmCollectives implements Collectives {
     }
 
     /** Returns null until member 0's offer has come. */
-    @Nullable SharedMemory accept(long id, int owner) {
+    @Nullable
+    SharedMemory accept(long id, int owner) {
         SharedMemory.Handle handle = offers.remove(id);
         try {
             return handle == null ? null : keep(SharedMemory.open(handle));

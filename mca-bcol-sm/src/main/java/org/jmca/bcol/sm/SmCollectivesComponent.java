@@ -44,7 +44,8 @@ public final class SmCollectivesComponent implements Component<Collectives> {
 
     @Override
     public Collectives init(InitContext<Collectives> context) {
-        module = new SmCollectives(context.get(Job.class), context.get(Network.class), context.get(Heap.class), stageSize);
+        module = new SmCollectives(
+                context.get(Job.class), context.get(Network.class), context.get(Heap.class), stageSize);
         return module;
     }
 

@@ -1,7 +1,7 @@
 package org.jmca.core.heap;
 
-import java.util.Objects;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jmca.spi.job.Segment;
 

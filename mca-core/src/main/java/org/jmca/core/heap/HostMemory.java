@@ -30,7 +30,12 @@ public final class HostMemory {
             } else if (List.of(parts[1].split(",", -1)).contains("memory")) {
                 least = Math.min(
                         least,
-                        room("memory", parts[2], "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file "));
+                        room(
+                                "memory",
+                                parts[2],
+                                "memory.limit_in_bytes",
+                                "memory.usage_in_bytes",
+                                "total_inactive_file "));
             }
         }
         return Math.max(0, least - MARGIN);

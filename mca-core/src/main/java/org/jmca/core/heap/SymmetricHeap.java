@@ -44,7 +44,8 @@ public final class SymmetricHeap implements Heap {
         }
         for (HeapSegment candidate : segments) {
             if (candidate != null) {
-                long offset = memory.address() - candidate.segment.shared().memory().address();
+                long offset =
+                        memory.address() - candidate.segment.shared().memory().address();
                 if (offset >= 0 && offset < candidate.size && memory.byteSize() <= candidate.size - offset) {
                     return offset * MAX_SEGMENTS + candidate.segment.id();
                 }

@@ -33,7 +33,15 @@ public final class Notices implements Receiver, Progress.Task {
 
     @Override
     public void receive(
-            int source, int kind, long pe, long status, long reported, long d, MemorySegment buffer, long at, int length) {
+            int source,
+            int kind,
+            long pe,
+            long status,
+            long reported,
+            long d,
+            MemorySegment buffer,
+            long at,
+            int length) {
         String text = Texts.decode(buffer, at, length);
         job.end(new Ending(Ending.Kind.values()[kind], (int) pe, (int) status, text, reported != 0));
     }

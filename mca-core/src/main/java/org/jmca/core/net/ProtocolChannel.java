@@ -1,7 +1,7 @@
 package org.jmca.core.net;
 
-import java.util.Objects;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.job.Progress;

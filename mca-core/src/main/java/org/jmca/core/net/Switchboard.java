@@ -1,11 +1,11 @@
 package org.jmca.core.net;
 
-import java.util.Objects;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.SetupException;
@@ -115,7 +115,8 @@ public final class Switchboard implements Network, Receiver {
     @Override
     public List<Rail> rails(int pe) {
         for (Lazy transport : transports) {
-            List<Rail> rails = transport.module.reaches(pe) ? transport.endpoint(pe).rails() : List.of();
+            List<Rail> rails =
+                    transport.module.reaches(pe) ? transport.endpoint(pe).rails() : List.of();
             if (!rails.isEmpty()) {
                 transport.inUse = true;
                 return rails;

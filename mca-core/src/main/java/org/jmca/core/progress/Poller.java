@@ -37,7 +37,8 @@ public final class Poller {
 
     /** Whether all transports have sent what they accepted, and no task has work left. */
     public boolean drained() {
-        return exclusively(() -> !running || (!pending() && Arrays.stream(transports).allMatch(Transport::drained)));
+        return exclusively(
+                () -> !running || (!pending() && Arrays.stream(transports).allMatch(Transport::drained)));
     }
 
     void addTask(Task task) {

@@ -1,9 +1,9 @@
 package org.jmca.core.progress;
 
-import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jmca.spi.btl.Transport;
 

@@ -1,10 +1,10 @@
 package org.jmca.core.runtime;
 
-import java.util.Objects;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import org.jmca.component.SetupException;
 import org.jmca.core.heap.Allocation;
 import org.jmca.core.heap.HostMemory;
@@ -92,7 +92,8 @@ public final class Allocator {
         long growth = heap.growthFor(size);
         long available = growth == 0 ? Long.MAX_VALUE : hostMemory.available();
         if (growth > available / pesOnMachine) {
-            return "PE " + job.myPe() + "'s machine and its cgroup can give " + bytes(available) + " more, to be shared by "
+            return "PE " + job.myPe() + "'s machine and its cgroup can give " + bytes(available)
+                    + " more, to be shared by "
                     + pesOnMachine + " PEs (memheap_max_size, " + bytes(maxSize)
                     + ", is not the limit); ask for less, free other arrays, or run fewer PEs on each machine";
         }

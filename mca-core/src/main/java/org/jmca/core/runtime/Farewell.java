@@ -114,7 +114,10 @@ final class Farewell {
         } else {
             // Apart from the trace, so that a launcher can show a trace that all PEs share once.
             launcher.report(text);
-            reportAndAbort(launcher, "mca: error: PE " + job.myPe() + " threw " + thrown.getClass().getName());
+            reportAndAbort(
+                    launcher,
+                    "mca: error: PE " + job.myPe() + " threw "
+                            + thrown.getClass().getName());
         }
         job.end(Ending.failure(job.myPe(), "it threw " + thrown, true));
     }

@@ -1,10 +1,10 @@
 package org.jmca.core.runtime;
 
-import java.util.Objects;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -118,7 +118,8 @@ public final class Stack {
 
     public <M> Optional<M> module(Class<M> type) {
         job.checkOpen();
-        Object found = type == Composition.class ? Compositions.of(selector, network, map, teams()) : services.get(type);
+        Object found =
+                type == Composition.class ? Compositions.of(selector, network, map, teams()) : services.get(type);
         return Optional.ofNullable(type.cast(found));
     }
 
@@ -195,8 +196,7 @@ public final class Stack {
                 new TeamServices(job, progress, subgroupers, collectives, settings.inlineSize(), departures, driver),
                 map);
         var exposure = new SegmentExposure(progress.poller(), network.inUse().values());
-        allocator =
-                new Allocator(job, heap, exposure, teams.world(), transfers, settings.maxHeapSize(), machine.pes());
+        allocator = new Allocator(job, heap, exposure, teams.world(), transfers, settings.maxHeapSize(), machine.pes());
         start();
     }
 

@@ -173,7 +173,13 @@ final class Levels {
         }
         Selected<Collectives> server = serverOf(members);
         Group group = server.module().join(teamId << ID_BITS | depth, members);
-        return new Level(group, server.name(), depth, members, members.indexOf(services.job().myPe()), indexOfRank);
+        return new Level(
+                group,
+                server.name(),
+                depth,
+                members,
+                members.indexOf(services.job().myPe()),
+                indexOfRank);
     }
 
     private Selected<Collectives> serverOf(List<Integer> members) {

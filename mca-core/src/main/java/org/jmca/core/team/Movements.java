@@ -157,7 +157,8 @@ public final class Movements {
         long block = source.byteSize() / size;
         if (exchangeInline(signature, argument, source, block, (long) size * size, (long) rank * size)) {
             for (long member = 0; member < size; member++) {
-                MemorySegment.copy(envelope.payload(), (member * size + rank) * block, destination, member * block, block);
+                MemorySegment.copy(
+                        envelope.payload(), (member * size + rank) * block, destination, member * block, block);
             }
         } else if (!copyIfAlone(destination, source)) {
             long[] sizes = each(block);

@@ -78,7 +78,8 @@ public final class TeamEngine {
 
     /** Gives each member's colour a team, ordered by key and then by rank. Call it between enter and leave. */
     public TeamEngine split(long signature, long argument, int color, int key) {
-        long[] words = movements.allGather(signature, argument, (long) color << Integer.SIZE | Integer.toUnsignedLong(key), teams.nextId());
+        long[] words = movements.allGather(
+                signature, argument, (long) color << Integer.SIZE | Integer.toUnsignedLong(key), teams.nextId());
         List<Integer> ranks = new ArrayList<>();
         for (int rank = 0; rank < exchange.size; rank++) {
             if ((int) (words[2 * rank] >> Integer.SIZE) == color) {
@@ -93,7 +94,9 @@ public final class TeamEngine {
     /** This PE's levels. Call it after a collective. */
     public List<OwnLevel> ownLevels() {
         List<Level> levels = exchange.size == 1 ? List.of() : exchange.levels().mine();
-        return levels.stream().map(level -> new OwnLevel(level.depth, level.component)).toList();
+        return levels.stream()
+                .map(level -> new OwnLevel(level.depth, level.component))
+                .toList();
     }
 
     /** Closes this end once the collectives that have been started are over. */

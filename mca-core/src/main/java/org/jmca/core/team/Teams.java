@@ -76,7 +76,8 @@ public final class Teams {
         for (long wait = Progress.START; step.advance() != Step.State.DONE; ) {
             if (!announced && System.nanoTime() - start > ANNOUNCE_AFTER_NANOS) {
                 announced = true;
-                services.departures().announce(open.stream().map(team -> team.exchange).toList());
+                services.departures()
+                        .announce(open.stream().map(team -> team.exchange).toList());
             }
             wait = services.progress().idle(wait, "the other PEs to close");
         }

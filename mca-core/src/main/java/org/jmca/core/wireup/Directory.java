@@ -50,7 +50,8 @@ public final class Directory implements JobMap {
             number += map.number();
             profiles[pe] = distinct[number];
             // Two machines may have one name, such as "localhost".
-            List<String> host = List.of(profiles[pe].host(), profiles[pe].traits().getOrDefault(Machine.ID, ""));
+            List<String> host =
+                    List.of(profiles[pe].host(), profiles[pe].traits().getOrDefault(Machine.ID, ""));
             Integer known = hostNumbers.putIfAbsent(host, hostNumbers.size());
             hosts[pe] = known != null ? known : hostNumbers.size() - 1;
         }

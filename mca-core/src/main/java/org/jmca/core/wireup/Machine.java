@@ -1,8 +1,8 @@
 package org.jmca.core.wireup;
 
-import java.io.DataInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,7 +77,8 @@ public record Machine(int pes, int cores) {
         try (InputStream in = new DataInputStream(new FileInputStream(path))) {
             return in.readNBytes(limit);
         } catch (IOException e) {
-            throw new SetupException("cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
+            throw new SetupException(
+                    "cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
         }
     }
 }
