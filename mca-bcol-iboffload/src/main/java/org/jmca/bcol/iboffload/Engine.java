@@ -8,10 +8,10 @@ import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reducer;
+import org.jmca.spi.bcol.Step;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
-import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
 
 /** Runs all groups' requests from the progress engine: when a message arrives, and when a transport may have room. */
@@ -23,17 +23,18 @@ final class Engine implements Collectives, Receiver, Progress.Task {
     final Log log;
     final Reducer reducer = new Reducer();
 
-    private final Job job;
+    private final int myPe;
     private final Progress progress;
     private final LongMap<Links> groups = new LongMap<>();
     private final ArrayDeque<Request> retries = new ArrayDeque<>();
     private final Envelope probe = new Envelope();
     private volatile boolean hasRetries;
     private long leakedCredits;
+    private boolean abandoned;
 
-    Engine(Settings settings, Job job, Network network, Progress progress, Log log) {
+    Engine(Settings settings, int myPe, Network network, Progress progress, Log log) {
         this.settings = settings;
-        this.job = job;
+        this.myPe = myPe;
         this.network = network;
         this.progress = progress;
         this.log = log;
@@ -53,7 +54,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
             members[i] = pes.get(i);
         }
         Links links = linksOf(id);
-        Request request = new Request(this, links, members, pes.indexOf(job.myPe()));
+        Request request = new Request(this, links, members, pes.indexOf(myPe));
         links.joined(List.copyOf(pes), request);
         return new OffloadGroup(this, links, request);
     }
@@ -61,6 +62,9 @@ final class Engine implements Collectives, Receiver, Progress.Task {
     synchronized void leave(Links links) {
         if (groups.get(links.group) != null) {
             groups.remove(links.group);
+            Request request = links.request();
+            abandoned |= request != null && request.advance() != Step.State.DONE;
+            links.dropEarlyMessages();
             leakedCredits += links.heldCredits();
             if (log.enabled(Log.INFO)) {
                 log.log(Log.INFO, "group " + links.group + " talked to " + links.count() + " peers");
@@ -127,7 +131,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         return hasRetries;
     }
 
-    /** Reports leaks. After a failure, steps and messages are left over as a matter of course. */
+    /** Reports leaks, unless a step was cut short, as by a failure: that one still has its fragments and credits. */
     synchronized void shutDown() {
         for (Links links : List.copyOf(groups.values())) {
             leave(links);
@@ -135,20 +139,9 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         if (log.enabled(Log.INFO)) {
             log.log(Log.INFO, pools.toString());
         }
-        if ((pools.fragmentsInUse() > 0 || leakedCredits > 0) && !hasFailed()) {
+        if ((pools.fragmentsInUse() > 0 || leakedCredits > 0) && !abandoned) {
             log.warn("bcol/iboffload leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
-                    + " credits. Unless a collective was left unfinished, this is a bug in JMCA: please report it.");
-        }
-    }
-
-    private boolean hasFailed() {
-        try {
-            job.check();
-            return false;
-        } catch (IllegalStateException closed) {
-            return false;
-        } catch (RuntimeException failure) {
-            return true;
+                    + " credits. This is a bug in JMCA: please report it.");
         }
     }
 
@@ -157,9 +150,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         for (int count = retries.size(); count > 0; count--) {
             Request request = retries.remove();
             request.queued = false;
-            long before = request.worker.work;
-            request.run();
-            worked += request.worker.work != before || request.isDone() ? 1 : 0;
+            worked += request.retry() ? 1 : 0;
         }
         hasRetries = !retries.isEmpty();
         return worked;

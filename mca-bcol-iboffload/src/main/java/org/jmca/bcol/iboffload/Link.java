@@ -100,7 +100,7 @@ final class Link {
 
     /** The credits that tasks or unused messages hold. */
     long heldCredits() {
-        return ready + barrier.held() + regular.held() + receiving.size() + withheld;
+        return (long) barrier.held() + regular.held() + receiving.size() + withheld;
     }
 
     /** Each such message returns something that the peer cannot have back again before it arrives: few can queue. */

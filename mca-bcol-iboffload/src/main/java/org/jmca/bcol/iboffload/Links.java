@@ -45,6 +45,14 @@ final class Links {
         return byPe.values().size();
     }
 
+    /** Frees the messages of steps that this PE will never start. */
+    void dropEarlyMessages() {
+        for (Link link : byPe.values()) {
+            link.window(Queue.BARRIER).dropEarly();
+            link.window(Queue.REGULAR).dropEarly();
+        }
+    }
+
     long heldCredits() {
         long count = 0;
         for (Link link : byPe.values()) {

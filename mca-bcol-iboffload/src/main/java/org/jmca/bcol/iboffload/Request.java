@@ -24,7 +24,8 @@ final class Request implements Step {
     private MemorySegment copyFrom = MemorySegment.NULL;
     private long copied;
     private boolean running;
-    private long workReported;
+    private long workSeen;
+    private volatile boolean done = true;
 
     Request(Engine engine, Links links, int[] pes, int me) {
         this.engine = engine;
@@ -37,28 +38,15 @@ final class Request implements Step {
         plan.endRound();
         algorithm = rest;
         worker.step++;
+        done = false;
         run();
         return this;
     }
 
+    /** The progress engine does all the work, so a waiting caller takes no lock. */
     @Override
     public State advance() {
-        synchronized (engine) {
-            run();
-            if (worker.work == workReported || listsDone()) {
-                copySlice();
-            }
-            if (isDone()) {
-                return State.DONE;
-            }
-            boolean worked = worker.work != workReported;
-            workReported = worker.work;
-            return worked ? State.WORKED : State.WAITING;
-        }
-    }
-
-    boolean isDone() {
-        return listsDone() && copied == copyFrom.byteSize();
+        return done ? State.DONE : State.WAITING;
     }
 
     /** Goes on until a task has to wait. */
@@ -71,12 +59,22 @@ final class Request implements Step {
         } finally {
             running = false;
         }
-        if (worker.refused) {
+        if (posted.isEmpty() && plan.lists.isEmpty()) {
+            finish();
+        } else if (worker.refused || copied < copyFrom.byteSize()) {
             engine.retry(this);
-        } else if (scratch != null && listsDone()) {
-            engine.pools.giveBackScratch(scratch);
-            scratch = null;
         }
+    }
+
+    /** Runs after a poll, and copies a slice if that brought nothing for this step. Says whether it got anywhere. */
+    boolean retry() {
+        long before = worker.work;
+        run();
+        if (worker.work == workSeen) {
+            copy(COPY_SLICE);
+        }
+        workSeen = worker.work;
+        return worker.work != before || done;
     }
 
     /** The task that waits for the link's next message on that queue, if it is the one that holds up the others. */
@@ -109,8 +107,17 @@ final class Request implements Step {
         copyFrom = source;
     }
 
-    private boolean listsDone() {
-        return posted.isEmpty() && plan.lists.isEmpty() && algorithm == null;
+    private void finish() {
+        if (copyFrom.byteSize() > 0) {
+            copy(Long.MAX_VALUE);
+            copied = 0;
+            copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
+        }
+        if (scratch != null) {
+            engine.pools.giveBackScratch(scratch);
+            scratch = null;
+        }
+        done = true;
     }
 
     /** Posts what can be, never a list before an earlier one, and returns the list to run. */
@@ -152,17 +159,12 @@ final class Request implements Step {
         return worker.loans == 0;
     }
 
-    private void copySlice() {
-        long rest = copyFrom.byteSize() - copied;
-        if (rest > 0) {
-            long length = listsDone() ? rest : Math.min(rest, COPY_SLICE);
+    private void copy(long most) {
+        long length = Math.min(most, copyFrom.byteSize() - copied);
+        if (length > 0) {
             MemorySegment.copy(copyFrom, copied, copyTo, copied, length);
             copied += length;
             worker.work++;
-            if (length == rest) {
-                copied = 0;
-                copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
-            }
         }
     }
 }

@@ -50,6 +50,12 @@ final class Window {
         return 2 * ++owed >= size;
     }
 
+    void dropEarly() {
+        for (; !early.isEmpty(); owed++) {
+            early.remove().release();
+        }
+    }
+
     int owed() {
         return owed;
     }

@@ -121,27 +121,43 @@ public class EngineTest {
         for (String shortage : List.of("free_list_max=1", "credits=1")) {
             Cluster cluster = new Cluster(2, "segment_size=8 " + shortage, 1);
             cluster.refusals = 1;
-            Step step = cluster.world().get(0).group().broadcast(MemorySegment.ofArray(new long[4]), 0);
+            Engine root = cluster.pes.get(0).engine;
+            Links links = new Links(root, 1);
+            Request request = new Request(root, links, new int[] {0, 1}, 0);
+            request.start(Broadcasts.choose(request.plan, MemorySegment.ofArray(new long[4]), 0));
             for (int retry = 0; retry < 100; retry++) {
-                assertThat(step.advance()).isEqualTo(Step.State.WAITING);
+                assertThat(root.run()).isZero();
             }
-            Pe root = cluster.pes.get(0);
-            assertThat(root.engine.pending()).isTrue();
-            root.engine.shutDown();
-            assertThat(root.warnings).singleElement().asString().contains("leaked 1 fragments and 1 credits");
+            assertThat(root.pending()).isTrue();
+            assertThat(root.pools.fragmentsInUse()).isEqualTo(1);
+            assertThat(links.heldCredits()).isEqualTo(1);
         }
     }
 
-    public void anUnusedMessageIsALeakUnlessTheJobFailed() {
-        for (boolean failed : new boolean[] {false, true}) {
-            Cluster cluster = calm(2, "");
-            cluster.world().get(0).group().exchange(new Envelope());
-            cluster.progress();
-            Pe idle = cluster.pes.get(1);
-            idle.failure = failed ? new RuntimeException("PE 0 failed") : null;
-            idle.engine.shutDown();
-            assertThat(idle.warnings).hasSize(failed ? 0 : 1);
-        }
+    public void aLeakIsReported() {
+        Pe pe = calm(2, "").pes.get(0);
+        pe.engine.pools.of(Queue.LARGE).take();
+        pe.engine.shutDown();
+        assertThat(pe.warnings).singleElement().asString().contains("leaked 1 fragments and 0 credits");
+    }
+
+    public void aStepThatIsCutShortIsNoLeakAtEitherEnd() {
+        Cluster cluster = calm(2, "");
+        cluster.world().get(0).group().exchange(new Envelope());
+        cluster.progress();
+        assertThat(cluster.pes).allMatch(pe -> pe.engine.pools.fragmentsInUse() == 1);
+        cluster.close();
+        assertThat(cluster.pes.get(1).engine.pools.fragmentsInUse()).isZero();
+    }
+
+    public void aMembersOwnBlockIsCopiedWhileItWaits() {
+        Cluster cluster = calm(2, "");
+        MemorySegment all = nativeBytes(400_000);
+        MemorySegment own = nativeBytes(200_000).fill((byte) 1);
+        Step step = cluster.world().get(0).group().gather(all, own, 0);
+        cluster.progress();
+        assertThat(step.advance()).isEqualTo(Step.State.WAITING);
+        assertThat(all.mismatch(own)).isEqualTo(own.byteSize());
     }
 
     public void creditsForAClosedGroupAreDropped() {

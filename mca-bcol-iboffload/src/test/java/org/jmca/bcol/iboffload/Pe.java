@@ -16,7 +16,6 @@ import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Network;
-import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
 
 /** One engine, with the services that core would give it. */
@@ -26,7 +25,6 @@ final class Pe implements Channel, Log {
     final List<String> warnings = new ArrayList<>();
     final List<String> lines = new ArrayList<>();
     int verbose;
-    RuntimeException failure;
 
     private final Cluster cluster;
 
@@ -36,7 +34,7 @@ final class Pe implements Channel, Log {
         Endpoint endpoint = stub(Endpoint.class, Map.of("maxPayload", Cluster.MAX_PAYLOAD));
         Network network = stub(Network.class, Map.of("channel", this, "endpoint", endpoint));
         engine = new Engine(
-                settings, stub(Job.class, Map.of("myPe", number)), network, stub(Progress.class, Map.of()), this);
+                settings, number, network, stub(Progress.class, Map.of()), this);
     }
 
     /** Reads settings of the form {@code "credits=1 eager_limit=64"}. */
@@ -57,11 +55,8 @@ final class Pe implements Channel, Log {
         return settings;
     }
 
-    private <T> T stub(Class<T> type, Map<String, Object> answers) {
+    private static <T> T stub(Class<T> type, Map<String, Object> answers) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
-            if (method.getName().equals("check") && failure != null) {
-                throw failure;
-            }
             return answers.get(method.getName());
         }));
     }

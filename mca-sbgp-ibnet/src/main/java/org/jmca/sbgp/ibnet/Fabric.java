@@ -28,7 +28,7 @@ final class Fabric implements Subgrouper {
 
     private record Published(String ports, PortFilter filter) {}
 
-    private record Ends(Wiring local, Wiring remote, boolean localIsLower) {}
+    private record Ends(Wiring local, Wiring remote, int order) {}
 
     private Fabric(JobMap map, int myPe, Settings settings, Log log) {
         this.map = map;
@@ -85,8 +85,8 @@ final class Fabric implements Subgrouper {
 
     List<PortPair> pairs(int from, int to) {
         return pairs.computeIfAbsent(
-                new Ends(wirings[from], wirings[to], from <= to),
-                ends -> pairing.between(ends.local(), ends.remote(), ends.localIsLower()));
+                new Ends(wirings[from], wirings[to], Integer.signum(from - to)),
+                ends -> pairing.between(ends.local(), ends.remote(), ends.order()));
     }
 
     Wiring wiring(int pe) {

@@ -2,6 +2,7 @@ package org.jmca.sbgp.ibnet;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jmca.spi.sbgp.PortPair;
 import org.jmca.spi.sbgp.RdmaPort;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,19 @@ final class Pairing {
         this.settings = settings;
     }
 
-    /** The pairs as {@code local} sees them. Both PEs work them out from the lower one's side, and so agree. */
-    List<PortPair> between(Wiring local, Wiring remote, boolean localIsLower) {
-        if (localIsLower) {
+    /**
+     * The pairs as {@code local} sees them. Both PEs work them out from the lower one's side, and so agree.
+     *
+     * @param order how the local PE's number compares with the remote one's
+     */
+    List<PortPair> between(Wiring local, Wiring remote, int order) {
+        if (order == 0) {
+            return local.usable.stream()
+                    .map(port -> join(port, port, false))
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+        if (order < 0) {
             return fromLower(local, remote);
         }
         return fromLower(remote, local).stream()
