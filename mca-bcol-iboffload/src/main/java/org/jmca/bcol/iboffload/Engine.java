@@ -74,7 +74,15 @@ final class Engine implements Collectives, Receiver, Progress.Task {
 
     @Override
     public synchronized void receive(
-            int source, int kind, long group, long step, long credits, long position, MemorySegment buffer, long offset, int length) {
+            int source,
+            int kind,
+            long group,
+            long step,
+            long credits,
+            long position,
+            MemorySegment buffer,
+            long offset,
+            int length) {
         Queue queue = Queue.ofKind(source, kind);
         if (log.enabled(Log.TRACE)) {
             log.log(

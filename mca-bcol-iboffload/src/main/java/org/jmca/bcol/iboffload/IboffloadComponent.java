@@ -44,7 +44,11 @@ public final class IboffloadComponent implements Component<Collectives> {
     public Collectives init(InitContext<Collectives> context) {
         Progress progress = context.get(Progress.class);
         Engine made = new Engine(
-                requireNonNull(settings), context.get(Job.class).myPe(), context.get(Network.class), progress, context.log());
+                requireNonNull(settings),
+                context.get(Job.class).myPe(),
+                context.get(Network.class),
+                progress,
+                context.log());
         progress.addTask(made);
         engine = made;
         return made;

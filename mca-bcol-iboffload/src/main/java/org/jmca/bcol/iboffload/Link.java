@@ -94,8 +94,8 @@ final class Link {
     }
 
     boolean tryLend(long step, long position, MemorySegment memory, long offset, int length, Completion returned) {
-        return repaidIf(
-                channel.tryLend(pe, Queue.LARGE.index, group, step, owed(), position, memory, offset, length, returned));
+        return repaidIf(channel.tryLend(
+                pe, Queue.LARGE.index, group, step, owed(), position, memory, offset, length, returned));
     }
 
     /** The credits that tasks or unused messages hold. */

@@ -34,7 +34,8 @@ final class Reductions {
 
     private static void kNomial(Plan plan, Tree tree, MemorySegment sum, MemorySegment own, Write first) {
         for (int i = 0; i < tree.children.length; i++) {
-            plan.receiveCombined(tree.member(tree.children[i]), sum, i == 0 ? own : sum, i == 0 ? first : Write.IN_TURN);
+            plan.receiveCombined(
+                    tree.member(tree.children[i]), sum, i == 0 ? own : sum, i == 0 ? first : Write.IN_TURN);
             plan.endRound();
         }
         if (!tree.isRoot()) {

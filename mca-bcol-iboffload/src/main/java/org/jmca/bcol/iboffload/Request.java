@@ -92,7 +92,7 @@ final class Request implements Step {
         synchronized (engine) {
             worker.returned(send);
             if (!running) {
-                engine.retry(this);
+                run();
             }
         }
     }

@@ -115,7 +115,10 @@ public class AlgorithmTest {
         for (int size = 2; size <= 9; size++) {
             Cluster cluster = new Cluster(size, "large_size=0", size);
             finish(cluster, List.of(new Script(cluster, cluster.world()).add("allreduce", 200 * size)));
-            assertThat(cluster.sent.stream().filter(m -> m.from() == 0).mapToInt(Message::length).sum())
+            assertThat(cluster.sent.stream()
+                            .filter(m -> m.from() == 0)
+                            .mapToInt(Message::length)
+                            .sum())
                     .isEqualTo(2 * 800 * (size - 1));
         }
     }
@@ -125,7 +128,8 @@ public class AlgorithmTest {
             Cluster cluster = new Cluster(6, RESOURCES.get(seed % RESOURCES.size()), seed);
             List<Script> scripts = new ArrayList<>();
             for (long id = 1; id <= 4; id++) {
-                List<Integer> pes = new ArrayList<>(IntStream.range(0, 6).boxed().toList());
+                List<Integer> pes =
+                        new ArrayList<>(IntStream.range(0, 6).boxed().toList());
                 Collections.shuffle(pes, cluster.random);
                 List<Cluster.Member> team = cluster.team(id << 40, pes.subList(0, 2 + cluster.random.nextInt(5)));
                 scripts.add(new Script(cluster, team).addAll(3).addAll(300));

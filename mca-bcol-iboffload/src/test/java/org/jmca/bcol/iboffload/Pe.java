@@ -33,8 +33,7 @@ final class Pe implements Channel, Log {
         this.number = number;
         Endpoint endpoint = stub(Endpoint.class, Map.of("maxPayload", Cluster.MAX_PAYLOAD));
         Network network = stub(Network.class, Map.of("channel", this, "endpoint", endpoint));
-        engine = new Engine(
-                settings, number, network, stub(Progress.class, Map.of()), this);
+        engine = new Engine(settings, number, network, stub(Progress.class, Map.of()), this);
     }
 
     /** Reads settings of the form {@code "credits=1 eager_limit=64"}. */
@@ -102,7 +101,8 @@ final class Pe implements Channel, Log {
 
     @Override
     public void post(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
-        cluster.accept(new Message(number, pe, kind, a, b, c, d, Cluster.copyOf(payload.asSlice(offset, length)), null));
+        cluster.accept(
+                new Message(number, pe, kind, a, b, c, d, Cluster.copyOf(payload.asSlice(offset, length)), null));
     }
 
     @Override

@@ -35,7 +35,8 @@ record PortFilter(List<String> include, List<String> exclude, int partitionKey) 
 
     static PortFilter of(JobMap map, int pe) {
         String key = map.trait(pe, PKEY);
-        return new PortFilter(names(map, pe, INCLUDE), names(map, pe, EXCLUDE), key == null ? 0 : Integer.parseInt(key));
+        return new PortFilter(
+                names(map, pe, INCLUDE), names(map, pe, EXCLUDE), key == null ? 0 : Integer.parseInt(key));
     }
 
     boolean admits(RdmaPort port) {

@@ -141,7 +141,8 @@ public class PortPairsTest {
             }
             assertThat(site.warnings)
                     .hasSize(warn ? 1 : 0)
-                    .allMatch(text -> text.startsWith("sbgp_ibnet_if_include names b:2, but h1 has only a:1, a:2, b:1"));
+                    .allMatch(
+                            text -> text.startsWith("sbgp_ibnet_if_include names b:2, but h1 has only a:1, a:2, b:1"));
         }
     }
 
