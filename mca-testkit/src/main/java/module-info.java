@@ -1,5 +1,7 @@
 /** Many PEs in one JVM, a simulated fabric and contract suites. */
 @org.jspecify.annotations.NullMarked
 module org.jmca.testkit {
-    requires org.jmca.all;
+    requires transitive org.jmca.all;
+
+    exports org.jmca.testkit;
 }
