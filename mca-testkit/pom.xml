@@ -15,5 +15,11 @@
       <artifactId>mca-all</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only the contract suites need it, and those who extend them bring their own. -->
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -82,11 +82,11 @@ final class MistakeChecks {
             Arrays.fill(counts, block);
             Span<long[]> source = Span.of(new long[block * pe.count]);
             Expect.throwing(
-                    IllegalArgumentException.class,
+                    ShmemException.class,
                     "concat into too little",
                     () -> pe.world.concat(destination, source.slice(0, block)));
             Expect.throwing(
-                    IllegalArgumentException.class,
+                    ShmemException.class,
                     "allToAll into too little",
                     () -> pe.world.allToAll(destination, source, counts));
         }

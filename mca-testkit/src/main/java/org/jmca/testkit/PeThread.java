@@ -11,9 +11,6 @@ import org.jmca.stack.Launch;
 
 /** One PE of a test job: its surroundings, and what its main thread does. */
 final class PeThread {
-    /** No file lies below this, so no configuration is found there. */
-    private static final String NO_HOME = "/dev/null/home";
-
     private final Execution execution;
     private final int pe;
     private final TestLauncher launcher;
@@ -35,7 +32,7 @@ final class PeThread {
         this.launcher = new TestLauncher(execution, pe);
         Map<String, String> variables = new HashMap<>(environment);
         variables.putIfAbsent(Launch.HOST_VARIABLE, host);
-        Map<String, String> properties = new HashMap<>(Map.of("user.home", NO_HOME, "mca.pmi", launcher.name()));
+        Map<String, String> properties = new HashMap<>(Map.of("mca.pmi", launcher.name()));
         parameters.forEach((name, value) -> properties.put("mca." + name, value));
         List<Component<?>> all = new ArrayList<>(components);
         all.add(launcher);

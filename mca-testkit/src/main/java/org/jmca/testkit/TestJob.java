@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -39,7 +38,7 @@ public final class TestJob {
 
     private final int nPes;
     private final List<Map<String, String>> parameters = new ArrayList<>();
-    private final Map<String, String> environment = new HashMap<>();
+    private final List<Map<String, String>> environments = new ArrayList<>();
     private final List<IntFunction<? extends Component<?>>> components = new ArrayList<>();
     private final List<String> expectedWarnings = new ArrayList<>();
     private int[] hosts;
@@ -70,6 +69,7 @@ public final class TestJob {
         this.hosts = new int[nPes];
         for (int pe = 0; pe < nPes; pe++) {
             parameters.add(new HashMap<>());
+            environments.add(new HashMap<>());
         }
     }
 
@@ -107,13 +107,19 @@ public final class TestJob {
 
     /** Sets a parameter on one PE. */
     public TestJob set(int pe, String name, Object value) {
-        parameters.get(Objects.checkIndex(pe, nPes)).put(name, value.toString());
+        parameters.get(pe).put(name, value.toString());
         return this;
     }
 
     /** Sets a variable in the environment that the stacks see, which is otherwise empty. */
     public TestJob environment(String name, String value) {
-        environment.put(name, value);
+        environments.forEach(environment -> environment.put(name, value));
+        return this;
+    }
+
+    /** Sets a variable in the environment of one PE. */
+    public TestJob environment(int pe, String name, String value) {
+        environments.get(pe).put(name, value);
         return this;
     }
 
@@ -206,7 +212,7 @@ public final class TestJob {
                 extra.add(new SimComponent(simulation, pe, hosts[pe]));
                 settings.putIfAbsent("btl", "sm," + SimComponent.NAME);
             }
-            execution.add(new PeThread(execution, pe, "host" + hosts[pe], environment, settings, extra), body);
+            execution.add(new PeThread(execution, pe, "host" + hosts[pe], environments.get(pe), settings, extra), body);
         }
         execution.runFor(timeout);
         List<String> leaked = leaks == null ? List.of() : leaks.since(execution.threads());
