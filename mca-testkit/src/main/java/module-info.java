@@ -2,6 +2,8 @@
 @org.jspecify.annotations.NullMarked
 module org.jmca.testkit {
     requires transitive org.jmca.all;
+    requires static transitive org.testng;
 
     exports org.jmca.testkit;
+    exports org.jmca.testkit.contract;
 }

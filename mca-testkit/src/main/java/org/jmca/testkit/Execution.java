@@ -189,8 +189,8 @@ final class Execution {
                 problems.add("no warning contained \"" + expected + "\"");
             }
         }
-        problems.addAll(leaks);
-        return new Outcome(status == null ? 0 : status, failure(job, problems), thrown, reports, store.lookups());
+        leaks.forEach(leak -> problems.add("it leaked " + leak));
+        return new Outcome(status == null ? 0 : status, failure(job, problems), thrown, reports, leaks, store.lookups());
     }
 
     private @Nullable Throwable failure(String job, List<String> problems) {

@@ -42,7 +42,7 @@ final class Leaks {
             LockSupport.parkNanos(PAUSE_NANOS);
             leaks = find(threads);
         }
-        return leaks.stream().limit(MOST_SHOWN).map(leak -> "it leaked " + leak).toList();
+        return leaks.stream().limit(MOST_SHOWN).toList();
     }
 
     private List<String> find(ThreadGroup group) {

@@ -14,13 +14,15 @@ public final class Outcome {
     private final @Nullable Throwable failure;
     private final Map<Integer, Throwable> thrown;
     private final List<String> reports;
+    private final List<String> leaks;
     private final long lookups;
 
-    Outcome(int status, @Nullable Throwable failure, Map<Integer, Throwable> thrown, List<String> reports, long lookups) {
+    Outcome(int status, @Nullable Throwable failure, Map<Integer, Throwable> thrown, List<String> reports, List<String> leaks, long lookups) {
         this.status = status;
         this.failure = failure;
         this.thrown = Map.copyOf(thrown);
         this.reports = List.copyOf(reports);
+        this.leaks = List.copyOf(leaks);
         this.lookups = lookups;
     }
 
@@ -45,6 +47,11 @@ public final class Outcome {
     /** The warnings and errors that a user would have seen, in order. Repeats are kept. */
     public List<String> reports() {
         return reports;
+    }
+
+    /** The first few of the threads, mappings and file descriptors that the job left behind. */
+    public List<String> leaks() {
+        return leaks;
     }
 
     /** How many values all PEs together fetched from the launcher. */

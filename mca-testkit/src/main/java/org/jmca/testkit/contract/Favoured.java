@@ -1,0 +1,54 @@
+package org.jmca.testkit.contract;
+
+import java.util.function.UnaryOperator;
+import org.jmca.component.Component;
+import org.jmca.component.Context;
+import org.jmca.component.Declined;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+
+/** The component under test, ranked above all others, and with its module passed through an observer. */
+record Favoured<M>(Component<M> component, UnaryOperator<M> observer) implements Component<M> {
+    private static final int PRIORITY = 1000;
+
+    @Override
+    public Framework<M> framework() {
+        return component.framework();
+    }
+
+    @Override
+    public String name() {
+        return component.name();
+    }
+
+    @Override
+    public int defaultPriority() {
+        return PRIORITY;
+    }
+
+    @Override
+    public void register(Registrar registrar) throws Declined {
+        component.register(registrar);
+    }
+
+    @Override
+    public void open(Context context) throws Declined {
+        component.open(context);
+    }
+
+    @Override
+    public M init(InitContext<M> context) throws Declined {
+        return observer.apply(component.init(context));
+    }
+
+    @Override
+    public void fini() {
+        component.fini();
+    }
+
+    @Override
+    public void close() {
+        component.close();
+    }
+}
