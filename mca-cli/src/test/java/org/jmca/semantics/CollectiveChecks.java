@@ -79,7 +79,7 @@ final class CollectiveChecks {
     /** Sums whose rounding depends on the order: all members get the same bits, whoever is late and on any span. */
     static void floating(Pe pe) {
         for (int bytes : pe.sizes()) {
-            floating(pe, pe.common.nextBoolean() ? Type.DOUBLES : Type.FLOATS, bytes);
+            floating(pe, Pe.pick(pe.common, List.<Type<?>>of(Type.DOUBLES, Type.FLOATS)), bytes);
         }
         double mine = pe.own.nextDouble() * Math.pow(10, pe.own.nextInt(12));
         long bits = Double.doubleToRawLongBits(pe.world.allReduce(mine, Op.SUM));
