@@ -53,7 +53,9 @@ final class Adapter {
     }
 
     void expose(Segment segment) {
-        segments.set(segment.id(), device.register("symmetric memory", segment.shared().memory(), access()));
+        segments.set(
+                segment.id(),
+                device.register("symmetric memory", segment.shared().memory(), access()));
     }
 
     void withdraw(int segment) {

@@ -31,7 +31,8 @@ final class Buffers {
                 + (sizes.words() + 1L) * Long.BYTES
                 + 2L * sizes.ports() * datagrams * Datagrams.BUFFER_SIZE;
         memory = device.arena().allocate(total, PAGE);
-        localKey = device.pin("buffers", memory, Constants.IBV_ACCESS_LOCAL_WRITE).localKey();
+        localKey =
+                device.pin("buffers", memory, Constants.IBV_ACCESS_LOCAL_WRITE).localKey();
         receives = carve(sizes.receives(), message);
         sends = carve(sizes.sends(), message);
         bounces = carve(sizes.bounces(), settings.bounceSize());

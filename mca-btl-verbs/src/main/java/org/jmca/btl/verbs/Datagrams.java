@@ -88,7 +88,9 @@ final class Datagrams {
     /** Returns what has arrived in a buffer, which is posted again. */
     byte[] received(int slot, int length) {
         byte[] datagram = incoming.memory()
-                .asSlice(incoming.offset(slot) + GRH.size(), Math.clamp(length - GRH.size(), 0, BUFFER_SIZE - GRH.size()))
+                .asSlice(
+                        incoming.offset(slot) + GRH.size(),
+                        Math.clamp(length - GRH.size(), 0, BUFFER_SIZE - GRH.size()))
                 .toArray(JAVA_BYTE);
         Objects.requireNonNull(receives).post(slot);
         return datagram;

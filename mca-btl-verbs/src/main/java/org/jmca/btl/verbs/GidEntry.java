@@ -32,6 +32,7 @@ record GidEntry(int index, Gid gid, RdmaPort.Link link, String networkInterface,
         }
         // Every Ethernet port has a link-local address in the same subnet, which says nothing of who reaches whom.
         return !gid.ip().isLinkLocalAddress()
-                && (settings.gidInterfaces().isEmpty() || settings.gidInterfaces().contains(networkInterface));
+                && (settings.gidInterfaces().isEmpty()
+                        || settings.gidInterfaces().contains(networkInterface));
     }
 }

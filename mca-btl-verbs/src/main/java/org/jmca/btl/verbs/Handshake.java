@@ -58,7 +58,8 @@ final class Handshake {
             pair.connect(link.pair, destination.address(), mine, theirs, settings);
             int here = Link.id(link.pe, link.rail);
             int there = Link.id(mine.source(), link.rail);
-            link.attach(new Link.Attachment(new SendQueue(link.local.adapter, pair, here, there), pair.number(), theirs));
+            link.attach(
+                    new Link.Attachment(new SendQueue(link.local.adapter, pair, here, there), pair.number(), theirs));
         }
         if (theirs.has(Hello.CONNECTED)) {
             link.open();

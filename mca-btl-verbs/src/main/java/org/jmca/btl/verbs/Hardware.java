@@ -52,7 +52,8 @@ final class Hardware {
             MemorySegment count = arena.allocate(JAVA_INT);
             long list = verbs.ibv_get_device_list(count.address());
             if (list != 0) {
-                MemorySegment found = MemorySegment.ofAddress(list).reinterpret(JAVA_LONG.scale(0, count.get(JAVA_INT, 0)));
+                MemorySegment found =
+                        MemorySegment.ofAddress(list).reinterpret(JAVA_LONG.scale(0, count.get(JAVA_INT, 0)));
                 try {
                     for (long device : found.toArray(JAVA_LONG)) {
                         add(verbs, device);
@@ -125,7 +126,8 @@ final class Hardware {
     Datagrams port(int position) {
         Datagrams port = usable.get(position);
         if (port == null) {
-            throw new VerbsException("a subgrouper has chosen RDMA port " + position + " of this PE, which is not active");
+            throw new VerbsException(
+                    "a subgrouper has chosen RDMA port " + position + " of this PE, which is not active");
         }
         return port;
     }

@@ -43,7 +43,15 @@ record Hello(
 
     Hello with(int more) {
         return new Hello(
-                flags | more, source, destination, rail, queuePair, firstPacket, responderDepth, targetKey, targetAddress);
+                flags | more,
+                source,
+                destination,
+                rail,
+                queuePair,
+                firstPacket,
+                responderDepth,
+                targetKey,
+                targetAddress);
     }
 
     byte[] encode(byte[] secret) {

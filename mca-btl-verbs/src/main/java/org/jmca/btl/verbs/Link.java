@@ -23,7 +23,6 @@ final class Link {
     final PortPair pair;
     final Datagrams local;
 
-
     private final Consumer<Link> connect;
     private final Credits credits;
     private final RemoteKeys keys = new RemoteKeys();
@@ -111,7 +110,8 @@ final class Link {
         peerClosed = true;
     }
 
-    synchronized boolean trySend(int tag, long a, long b, long c, long d, MemorySegment payload, long from, int length) {
+    synchronized boolean trySend(
+            int tag, long a, long b, long c, long d, MemorySegment payload, long from, int length) {
         return credits.canSend() && send(Header.MESSAGE, tag, a, b, c, d, payload, from, length);
     }
 
@@ -119,7 +119,8 @@ final class Link {
         return send(type, tag, a, b, c, d, MemorySegment.NULL, 0, 0);
     }
 
-    private boolean send(int type, int tag, long a, long b, long c, long d, MemorySegment payload, long from, int length) {
+    private boolean send(
+            int type, int tag, long a, long b, long c, long d, MemorySegment payload, long from, int length) {
         SendQueue queue = use();
         if (queue == null || !queue.send(type, credits.owed(), tag, a, b, c, d, payload, from, length)) {
             return false;

@@ -49,7 +49,8 @@ record Memlock(long limit, long used) {
 
     String explain(long bytes) {
         return "the limit on locked memory (memlock) is " + limit / 1024 + " KiB, and this PE needs at least "
-                + Math.ceilDiv(used + bytes + PAGE, 1024) + " KiB. Raise it with 'ulimit -l unlimited' (for a service or"
+                + Math.ceilDiv(used + bytes + PAGE, 1024)
+                + " KiB. Raise it with 'ulimit -l unlimited' (for a service or"
                 + " under Slurm, LimitMEMLOCK=infinity; in Docker, --ulimit memlock=-1), or do without RDMA:"
                 + " --mca btl ^verbs";
     }

@@ -44,7 +44,8 @@ final class Port {
         this.settings = settings;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment port = PORT_ATTR.allocate(arena);
-            device.check("query port " + number, device.verbs().ibv_query_port(device.context(), number, port.address()));
+            device.check(
+                    "query port " + number, device.verbs().ibv_query_port(device.context(), number, port.address()));
             up = PORT_ATTR_STATE.get(port) == IBV_PORT_ACTIVE;
             ethernet = PORT_ATTR_LINK_LAYER.get(port) == IBV_LINK_LAYER_ETHERNET;
             global = ethernet || (PORT_ATTR_FLAGS.get(port) & IBV_QPF_GRH_REQUIRED) != 0;

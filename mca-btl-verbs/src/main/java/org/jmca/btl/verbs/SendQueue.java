@@ -71,7 +71,16 @@ final class SendQueue {
     }
 
     boolean send(
-            int type, int credits, int tag, long a, long b, long c, long d, MemorySegment payload, long from, int length) {
+            int type,
+            int credits,
+            int tag,
+            long a,
+            long b,
+            long c,
+            long d,
+            MemorySegment payload,
+            long from,
+            int length) {
         int total = Header.SIZE + length;
         Pool pool = total <= maxInline ? null : buffers.sends;
         Entry entry = claim(pool, null);

@@ -60,7 +60,8 @@ final class Sleeper {
         synchronized (bed) {
             TIMESPEC_SEC.set(timeout, Math.max(0, nanos) / SECOND);
             TIMESPEC_NSEC.set(timeout, Math.max(0, nanos) % SECOND);
-            if (closed || Downcalls.call(PPOLL, descriptors.address(), 1 + 2L * adapters.size(), timeout.address()) <= 0) {
+            if (closed
+                    || Downcalls.call(PPOLL, descriptors.address(), 1 + 2L * adapters.size(), timeout.address()) <= 0) {
                 return;
             }
             if (readable(0)) {

@@ -55,7 +55,8 @@ final class VerbsRail implements Rail {
                 return queue.write(address, key.remoteKey(), source, from, length, released);
             }
             long local = source.address() + from;
-            return queue.direct(IBV_WR_RDMA_WRITE, address, key.remoteKey(), local, region.localKey(), length, released);
+            return queue.direct(
+                    IBV_WR_RDMA_WRITE, address, key.remoteKey(), local, region.localKey(), length, released);
         }
     }
 

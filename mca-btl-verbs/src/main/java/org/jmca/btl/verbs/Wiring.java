@@ -66,7 +66,8 @@ final class Wiring {
      */
     boolean allowsAtomics(Adapter adapter) {
         return adapter.device.limits().hasAtomics()
-                && firstAdapters.stream().allMatch(other -> other.equals(adapter) || (global(other) && global(adapter)));
+                && firstAdapters.stream()
+                        .allMatch(other -> other.equals(adapter) || (global(other) && global(adapter)));
     }
 
     /**

@@ -47,7 +47,8 @@ public class ConnectTest {
         try (TestJob job = new TestJob(2)) {
             job.pairs = (_, _) -> List.of(new PortPair(0, 0, "ud", 2048, 5));
             DEVICE_ATTR_MAX_QP_RD_ATOM.set(job.pe(1).verbs.device, 4);
-            job.start(Map.of("service_level", 3, "ack_timeout", 20, "retry_count", 2)).connect(0, 1);
+            job.start(Map.of("service_level", 3, "ack_timeout", 20, "retry_count", 2))
+                    .connect(0, 1);
 
             FakeVerbs verbs = job.pe(0).verbs;
             MemorySegment pair = verbs.pairs.getLast().attributes;
@@ -86,12 +87,16 @@ public class ConnectTest {
                 AtomicInteger losses = new AtomicInteger(pattern >> 1);
                 job.fabric.losesDatagram = () -> (losses.getAndUpdate(bits -> bits >> 1) & 1) == 1;
                 if ((pattern & 1) == 1) {
-                    assertThat(job.trySend(0, 1, 0, 0) || job.trySend(1, 0, 0, 0)).as("both start at once").isFalse();
+                    assertThat(job.trySend(0, 1, 0, 0) || job.trySend(1, 0, 0, 0))
+                            .as("both start at once")
+                            .isFalse();
                     job.pes.forEach(pe -> pe.transport.flush());
                 }
                 job.connect(0, 1);
                 job.connect(1, 0);
-                assertThat(job.fabric.pairs.values()).filteredOn(FakeFabric.Pair::reliable).hasSize(2);
+                assertThat(job.fabric.pairs.values())
+                        .filteredOn(FakeFabric.Pair::reliable)
+                        .hasSize(2);
             }
         }
     }
@@ -142,11 +147,13 @@ public class ConnectTest {
         try (TestJob job = new TestJob(3).start(Map.of())) {
             job.connect(0, 1);
             VerbsTransport transport = job.pe(0).transport;
-            Thread sleeper = Thread.ofPlatform().start(() -> transport.block(Duration.ofMinutes(5).toNanos()));
+            Thread sleeper = Thread.ofPlatform()
+                    .start(() -> transport.block(Duration.ofMinutes(5).toNanos()));
             job.pe(0).close();
             sleeper.join();
             for (Endpoint endpoint : List.of(transport.endpoint(1), transport.endpoint(2))) {
-                assertThat(endpoint.trySend(0, 0, 0, 0, 0, MemorySegment.NULL, 0, 0)).isFalse();
+                assertThat(endpoint.trySend(0, 0, 0, 0, 0, MemorySegment.NULL, 0, 0))
+                        .isFalse();
                 assertThat(endpoint.rails().getFirst().tryFlush(_ -> {})).isFalse();
                 endpoint.watch();
             }

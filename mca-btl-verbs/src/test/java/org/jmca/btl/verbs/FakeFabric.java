@@ -93,7 +93,9 @@ final class FakeFabric {
             var type = MethodType.methodType(int.class, Field.class, long.class, long.class, long.class);
             var target = MethodHandles.lookup().bind(this, "call", type).bindTo(operation);
             var signature = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-            return Linker.nativeLinker().upcallStub(target, signature, Arena.global()).address();
+            return Linker.nativeLinker()
+                    .upcallStub(target, signature, Arena.global())
+                    .address();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("no data path", e);
         }

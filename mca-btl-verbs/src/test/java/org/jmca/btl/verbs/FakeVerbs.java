@@ -39,7 +39,11 @@ final class FakeVerbs implements Ibverbs {
         this.lid = lid;
         device = DEVICE_ATTR.allocate(fabric.arena);
         for (Field ample : List.of(
-                DEVICE_ATTR_MAX_QP, DEVICE_ATTR_MAX_QP_WR, DEVICE_ATTR_MAX_CQE, DEVICE_ATTR_MAX_SRQ, DEVICE_ATTR_MAX_SRQ_WR)) {
+                DEVICE_ATTR_MAX_QP,
+                DEVICE_ATTR_MAX_QP_WR,
+                DEVICE_ATTR_MAX_CQE,
+                DEVICE_ATTR_MAX_SRQ,
+                DEVICE_ATTR_MAX_SRQ_WR)) {
             ample.set(device, 1 << 15);
         }
         DEVICE_ATTR_MAX_MR_SIZE.set(device, -1);

@@ -16,7 +16,14 @@ import org.testng.annotations.Test;
 /** Has gcc compute every entry of the tables that the binding works from. */
 public class LayoutTest {
     private static final List<String> HEADERS = List.of(
-            "errno.h", "infiniband/verbs.h", "poll.h", "stddef.h", "stdio.h", "sys/eventfd.h", "sys/resource.h", "time.h");
+            "errno.h",
+            "infiniband/verbs.h",
+            "poll.h",
+            "stddef.h",
+            "stdio.h",
+            "sys/eventfd.h",
+            "sys/resource.h",
+            "time.h");
 
     @Test(timeOut = 60_000)
     public void tablesMatchTheHeaders() throws Exception {

@@ -75,7 +75,8 @@ public class MessagesTest {
     private static List<List<Object>> from(int source, List<TestPe.Message> messages) {
         return messages.stream()
                 .filter(message -> message.source() == source)
-                .map(message -> List.of(message.tag(), message.words(), message.payload().asByteBuffer()))
+                .map(message -> List.of(
+                        message.tag(), message.words(), message.payload().asByteBuffer()))
                 .<List<Object>>map(List::copyOf)
                 .toList();
     }
@@ -107,7 +108,9 @@ public class MessagesTest {
                 assertThat(job.trySend(0, 1, i, 24)).isTrue();
             }
             assertThat(job.fabric.history).allMatch(request -> request.has(IBV_SEND_INLINE));
-            assertThat(job.fabric.history).filteredOn(request -> request.has(IBV_SEND_SIGNALED)).hasSize(2);
+            assertThat(job.fabric.history)
+                    .filteredOn(request -> request.has(IBV_SEND_SIGNALED))
+                    .hasSize(2);
             assertThat(job.trySend(0, 1, 0, 25)).isTrue();
             assertThat(job.fabric.history.getLast().has(IBV_SEND_INLINE)).isFalse();
         }
@@ -127,7 +130,8 @@ public class MessagesTest {
             try (Arena arena = Arena.ofConfined()) {
                 freed = arena.allocate(500);
             }
-            assertThatIllegalStateException().isThrownBy(() -> job.endpoint(0, 1).trySend(0, 0, 0, 0, 0, freed, 0, 500));
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> job.endpoint(0, 1).trySend(0, 0, 0, 0, 0, freed, 0, 500));
             assertThat(job.trySend(0, 1, 7, 500)).isTrue();
             job.settle();
             assertThat(job.pe(1).messages).extracting(TestPe.Message::tag).containsExactly(7);

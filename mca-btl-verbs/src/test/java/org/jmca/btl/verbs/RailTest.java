@@ -18,7 +18,8 @@ import org.testng.annotations.Test;
 
 @Test(timeOut = 60_000)
 public class RailTest {
-    private static final MemorySegment WORD = MemorySegment.ofArray(new long[] {42}).asReadOnly();
+    private static final MemorySegment WORD =
+            MemorySegment.ofArray(new long[] {42}).asReadOnly();
 
     public void putsAndGetsOfEverySizeAndKindOfMemory() throws Exception {
         try (TestJob job = new TestJob(2).start(Map.of("bounce_size", 20_000))) {
@@ -40,8 +41,10 @@ public class RailTest {
                     job.until(() -> rail.tryFlush(done::add));
                     job.until(() -> done.size() == 3);
                     assertThat(done).containsOnly(0L);
-                    assertThat(target.asSlice(40, length).mismatch(MemorySegment.ofArray(bytes))).isEqualTo(-1);
-                    assertThat(local.asSlice(30_000, length).mismatch(MemorySegment.ofArray(bytes))).isEqualTo(-1);
+                    assertThat(target.asSlice(40, length).mismatch(MemorySegment.ofArray(bytes)))
+                            .isEqualTo(-1);
+                    assertThat(local.asSlice(30_000, length).mismatch(MemorySegment.ofArray(bytes)))
+                            .isEqualTo(-1);
                 }
             }
             assertThat(job.fabric.history)
@@ -88,7 +91,8 @@ public class RailTest {
             job.pe(1).expose(0, 4096);
             Rail rail = job.rail(0, 1);
             job.until(() -> rail.tryPut(0, 4088, WORD, 0, 8, null));
-            assertThatThrownBy(() -> rail.tryPut(0, 4089, WORD, 0, 8, null)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> rail.tryPut(0, 4089, WORD, 0, 8, null))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> rail.tryPut(0, 0, WORD, 1, 8, null)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> rail.tryGet(0, 0, WORD, 0, 8, _ -> {})).hasMessageContaining("read-only");
             assertThatThrownBy(() -> rail.tryFetchAdd(0, 4, 1, null)).hasMessageContaining("multiple of 8");
@@ -104,7 +108,8 @@ public class RailTest {
             job.start(Map.of());
             assertThatThrownBy(() -> job.pe(0).expose(0, 9 << 20))
                     .isInstanceOf(SetupException.class)
-                    .hasMessage("cannot register 9216 KiB of symmetric memory on fake0: it takes at most 8388608 bytes at once");
+                    .hasMessage(
+                            "cannot register 9216 KiB of symmetric memory on fake0: it takes at most 8388608 bytes at once");
         }
     }
 

@@ -86,7 +86,8 @@ final class TestJob implements AutoCloseable {
         while (!done.getAsBoolean()) {
             step();
             if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw new AssertionError("stuck; failures: " + pes.stream().map(pe -> pe.failures).toList());
+                throw new AssertionError("stuck; failures: "
+                        + pes.stream().map(pe -> pe.failures).toList());
             }
         }
     }

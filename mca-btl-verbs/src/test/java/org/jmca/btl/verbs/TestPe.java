@@ -66,8 +66,10 @@ final class TestPe implements Context, Card, Job, JobMap, Progress, Heap, Log, R
     }
 
     @Override
-    public void receive(int source, int tag, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
-        MemorySegment payload = MemorySegment.ofArray(buffer.asSlice(at, length, 8).toArray(JAVA_BYTE));
+    public void receive(
+            int source, int tag, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
+        MemorySegment payload =
+                MemorySegment.ofArray(buffer.asSlice(at, length, 8).toArray(JAVA_BYTE));
         messages.add(new Message(source, tag, List.of(a, b, c, d), payload));
     }
 

@@ -27,8 +27,10 @@ public class WireTest {
 
             assertThat(Hello.decode(flipped(datagram, r), secret)).isEmpty();
             assertThat(Hello.decode(datagram, flipped(secret, r))).isEmpty();
-            assertThat(Hello.decode(Arrays.copyOf(datagram, r.nextInt(datagram.length)), secret)).isEmpty();
-            assertThat(Hello.decode(Arrays.copyOf(datagram, datagram.length + 1), secret)).isEmpty();
+            assertThat(Hello.decode(Arrays.copyOf(datagram, r.nextInt(datagram.length)), secret))
+                    .isEmpty();
+            assertThat(Hello.decode(Arrays.copyOf(datagram, datagram.length + 1), secret))
+                    .isEmpty();
         }
     }
 
@@ -105,8 +107,12 @@ public class WireTest {
                         send(end, Header.CREDITS, out);
                     }
                 }
-                assertThat(out.stream().filter(frame -> frame.type() == Header.MESSAGE).count()).isLessThanOrEqualTo(window);
-                assertThat(end.canSend() || !toward.stream().allMatch(Queue::isEmpty)).isTrue();
+                assertThat(out.stream()
+                                .filter(frame -> frame.type() == Header.MESSAGE)
+                                .count())
+                        .isLessThanOrEqualTo(window);
+                assertThat(end.canSend() || !toward.stream().allMatch(Queue::isEmpty))
+                        .isTrue();
             }
         }
     }
