@@ -98,7 +98,8 @@ final class Ikrit implements Transfers, Receiver {
     }
 
     @Override
-    public void receive(int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
+    public void receive(
+            int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
         switch (kind) {
             case Wire.PUT, Wire.PUT_VALUE, Wire.MARK ->
                 target.accept(source, Wire.DIRECT, kind, b, c, d, buffer, at, length);
@@ -114,7 +115,8 @@ final class Ikrit implements Transfers, Receiver {
         }
     }
 
-    private void onRelayed(int source, int kind, long a, long b, long c, long d, MemorySegment data, long at, int length) {
+    private void onRelayed(
+            int source, int kind, long a, long b, long c, long d, MemorySegment data, long at, int length) {
         int myPe = services.job().myPe();
         int plain = kind % Wire.TO_RELAY;
         int leg = kind - plain;

@@ -66,8 +66,9 @@ public final class IkritComponent implements Component<Transfers> {
                 registrar
                         .size("message_buffer", 4 * MIB, 1024, 1024 * MIB)
                         .jobWide()
-                        .declare("How many bytes of one PE's messages may wait at another before send waits for receive."
-                                + " Each message counts 64 bytes extra, and one that is larger waits there alone."),
+                        .declare(
+                                "How many bytes of one PE's messages may wait at another before send waits for receive."
+                                        + " Each message counts 64 bytes extra, and one that is larger waits there alone."),
                 registrar
                         .size("max_message", 64 * MIB, 0, 1024 * MIB)
                         .jobWide()

@@ -8,4 +8,9 @@ package org.jmca.spml.ikrit;
  * @param packedWriter by message, through the relay if there is one
  */
 record Peer(
-        int pe, Services services, Writer writer, Reader reader, MessageWriter packedWriter, MessageReader packedReader) {}
+        int pe,
+        Services services,
+        Writer writer,
+        Reader reader,
+        MessageWriter packedWriter,
+        MessageReader packedReader) {}

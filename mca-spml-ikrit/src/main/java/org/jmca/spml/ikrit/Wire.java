@@ -106,7 +106,9 @@ final class Wire {
     static int check(@Nullable MemorySegment segment, long location, long stride, long shape) {
         int width = width(shape);
         int length = length(shape);
-        if ((width != 1 && width != Integer.BYTES && width != Long.BYTES) || length <= 0 || (length & (width - 1)) != 0) {
+        if ((width != 1 && width != Integer.BYTES && width != Long.BYTES)
+                || length <= 0
+                || (length & (width - 1)) != 0) {
             return BAD_SHAPE;
         }
         if (segment == null) {

@@ -48,7 +48,8 @@ final class SoftwareAtomics implements Receiver {
     }
 
     @Override
-    public void receive(int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
+    public void receive(
+            int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
         if (tracing) {
             log.log(Log.TRACE, "from PE " + source + ": " + Packets.dump(kind, a, b, c, d));
         }

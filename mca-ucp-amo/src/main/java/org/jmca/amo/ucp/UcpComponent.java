@@ -69,8 +69,11 @@ public final class UcpComponent implements Component<Atomics> {
         return new Router(job.myPe(), network, software, device);
     }
 
-    private record Router(int myPe, Network network, SoftwareAtomics software, @Nullable DeviceAtomics device)
-            implements Atomics {
+    private record Router(
+            int myPe,
+            Network network,
+            SoftwareAtomics software,
+            @Nullable DeviceAtomics device) implements Atomics {
         @Override
         public AtomicRoute route(int pe, Region region, int width) {
             boolean wide = width == Long.BYTES;
