@@ -24,6 +24,12 @@ public record Launch(
     /** The environment variable that puts a PE on a pretended host of that name. */
     public static final String HOST_VARIABLE = "JMCA_HOST";
 
+    /**
+     * With 0, 1, 2... appended, the environment variables that hold {@code NAME=VALUE} of a system property. That is
+     * how {@code mca} reaches a JVM whose command line is not its own.
+     */
+    public static final String PROPERTY_VARIABLE = "JMCA_PROPERTY_";
+
     private static final ScopedValue<Launch> CURRENT = ScopedValue.newInstance();
 
     /** Copies the collections. */
@@ -39,11 +45,21 @@ public record Launch(
             return CURRENT.get();
         }
         Properties system = System.getProperties();
-        Map<String, String> properties = new HashMap<>();
+        Map<String, String> properties = handedDown(System.getenv());
         for (String name : system.stringPropertyNames()) {
             properties.put(name, system.getProperty(name, ""));
         }
         return new Launch(System.getenv(), properties, List.of(), System::exit);
+    }
+
+    private static Map<String, String> handedDown(Map<String, String> environment) {
+        Map<String, String> properties = new HashMap<>();
+        String pair;
+        for (int i = 0; (pair = environment.get(PROPERTY_VARIABLE + i)) != null; i++) {
+            String[] parts = pair.split("=", 2);
+            properties.put(parts[0], parts.length == 2 ? parts[1] : "");
+        }
+        return properties;
     }
 
     /** Runs code on this thread in these surroundings. */

@@ -19,13 +19,19 @@ import java.util.Arrays;
  */
 public enum Libc {
     CLOSE("close", false),
+    CONNECT("connect", false),
+    EXECVPE("execvpe", false),
     FALLOCATE("fallocate", false),
+    FCNTL("fcntl", false),
     FTRUNCATE("ftruncate", false),
     MEMFD_CREATE("memfd_create", false),
     MMAP("mmap", true),
     MUNMAP("munmap", false),
     OPEN("open", false),
     READ("read", true),
+    SEND("send", true),
+    SHUTDOWN("shutdown", false),
+    SOCKET("socket", false),
     STRERROR("strerror", true),
     SYSCALL("syscall", true),
     WRITE("write", true);

@@ -1,0 +1,83 @@
+package org.jmca.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jmca.cli.launch.CommandException;
+import org.jmca.cli.launch.Settings;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes, as a picocli mixin. */
+public final class CommonOptions {
+    private static final String HOME_PROPERTY = "jmca.home";
+
+    @Option(
+            names = "--mca",
+            arity = "2",
+            paramLabel = "NAME VALUE",
+            hideParamSyntax = true,
+            description = "Set a parameter. \"mca info --all\" lists them.")
+    List<String> parameters = new ArrayList<>();
+
+    @Option(names = "--config", paramLabel = "FILE", description = "Read parameters from this file.")
+    @Nullable
+    String config;
+
+    @Option(names = "--plugins", paramLabel = "DIR", description = "Load the plugins in this folder too.")
+    List<String> plugins = new ArrayList<>();
+
+    @Option(names = "-J", paramLabel = "OPTION", description = "Pass an option to each PE's JVM, as in -J-Xmx4g.")
+    List<String> jvmOptions = new ArrayList<>();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    /** What these options add to a PE's surroundings. */
+    public Settings settings() {
+        Map<String, String> properties = new LinkedHashMap<>();
+        for (int i = 0; i < parameters.size(); i += 2) {
+            properties.put("mca." + parameterName(parameters.get(i)), parameters.get(i + 1));
+        }
+        if (!plugins.isEmpty()) {
+            properties.put("jmca.plugins", pluginPath());
+        }
+        String home = System.getProperty(HOME_PROPERTY);
+        if (home != null) {
+            properties.put(HOME_PROPERTY, home);
+        }
+        for (String option : jvmOptions) {
+            if (!option.startsWith("-") && !option.startsWith("@")) {
+                throw CommandException.usage("-J takes a JVM option with its dash, as in -J-Xmx4g, not " + option);
+            }
+        }
+        Map<String, String> environment = config == null
+                ? Map.of()
+                : Map.of("MCA_CONFIG", Path.of(config).toAbsolutePath().toString());
+        return new Settings(properties, environment, jvmOptions);
+    }
+
+    private static String parameterName(String name) {
+        if (name.isEmpty() || name.contains("=")) {
+            throw CommandException.usage("--mca takes a name and a value as two words, not \"" + name + "\"");
+        }
+        return name;
+    }
+
+    private String pluginPath() {
+        List<String> folders = new ArrayList<>();
+        for (String folder : plugins) {
+            if (!Files.isDirectory(Path.of(folder))) {
+                throw CommandException.usage("--plugins " + folder + ": there is no such folder");
+            }
+            folders.add(Path.of(folder).toAbsolutePath().toString());
+        }
+        return String.join(":", folders);
+    }
+}

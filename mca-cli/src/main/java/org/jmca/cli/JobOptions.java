@@ -1,0 +1,102 @@
+package org.jmca.cli;
+
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigValueFactory;
+import java.time.Duration;
+import java.util.Optional;
+import org.jmca.cli.launch.CommandException;
+import org.jmca.cli.launch.JobShape;
+import org.jmca.cli.launch.LocalJob;
+import org.jmca.cli.launch.Program;
+import org.jmca.cli.launch.Settings;
+import org.jmca.core.pmi.ForeignLauncher;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that start PEs, as a picocli mixin. */
+public final class JobOptions {
+    private static final int BUILT_IN_PES = 2;
+
+    @Option(
+            names = {"-n", "-np"},
+            paramLabel = "N",
+            description = "The number of PEs, from 1 to " + JobShape.MAX_PES + ".")
+    @Nullable
+    Integer nPes;
+
+    @Option(
+            names = "--fake-hosts",
+            paramLabel = "H",
+            description = "Deal the PEs in blocks onto H pretended hosts, which share no memory.")
+    @Nullable
+    Integer fakeHosts;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "After this time (30s, 5m), show what each PE waits for and exit with 124.")
+    @Nullable
+    String timeout;
+
+    @Option(names = "--tag-output", description = "Start each line of output with its PE's number.")
+    boolean tagOutput;
+
+    /** Runs the user's program on this machine, and returns the job's status. */
+    int run(Program program, Settings settings) {
+        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(System.getenv());
+        if (launcher.isPresent()) {
+            throw CommandException.usage(launcher.get().describe(System.getenv())
+                    + ", and \"mca run\" would start a job in each. Use \"mca exec\" to be one PE of its job.");
+        }
+        if (nPes == null) {
+            throw CommandException.usage("give the number of PEs, as in -n 4");
+        }
+        return LocalJob.run(shape(nPes), program, settings);
+    }
+
+    /**
+     * Runs one of the command's own programs. As one of a launcher's tasks, this process becomes a PE of that job and
+     * the call does not return. Otherwise it starts a job, of two PEs by default, and returns its status.
+     */
+    public int runOrJoin(Program program, Settings settings) {
+        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(System.getenv());
+        if (launcher.isEmpty()) {
+            return LocalJob.run(shape(nPes == null ? BUILT_IN_PES : nPes), program, settings);
+        }
+        if (nPes != null || fakeHosts != null || timeout != null || tagOutput) {
+            throw CommandException.usage(launcher.get().describe(System.getenv())
+                    + ", so it decides on the job: leave out -n, --fake-hosts, --timeout and --tag-output");
+        }
+        throw program.invocation(settings).exec();
+    }
+
+    private JobShape shape(int pes) {
+        if (pes < 1 || pes > JobShape.MAX_PES) {
+            throw CommandException.usage("-n must be from 1 to " + JobShape.MAX_PES + ", not " + pes
+                    + (pes < 1 ? "" : ". Start larger jobs with srun, mpirun or mpiexec, and \"mca exec\"."));
+        }
+        if (fakeHosts != null && (fakeHosts < 1 || fakeHosts > pes)) {
+            throw CommandException.usage(
+                    "--fake-hosts must be from 1 to the number of PEs, " + pes + ", not " + fakeHosts);
+        }
+        return new JobShape(
+                pes, fakeHosts == null ? 0 : fakeHosts, timeout == null ? null : duration(timeout), tagOutput);
+    }
+
+    /** A bare number means seconds, as it does to timeout(1) and mpirun. */
+    private static Duration duration(String text) {
+        boolean bare = !text.isEmpty() && Character.isDigit(text.charAt(text.length() - 1));
+        Duration time;
+        try {
+            time = ConfigValueFactory.fromAnyRef(bare ? text + "s" : text)
+                    .atKey("timeout")
+                    .getDuration("timeout");
+        } catch (ConfigException e) {
+            time = Duration.ZERO;
+        }
+        if (!time.isPositive()) {
+            throw CommandException.usage("--timeout must be a time above 0, such as 30s or 5m, not \"" + text + "\"");
+        }
+        return time;
+    }
+}

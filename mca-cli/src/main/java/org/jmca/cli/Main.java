@@ -1,0 +1,69 @@
+package org.jmca.cli;
+
+import java.io.PrintWriter;
+import java.util.List;
+import org.jmca.cli.launch.CommandException;
+import org.jmca.component.SetupException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code mca} command. */
+@Command(
+        name = "mca",
+        description = "Runs and inspects JMCA jobs.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            RunCommand.class,
+            ExecCommand.class,
+            CommandLine.HelpCommand.class,
+        })
+public final class Main {
+    private Main() {}
+
+    /** Runs one command and exits with its status. */
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        CommandLine line = new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, _) -> wrongUsage(e))
+                .setExecutionExceptionHandler((e, command, _) -> failed(e, command.getErr()));
+        // What follows PROGRAM belongs to the program.
+        for (String name : List.of("run", "exec")) {
+            line.getCommandSpec().subcommands().computeIfPresent(name, (_, sub) -> sub.setStopAtPositional(true));
+        }
+        return line;
+    }
+
+    private static int wrongUsage(ParameterException e) {
+        PrintWriter errors = e.getCommandLine().getErr();
+        errors.println("mca: " + e.getMessage());
+        UnmatchedArgumentException.printSuggestions(e, errors);
+        errors.println("See \"" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception e, PrintWriter errors) throws Exception {
+        if (!(e instanceof CommandException || e instanceof SetupException)) {
+            throw e;
+        }
+        errors.println("mca: " + e.getMessage());
+        return e instanceof CommandException command ? command.status() : 1;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "JMCA " + Main.class.getPackage().getImplementationVersion() + " on Java " + Runtime.version()
+            };
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.jmca.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jmca.cli.launch.CommandException;
+import org.jmca.cli.launch.Program;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The program that {@code run} and {@code exec} are given, as a picocli mixin. */
+final class ProgramOptions {
+    @Option(
+            names = {"-cp", "--class-path", "-classpath"},
+            paramLabel = "PATH",
+            description = "The program's classes and libraries. JMCA's own are always there.")
+    @Nullable
+    String classPath;
+
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "PROGRAM [ARGS]",
+            hideParamSyntax = true,
+            description = "File.java, app.jar, a main class in -cp, or -- and any command. Our options end here.")
+    List<String> words = new ArrayList<>();
+
+    /** @param commandLine all arguments, since the parser drops the {@code --} */
+    Program program(List<String> commandLine) {
+        if (!commandLine.get(commandLine.size() - words.size() - 1).equals("--")) {
+            return Program.java(classPath == null ? List.of() : List.of(classPath.split(":", -1)), words);
+        }
+        if (classPath != null) {
+            throw CommandException.usage("-cp has no effect on a command after --: leave out one of them");
+        }
+        return Program.command(words);
+    }
+}

@@ -1,0 +1,47 @@
+package org.jmca.cli.launch;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jmca.stack.Launch;
+
+/** Any executable. Settings reach the JVM that it may start through the environment. */
+record CommandProgram(List<String> words) implements Program {
+    private static final String PARAMETER_PREFIX = "mca.";
+
+    static CommandProgram find(List<String> words) {
+        String name = words.getFirst();
+        String folders = name.contains("/") ? "" : System.getenv().getOrDefault("PATH", "/bin:/usr/bin");
+        for (String folder : folders.split(":", -1)) {
+            Path file = Path.of(folder).resolve(name);
+            if (Files.isRegularFile(file) && Files.isExecutable(file)) {
+                return new CommandProgram(words);
+            }
+        }
+        throw CommandException.usage(
+                "cannot run " + name + ": there is no such executable" + (name.contains("/") ? "" : " on the PATH"));
+    }
+
+    @Override
+    public Invocation invocation(Settings settings) {
+        Map<String, String> variables = new HashMap<>(settings.environment());
+        int index = 0;
+        while (System.getenv(Launch.PROPERTY_VARIABLE + index) != null) {
+            index++;
+        }
+        for (Map.Entry<String, String> property : settings.properties().entrySet()) {
+            String name = property.getKey();
+            variables.put(Launch.PROPERTY_VARIABLE + index++, name + "=" + property.getValue());
+            if (name.startsWith(PARAMETER_PREFIX)) {
+                variables.put("MCA_" + name.substring(PARAMETER_PREFIX.length()).replace('.', '_'), property.getValue());
+            }
+        }
+        if (!settings.jvmOptions().isEmpty()) {
+            throw CommandException.usage("-J cannot reach a JVM that another command starts: give the option to "
+                    + words.getFirst() + " itself");
+        }
+        return new Invocation(words, variables);
+    }
+}

@@ -1,0 +1,21 @@
+package org.jmca.cli.launch;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to run a job on this machine.
+ *
+ * @param fakeHosts how many hosts to pretend, or 0 to pretend none
+ */
+public record JobShape(int nPes, int fakeHosts, @Nullable Duration timeout, boolean tagOutput) {
+    /** The most PEs on one machine: each is a JVM of some tens of MiB. */
+    public static final int MAX_PES = 256;
+
+    /** The pretended host of a PE. Blocks differ in size by one at most, the larger ones first. */
+    int hostOf(int pe) {
+        int small = nPes / fakeHosts;
+        int inLarge = (nPes % fakeHosts) * (small + 1);
+        return pe < inLarge ? pe / (small + 1) : nPes % fakeHosts + (pe - inLarge) / small;
+    }
+}

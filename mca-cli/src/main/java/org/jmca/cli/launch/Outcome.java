@@ -1,0 +1,78 @@
+package org.jmca.cli.launch;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers a job's first failure, and tells the user each thing once. */
+final class Outcome {
+    private final Sink errors;
+    private final Set<String> shown = new HashSet<>();
+    private @Nullable Pe first;
+    private String how = "";
+    private boolean peersSuffered;
+    private volatile boolean silent;
+
+    Outcome(Sink errors) {
+        this.errors = errors;
+    }
+
+    static String failurePrefix(Pe pe) {
+        return "PE " + pe.number + " failed: ";
+    }
+
+    @Nullable
+    Pe firstFailure() {
+        return first;
+    }
+
+    void failed(Pe pe) {
+        if (first == null && !silent) {
+            first = pe;
+        }
+    }
+
+    void aborted(Pe pe, int status) {
+        // The system keeps eight bits of a status, and a failure must not turn into 0.
+        pe.abortStatus = (status & 0xff) == 0 ? 1 : status & 0xff;
+        failed(pe);
+    }
+
+    /** Shows a PE's report, unless it has been shown or only echoes the first failure. */
+    void report(Pe pe, String text) {
+        if (first != null && first.number != pe.number && text.contains(failurePrefix(first))) {
+            peersSuffered = true;
+        } else if (!silent && shown.add(text)) {
+            errors.println(text);
+        }
+    }
+
+    /** Notes how the first failure looks now, before the launcher's own signals can change that. */
+    void settle() {
+        how = first == null ? "" : first.how();
+    }
+
+    /** The launcher is ending the job itself, so that what PEs do from now on is no news. Any thread may call it. */
+    void silence() {
+        silent = true;
+    }
+
+    /**
+     * Says which PE failed and how. A PE that aborted has said so itself or means it, and so does a program whose PEs
+     * all chose one status.
+     */
+    void account(List<Pe> pes) {
+        Pe failed = first;
+        if (failed == null || failed.abortStatus != 0) {
+            return;
+        }
+        boolean chosen = !failed.open() && failed.signal().isEmpty() && !peersSuffered;
+        for (Pe pe : pes) {
+            chosen &= pe.process.exitValue() == failed.failureStatus();
+        }
+        if (!chosen) {
+            errors.println("mca: " + failurePrefix(failed) + how);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+package org.jmca.cli.launch;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jmca.core.pmi.WireComponent;
+import org.jmca.core.pmi.WireMessage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves PMI-1 and our additions to it ({@link WireMessage}) on a Unix socket.
+ *
+ * <p>One thread serves all links. It therefore sees a dead PE's link end before it hears from the peers who noticed
+ * that, and the first failure is the true one.
+ */
+final class PmiServer implements AutoCloseable {
+    private final List<Pe> pes;
+    private final int nPes;
+    private final Outcome outcome;
+    private final Selector selector = Selector.open();
+    private final ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+    private final ByteBuffer buffer = ByteBuffer.allocate(16 * 1024);
+    private final Map<String, String> values = new HashMap<>();
+    private int inFence;
+    private @Nullable String fenceError;
+
+    PmiServer(Path socket, List<Pe> pes, int nPes, Outcome outcome) throws IOException {
+        this.pes = pes;
+        this.nPes = nPes;
+        this.outcome = outcome;
+        listener.bind(UnixDomainSocketAddress.of(socket), 3 * nPes);
+        listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+    }
+
+    /** Serves what has arrived, after waiting for it that long at most. */
+    void poll(long millis) throws IOException {
+        if (millis > 0) {
+            selector.select(millis);
+        } else {
+            selector.selectNow();
+        }
+        for (SelectionKey key : selector.selectedKeys()) {
+            if (key.attachment() instanceof Connection connection) {
+                serve(key, connection);
+            } else {
+                accept();
+            }
+        }
+        selector.selectedKeys().clear();
+    }
+
+    /** Ends the wait in {@link #poll}, from any thread. */
+    void wakeUp() {
+        selector.wakeup();
+    }
+
+    /** A PE that a fence waits for in vain. */
+    @Nullable
+    Pe missingFromFence() {
+        for (int i = 0; inFence > 0 && i < pes.size(); i++) {
+            if (pes.get(i).exited || pes.get(i).finalized) {
+                return pes.get(i);
+            }
+        }
+        return null;
+    }
+
+    /** Makes this fence and all later ones fail. */
+    void breakFences(Pe failed) {
+        if (fenceError == null) {
+            fenceError = Outcome.failurePrefix(failed) + failed.how();
+            endFence();
+        }
+    }
+
+    private void accept() throws IOException {
+        for (SocketChannel channel; (channel = listener.accept()) != null; ) {
+            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new Connection(channel));
+        }
+    }
+
+    private void serve(SelectionKey key, Connection connection) throws IOException {
+        boolean good = connection.read(buffer);
+        try {
+            for (WireMessage message; (message = connection.next()) != null; ) {
+                handle(connection, message);
+            }
+        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+            good = false;
+        }
+        if (!good) {
+            key.channel().close();
+            if (connection.pe != null && connection.pe.open()) {
+                outcome.failed(connection.pe);
+            }
+        }
+    }
+
+    private void handle(Connection connection, WireMessage message) {
+        switch (message.command()) {
+            case "join" -> join(connection, pes.get(message.number("pe")));
+            case "watch" -> {
+                Pe pe = pes.get(message.number("pe"));
+                connection.pe = pe;
+                pe.watch = connection;
+                connection.send("cmd=watch_result rc=0");
+            }
+            case "report" -> {
+                outcome.report(pes.get(message.number("pe")), message.text());
+                connection.send("cmd=report_result rc=0");
+            }
+            case "abort" -> {
+                outcome.aborted(pes.get(message.number("pe")), message.number("exitcode"));
+                connection.send("cmd=abort_result rc=0");
+            }
+            default -> {
+                if (connection.pe == null) {
+                    throw new IllegalArgumentException("a request before join");
+                }
+                handle(connection, connection.pe, message);
+            }
+        }
+    }
+
+    private void handle(Connection connection, Pe pe, WireMessage message) {
+        switch (message.command()) {
+            case "init" -> connection.send("cmd=response_to_init rc=0 pmi_version=1 pmi_subversion=1");
+            case "get_my_kvsname" -> connection.send("cmd=my_kvsname rc=0 kvsname=job");
+            case "put" -> {
+                values.put(message.get("key"), message.get("value"));
+                connection.send("cmd=put_result rc=0");
+            }
+            case "get" -> get(connection, message.get("key"));
+            case "barrier_in" -> {
+                pe.fence = connection;
+                if (++inFence == nPes || fenceError != null) {
+                    endFence();
+                }
+            }
+            case "finalize" -> {
+                pe.finalized = true;
+                connection.send("cmd=finalize_ack rc=0");
+            }
+            case "threads" -> pe.threads = message.text();
+            default -> throw new IllegalArgumentException("an unknown command");
+        }
+    }
+
+    private static void join(Connection connection, Pe pe) {
+        if (pe.joined) {
+            connection.refuse("join_result", WireComponent.SECOND_INIT);
+            return;
+        }
+        pe.joined = true;
+        connection.pe = pe;
+        connection.send("cmd=join_result rc=0");
+    }
+
+    private void get(Connection connection, String key) {
+        String value = values.get(key);
+        if (value == null) {
+            connection.refuse("get_result", "no PE has published " + key);
+        } else {
+            connection.send("cmd=get_result rc=0 value=" + value);
+        }
+    }
+
+    private void endFence() {
+        inFence = 0;
+        for (Pe pe : pes) {
+            if (pe.fence != null && fenceError != null) {
+                pe.fence.refuse("barrier_out", fenceError);
+            } else if (pe.fence != null) {
+                pe.fence.send("cmd=barrier_out rc=0");
+            }
+            pe.fence = null;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (SelectionKey key : selector.keys()) {
+            key.channel().close();
+        }
+        selector.close();
+    }
+}

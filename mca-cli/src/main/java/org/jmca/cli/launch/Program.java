@@ -1,0 +1,52 @@
+package org.jmca.cli.launch;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What each PE runs. */
+public sealed interface Program permits ClassProgram, SourceProgram, CommandProgram {
+    /** How to start it as it is. */
+    Invocation invocation(Settings settings);
+
+    /** Does once what every PE would otherwise do, in a folder that lasts as long as the job. */
+    default Program prepare(Settings settings, Path folder) {
+        return this;
+    }
+
+    /** A main class among the command's own jars. */
+    static Program builtIn(Class<?> mainClass, List<String> arguments) {
+        return new ClassProgram(Jvm.commandJars(), List.of(), mainClass.getName(), arguments);
+    }
+
+    /** Any executable and its arguments. */
+    static Program command(List<String> words) {
+        return CommandProgram.find(words);
+    }
+
+    /** A source file, a jar or a class on the given class path, and its arguments. */
+    static Program java(List<String> classPath, List<String> words) {
+        String name = words.getFirst();
+        List<String> arguments = words.subList(1, words.size());
+        if (name.endsWith(".java")) {
+            return new SourceProgram(existing(name), classPath, arguments);
+        }
+        if (name.endsWith(".jar")) {
+            return ClassProgram.ofJar(existing(name), classPath, arguments);
+        }
+        if (classPath.isEmpty()) {
+            throw CommandException.usage("cannot tell how to run \"" + name
+                    + "\": give File.java, app.jar, -cp PATH MainClass, or -- before any other command");
+        }
+        return ClassProgram.find(classPath, name, arguments);
+    }
+
+    private static Path existing(String name) {
+        Path file = Path.of(name);
+        if (!Files.isRegularFile(file)) {
+            throw CommandException.usage(
+                    "cannot run " + name + (Files.exists(file) ? ": it is not a file" : ": there is no such file"));
+        }
+        return file;
+    }
+}

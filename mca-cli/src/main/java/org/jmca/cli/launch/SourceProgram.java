@@ -1,0 +1,36 @@
+package org.jmca.cli.launch;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.ToolProvider;
+
+/** A source file, which may use others beside it, as with {@code java File.java}. */
+record SourceProgram(Path file, List<String> classPath, List<String> arguments) implements Program {
+    @Override
+    public Invocation invocation(Settings settings) {
+        List<String> rest = new ArrayList<>(arguments);
+        rest.addFirst(file.toString());
+        return Jvm.invocation(settings, classPath, rest);
+    }
+
+    @Override
+    public Program prepare(Settings settings, Path folder) {
+        if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
+            throw CommandException.failure("cannot compile " + file + ": the Java in " + System.getProperty("java.home")
+                    + " has no compiler. Set JAVA_HOME to a full JDK, or run a jar.");
+        }
+        SourceCompiler compiler = new SourceCompiler(ToolProvider.getSystemJavaCompiler(), file);
+        List<String> candidates = compiler.compile(classPath, settings.jvmOptions(), folder);
+        List<String> entries = new ArrayList<>(classPath);
+        entries.addFirst(folder.toString());
+        // Resources lie beside the sources.
+        entries.add(compiler.sourceRoot().toString());
+        for (String candidate : candidates) {
+            if (ClassProgram.hasMain(entries, candidate)) {
+                return new ClassProgram(entries, List.of(), candidate, arguments);
+            }
+        }
+        throw CommandException.usage(file + " has no main method in its first class");
+    }
+}

@@ -1,0 +1,193 @@
+package org.jmca.cli.launch;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import org.jmca.core.pmi.WireMessage;
+import org.jspecify.annotations.Nullable;
+
+/** Serves a job until its PEs have ended, and ends them after a failure, a timeout or Ctrl-C. */
+final class Supervisor {
+    private static final int TIMEOUT_STATUS = 124;
+    private static final int INTERRUPT_STATUS = 130;
+
+    /** How long a PE whose link has ended gets to exit, and one that aborted to tell its peers. */
+    private static final Duration NOTICE_DELAY = Duration.ofSeconds(1);
+
+    /** How long the other PEs get to end by themselves after a failure. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    /** How long a PE gets to describe its threads, and to run its shutdown hooks. */
+    private static final Duration REPLY_TIME = Duration.ofSeconds(2);
+
+    private static final Duration FOREVER = Duration.ofDays(10_000);
+
+    private final List<Pe> pes;
+    private final PmiServer server;
+    private final Janitor janitor;
+    private final Outcome outcome;
+    private final Duration timeout;
+    private final Queue<Pe> exits = new ConcurrentLinkedQueue<>();
+    private String epilogue = "";
+    private int exited;
+    private volatile boolean interrupted;
+
+    Supervisor(List<Pe> pes, PmiServer server, Janitor janitor, Outcome outcome, @Nullable Duration timeout) {
+        this.pes = pes;
+        this.server = server;
+        this.janitor = janitor;
+        this.outcome = outcome;
+        this.timeout = timeout == null || timeout.compareTo(FOREVER) > 0 ? FOREVER : timeout;
+    }
+
+    void watch(Pe pe) {
+        // Process.onExit would start the common pool.
+        Thread thread = new Thread(() -> awaitExit(pe), "mca-exit");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Makes {@link #run} end the job, from any thread. */
+    void interrupt() {
+        outcome.silence();
+        interrupted = true;
+        server.wakeUp();
+    }
+
+    boolean interrupted() {
+        return interrupted;
+    }
+
+    /** Returns the job's status when all its PEs have ended. */
+    int run() throws IOException {
+        serve(timeout, () -> interrupted || outcome.firstFailure() != null);
+        Pe failed = outcome.firstFailure();
+        int status = 0;
+        if (failed != null && !interrupted) {
+            status = windDown(failed);
+        } else if (exited < pes.size() && !interrupted) {
+            status = timeOut();
+        }
+        stopAll();
+        return interrupted ? INTERRUPT_STATUS : status;
+    }
+
+    /** Says why the job ended, if the user cannot know. */
+    void account(Sink errors) {
+        if (!interrupted) {
+            outcome.account(pes);
+            if (!epilogue.isEmpty()) {
+                errors.println(epilogue);
+            }
+        }
+    }
+
+    private int windDown(Pe failed) throws IOException {
+        if (failed.abortStatus == 0) {
+            serve(NOTICE_DELAY, () -> interrupted || failed.exited);
+        } else {
+            server.breakFences(failed);
+            serve(NOTICE_DELAY, () -> interrupted);
+        }
+        int status = failed.failureStatus();
+        outcome.settle();
+        tellAll("cmd=failed pe=" + failed.number + " " + WireMessage.textField(failed.how()));
+        server.breakFences(failed);
+        serve(GRACE, () -> interrupted);
+        if (exited < pes.size()) {
+            epilogue = "mca: stopped " + Pe.names(running()) + ", still running " + GRACE.toSeconds()
+                    + " s after PE " + failed.number + " ended the job";
+        }
+        return status;
+    }
+
+    private int timeOut() throws IOException {
+        outcome.silence();
+        tellAll("cmd=describe");
+        serve(REPLY_TIME, () -> interrupted || pes.stream().noneMatch(TimeoutReport::awaited));
+        String seconds = BigDecimal.valueOf(timeout.toMillis(), 3)
+                .stripTrailingZeros()
+                .toPlainString();
+        epilogue = "mca: the job timed out after " + seconds + " s\n" + TimeoutReport.of(pes);
+        return TIMEOUT_STATUS;
+    }
+
+    private void stopAll() throws IOException {
+        outcome.silence();
+        for (Pe pe : running()) {
+            pe.stop(false);
+        }
+        serve(REPLY_TIME, () -> false);
+        for (Pe pe : running()) {
+            pe.stop(true);
+        }
+        serve(FOREVER, () -> false);
+    }
+
+    private void tellAll(String line) {
+        for (Pe pe : running()) {
+            if (pe.watch != null) {
+                pe.watch.send(line);
+            }
+        }
+    }
+
+    private List<Pe> running() {
+        List<Pe> running = new ArrayList<>();
+        for (Pe pe : pes) {
+            if (pe.running()) {
+                running.add(pe);
+            }
+        }
+        return running;
+    }
+
+    /** Serves the PEs until all have ended, the time is up or the condition holds. */
+    private void serve(Duration time, BooleanSupplier done) throws IOException {
+        long deadline = System.nanoTime() + time.toNanos();
+        for (long left; exited < pes.size() && !done.getAsBoolean() && (left = deadline - System.nanoTime()) > 0; ) {
+            server.poll(Math.ceilDiv(left, 1_000_000));
+            for (Pe pe; (pe = exits.poll()) != null; ) {
+                // A link that ended before this process did may belong to the cause of its end.
+                server.poll(0);
+                recordExit(pe);
+            }
+            checkFence();
+        }
+    }
+
+    private void recordExit(Pe pe) throws IOException {
+        pe.exited = true;
+        exited++;
+        janitor.guard(pes);
+        if (pe.open() || pe.process.exitValue() != 0) {
+            outcome.failed(pe);
+        }
+    }
+
+    private void checkFence() {
+        Pe missing = server.missingFromFence();
+        if (missing != null && outcome.firstFailure() == null) {
+            if (missing.exited) {
+                outcome.failed(missing);
+            } else {
+                server.breakFences(missing);
+            }
+        }
+    }
+
+    private void awaitExit(Pe pe) {
+        try {
+            pe.process.waitFor();
+            exits.add(pe);
+            server.wakeUp();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

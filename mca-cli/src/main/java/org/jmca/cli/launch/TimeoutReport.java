@@ -1,0 +1,43 @@
+package org.jmca.cli.launch;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Says what each PE was doing when time ran out, once for all that are alike. */
+final class TimeoutReport {
+    private TimeoutReport() {}
+
+    /** Whether the PE has been asked for its threads, and could still answer. */
+    static boolean awaited(Pe pe) {
+        return pe.running() && pe.open() && pe.watch != null && pe.fence == null && pe.threads == null;
+    }
+
+    static String of(List<Pe> pes) {
+        Map<String, List<Pe>> groups = new LinkedHashMap<>();
+        for (Pe pe : pes) {
+            groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe);
+        }
+        StringBuilder text = new StringBuilder();
+        groups.forEach((state, alike) ->
+                text.append(Pe.names(alike)).append(":\n").append(state.strip().indent(4)));
+        return text.toString();
+    }
+
+    private static String state(Pe pe) {
+        if (pe.exited) {
+            return "exited with status " + pe.process.exitValue();
+        }
+        if (pe.finalized) {
+            return "closed Shmem, but the process still runs";
+        }
+        if (!pe.joined) {
+            return "running, but not yet in Shmem.init or Shmem.run";
+        }
+        if (pe.fence != null) {
+            return "waiting in start-up for the other PEs";
+        }
+        return pe.threads == null ? "no answer: the process is stopped, or in a long pause" : pe.threads;
+    }
+}

@@ -1,0 +1,64 @@
+package org.jmca.core.pmi;
+
+import org.jmca.component.SetupException;
+
+/** The link to {@code mca run}: PMI-1, and the commands that {@link WireMessage} lists. */
+final class LocalLauncher extends WireLauncher {
+    private final String socket;
+    private final Watch watch;
+
+    private LocalLauncher(String socket, Link link, int myPe, int nPes) {
+        super(link, myPe, nPes);
+        this.socket = socket;
+        this.watch = Watch.start(socket, myPe);
+    }
+
+    static LocalLauncher join(String socket, int myPe, int nPes) {
+        Link link = Link.connect(socket);
+        try {
+            link.ask("cmd=join pe=" + myPe, "join_result");
+            return new LocalLauncher(socket, link, myPe, nPes);
+        } catch (SetupException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean singleMachine() {
+        return true;
+    }
+
+    @Override
+    public void report(String text) {
+        if (!tell("report", WireMessage.textField(text))) {
+            System.err.println(text);
+        }
+    }
+
+    @Override
+    public void abort(int status) {
+        tell("abort", "exitcode=" + status);
+    }
+
+    /** Uses a link of its own, since another thread may be waiting in a fence on the main one. */
+    private boolean tell(String command, String field) {
+        try (Link link = Link.connect(socket)) {
+            link.ask("cmd=" + command + " pe=" + myPe() + " " + field, command + "_result");
+            return true;
+        } catch (SetupException launcherGone) {
+            return false;
+        }
+    }
+
+    @Override
+    public void attach(Listener listener) {
+        watch.attach(listener);
+    }
+
+    @Override
+    void finish() {
+        super.finish();
+        watch.stop();
+    }
+}

@@ -1,0 +1,74 @@
+package org.jmca.core.pmi;
+
+import org.jmca.component.SetupException;
+import org.jmca.spi.pmi.Launcher;
+import org.jspecify.annotations.Nullable;
+
+/** The thread that listens to {@code mca run}, and halts this PE when the launcher is gone. */
+final class Watch implements Runnable {
+    private final Link link;
+    private Launcher.@Nullable Listener listener;
+    private @Nullable WireMessage failure;
+    private boolean stopped;
+
+    private Watch(Link link) {
+        this.link = link;
+    }
+
+    static Watch start(String socket, int pe) {
+        Link link = Link.connect(socket);
+        link.ask("cmd=watch pe=" + pe, "watch_result");
+        Watch watch = new Watch(link);
+        Thread thread = new Thread(watch, "jmca-launcher-watch");
+        thread.setDaemon(true);
+        thread.start();
+        return watch;
+    }
+
+    synchronized void attach(Launcher.Listener newListener) {
+        listener = newListener;
+        passFailureOn();
+    }
+
+    /** Ends the thread: a JVM that exits waits 300 ms for one that is in a system call. */
+    synchronized void stop() {
+        if (!stopped) {
+            stopped = true;
+            link.shutDown();
+        }
+    }
+
+    @Override
+    public void run() {
+        try {
+            while (true) {
+                handle(new WireMessage(link.readLine()));
+            }
+        } catch (SetupException linkEnded) {
+            ended();
+        }
+    }
+
+    private synchronized void handle(WireMessage message) {
+        if (message.command().equals("failed")) {
+            failure = message;
+            passFailureOn();
+        } else if (message.command().equals("describe")) {
+            String threads = listener == null ? "is starting up" : listener.describeThreads();
+            link.send("cmd=threads " + WireMessage.textField(threads));
+        }
+    }
+
+    private void passFailureOn() {
+        if (listener != null && failure != null) {
+            listener.peerFailed(failure.number("pe"), failure.text());
+        }
+    }
+
+    private synchronized void ended() {
+        if (!stopped) {
+            Runtime.getRuntime().halt(1);
+        }
+        link.close();
+    }
+}
