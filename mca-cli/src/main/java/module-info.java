@@ -3,4 +3,8 @@
 module org.jmca.cli {
     requires org.jmca.all;
     requires info.picocli;
+    requires jdk.compiler;
+
+    opens org.jmca.cli to
+            info.picocli;
 }

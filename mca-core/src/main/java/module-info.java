@@ -1,6 +1,7 @@
 /** The component model, each framework's SPI, stack composition and the application API. */
 @org.jspecify.annotations.NullMarked
 @SuppressWarnings("requires-transitive-automatic") // Typesafe Config has no descriptor, and is part of the API.
+@SuppressWarnings("module") // org.jmca.cli is built later
 module org.jmca.core {
     requires static jdk.jfr;
     requires transitive org.jspecify;
@@ -17,10 +18,16 @@ module org.jmca.core {
     exports org.jmca.spi.sbgp;
     exports org.jmca.spi.spml;
     exports org.jmca.stack;
+    exports org.jmca.core.os to
+            org.jmca.cli;
+    exports org.jmca.core.pmi to
+            org.jmca.cli;
 
     uses org.jmca.component.Component;
 
     provides org.jmca.component.Component with
+            org.jmca.core.pmi.SingletonComponent,
+            org.jmca.core.pmi.WireComponent,
             org.jmca.core.sbgp.FlatComponent,
             org.jmca.core.sbgp.HostComponent;
 }

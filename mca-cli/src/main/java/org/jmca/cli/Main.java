@@ -1,7 +1,6 @@
 package org.jmca.cli;
 
 import java.io.PrintWriter;
-import java.util.List;
 import org.jmca.cli.launch.CommandException;
 import org.jmca.component.SetupException;
 import picocli.CommandLine;
@@ -36,8 +35,8 @@ public final class Main {
                 .setParameterExceptionHandler((e, _) -> wrongUsage(e))
                 .setExecutionExceptionHandler((e, command, _) -> failed(e, command.getErr()));
         // What follows PROGRAM belongs to the program.
-        for (String name : List.of("run", "exec")) {
-            line.getCommandSpec().subcommands().computeIfPresent(name, (_, sub) -> sub.setStopAtPositional(true));
+        for (CommandLine command : line.getSubcommands().values()) {
+            command.setStopAtPositional(command.getMixins().containsKey("program"));
         }
         return line;
     }
