@@ -34,8 +34,8 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Ordinals are how enums travel between PEs, which all run one version. -->
-    <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF</errorprone>
+    <!-- Off, as our everyday tools: enum ordinals on the wire, yielding in waits, and assignments in spin loops. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF -Xep:AssignmentExpression:OFF</errorprone>
   </properties>
 
   <dependencyManagement>

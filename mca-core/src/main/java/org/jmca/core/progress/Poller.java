@@ -47,20 +47,16 @@ public final class Poller {
     }
 
     void start(Transport[] inUse, ProgressThread[] theirThreads) {
-        lock.lock();
         transports = inUse;
         threads = theirThreads;
-        running = true;
-        lock.unlock();
+        exclusively(() -> running = true);
         for (ProgressThread thread : theirThreads) {
             thread.start();
         }
     }
 
     void stop() {
-        lock.lock();
-        running = false;
-        lock.unlock();
+        exclusively(() -> running = false);
         ProgressThread[] stopping = threads;
         threads = new ProgressThread[0];
         for (ProgressThread thread : stopping) {

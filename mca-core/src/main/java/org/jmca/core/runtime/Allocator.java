@@ -134,6 +134,10 @@ public final class Allocator {
                 + Texts.decode(text, 0, text.byteSize()).replace("\0", ""));
     }
 
+    private static String bytes(long count) {
+        return bytes((double) count);
+    }
+
     private static String bytes(double count) {
         String[] units = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
         int unit = 0;

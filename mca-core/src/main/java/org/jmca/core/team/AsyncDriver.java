@@ -51,6 +51,7 @@ public final class AsyncDriver {
         } while (!queues.isEmpty() && !running.getAndSet(true));
     }
 
+    @SuppressWarnings("ModifyCollectionInEnhancedForLoop") // The set is copied on write.
     private boolean advanceAll() {
         boolean worked = false;
         for (AsyncQueue queue : queues) {

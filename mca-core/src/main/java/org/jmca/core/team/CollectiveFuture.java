@@ -108,7 +108,7 @@ final class CollectiveFuture extends CompletableFuture<Void> {
 
     @Override
     public CompletableFuture<Void> completeOnTimeout(@Nullable Void value, long timeout, TimeUnit unit) {
-        return copy().completeOnTimeout(value, timeout, unit);
+        return copy().completeOnTimeout(null, timeout, unit);
     }
 
     @Override

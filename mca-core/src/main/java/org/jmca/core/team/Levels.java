@@ -116,7 +116,7 @@ final class Levels {
         for (Level level : mine) {
             level.group.close();
         }
-        if (whole != null && whole != single) {
+        if (whole != null && !whole.equals(single)) {
             whole.close();
         }
     }

@@ -80,6 +80,7 @@ public final class Envelope {
     }
 
     /** For core: starts anew, with this PE's call and no payload. Payloads will merge by the reduction. */
+    @SuppressWarnings("ReferenceEquality")
     public void begin(long signature, long argument, int pe, Reduction reduction) {
         words[0] = signature;
         words[1] = argument;

@@ -1,0 +1,55 @@
+package org.jmca.core.heap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+public class HostMemoryTest {
+    private static final long MIB = 1 << 20;
+    private static final long MARGIN = 64 * MIB;
+
+    private Path root;
+
+    @BeforeMethod
+    void hostWithEightGibibytesFree() throws IOException {
+        root = Files.createTempDirectory(Files.createDirectories(Path.of("target")), "host");
+        write("proc/meminfo", "MemTotal:       16777216 kB\nMemFree:  1024 kB\nMemAvailable:    8388608 kB");
+    }
+
+    @Test
+    public void withoutALimitTheHostDecides() throws IOException {
+        write("proc/self/cgroup", "0::/job");
+        write("sys/fs/cgroup/job/memory.max", "max");
+
+        assertThat(new HostMemory(root).available()).isEqualTo(8192 * MIB - MARGIN);
+    }
+
+    @Test
+    public void theTightestAncestorDecidesAndItsFileCacheCountsAsFree() throws IOException {
+        write("proc/self/cgroup", "0::/job/step");
+        write("sys/fs/cgroup/job/step/memory.max", 4096 * MIB);
+        write("sys/fs/cgroup/job/memory.max", 1024 * MIB);
+        write("sys/fs/cgroup/job/memory.current", 500 * MIB);
+        write("sys/fs/cgroup/job/memory.stat", "anon 1\ninactive_file " + 100 * MIB);
+
+        assertThat(new HostMemory(root).available()).isEqualTo(624 * MIB - MARGIN);
+    }
+
+    @Test
+    public void readsVersionOneInAContainerThatSeesOnlyItsOwnGroup() throws IOException {
+        write("proc/self/cgroup", "5:cpu,cpuacct:/docker/a\n4:memory:/docker/a");
+        write("sys/fs/cgroup/memory/memory.limit_in_bytes", 512 * MIB);
+        write("sys/fs/cgroup/memory/memory.usage_in_bytes", 112 * MIB);
+
+        assertThat(new HostMemory(root).available()).isEqualTo(400 * MIB - MARGIN);
+    }
+
+    private void write(String file, Object content) throws IOException {
+        Files.createDirectories(root.resolve(file).getParent());
+        Files.writeString(root.resolve(file), content + "\n");
+    }
+}

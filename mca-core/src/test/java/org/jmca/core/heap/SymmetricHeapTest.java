@@ -1,0 +1,100 @@
+package org.jmca.core.heap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.jmca.component.SetupException;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Segment;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+public class SymmetricHeapTest {
+    private SymmetricHeap heap;
+    private Exposed exposed;
+
+    @BeforeMethod
+    void open() {
+        heap = new SymmetricHeap();
+        exposed = new Exposed();
+    }
+
+    @AfterMethod
+    void close() {
+        heap.killArrays();
+        heap.close();
+    }
+
+    @Test
+    public void randomAllocationsAreZeroedApartAndAllGoBack() throws IOException {
+        Random random = new Random(4);
+        List<Allocation> live = new ArrayList<>();
+        for (int round = 0; round < 400; round++) {
+            if (random.nextInt(5) < 2 && !live.isEmpty()) {
+                heap.free(live.remove(random.nextInt(live.size())), exposed, true);
+                continue;
+            }
+            int size = random.nextInt(1 << random.nextInt(23));
+            Allocation added = heap.allocate(size, exposed);
+            MemorySegment memory = added.local();
+            assertThat(memory.mismatch(MemorySegment.ofArray(new byte[size]))).isEqualTo(-1);
+            assertThat(live)
+                    .noneMatch(other -> other.local().asOverlappingSlice(memory).isPresent());
+            assertThat(Heap.offsetOf(heap.locate(memory))).isEqualTo(added.offset());
+            assertThat(Heap.segmentOf(heap.locate(memory))).isEqualTo(added.segment());
+            memory.fill((byte) 1);
+            live.add(added);
+        }
+        live.forEach(allocation -> heap.free(allocation, exposed, true));
+
+        assertThat(heap.liveBytes()).isZero();
+        assertThat(exposed.ids).isSubsetOf(0);
+    }
+
+    @Test
+    public void aKeptViewDiesWithItsArray() throws IOException {
+        Allocation allocation = heap.allocate(64, exposed);
+        MemorySegment kept = allocation.local().asSlice(8, 8);
+
+        heap.free(allocation, exposed, true);
+
+        assertThatThrownBy(() -> kept.get(ValueLayout.JAVA_LONG, 0)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    public void aSegmentThatATransportRefusesLeavesNoTrace() {
+        exposed.refuse = true;
+
+        assertThatThrownBy(() -> heap.allocate(64, exposed)).isInstanceOf(SetupException.class);
+
+        assertThat(heap.segment(0)).isNull();
+        assertThat(heap.liveBytes()).isZero();
+    }
+
+    private static final class Exposed implements SymmetricHeap.Exposure {
+        final Set<Integer> ids = new HashSet<>();
+        boolean refuse;
+
+        @Override
+        public void expose(Segment segment) {
+            if (refuse) {
+                throw new SetupException("no room to register it");
+            }
+            assertThat(ids.add(segment.id())).isTrue();
+        }
+
+        @Override
+        public void withdraw(Segment segment) {
+            assertThat(ids.remove(segment.id())).isTrue();
+        }
+    }
+}
