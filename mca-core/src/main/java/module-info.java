@@ -1,7 +1,7 @@
 /** The component model, each framework's SPI, stack composition and the application API. */
 @org.jspecify.annotations.NullMarked
-@SuppressWarnings("requires-transitive-automatic") // Typesafe Config has no descriptor, and is part of the API.
-@SuppressWarnings("module") // org.jmca.cli is built later
+// The command line is built later, and Typesafe Config, which is part of the API, has no descriptor.
+@SuppressWarnings({"module", "requires-transitive-automatic"})
 module org.jmca.core {
     requires static jdk.jfr;
     requires transitive org.jspecify;
