@@ -19,6 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             RunCommand.class,
             ExecCommand.class,
+            InfoCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Main {

@@ -1,0 +1,2 @@
+/** {@code mca info}. */
+package org.jmca.cli.info;
