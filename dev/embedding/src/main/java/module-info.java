@@ -1,0 +1,3 @@
+module com.example.tickets {
+    requires org.jmca.all;
+}
