@@ -34,6 +34,19 @@
       <outputDirectory>lib</outputDirectory>
       <!-- Without versions, so that a rebuild replaces every jar. -->
       <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <excludes>
+        <exclude>info.picocli:*</exclude>
+        <exclude>org.hdrhistogram:*</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- Kept off a program's class path, which may hold other versions. -->
+    <dependencySet>
+      <outputDirectory>lib/cli</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <includes>
+        <include>info.picocli:*</include>
+        <include>org.hdrhistogram:*</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

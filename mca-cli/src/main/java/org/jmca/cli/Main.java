@@ -20,6 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RunCommand.class,
             ExecCommand.class,
             InfoCommand.class,
+            StackCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Main {

@@ -6,7 +6,11 @@ import java.util.List;
 
 /** Builds the command line of a PE's JVM, from the JDK and the jars that this command itself runs on. */
 final class Jvm {
-    private static final List<String> COMMAND_ONLY = List.of("mca-cli", "picocli", "HdrHistogram");
+    private static final String COMMAND_ONLY_FOLDER = "/lib/cli/";
+
+    /** The path of the PEs' ahead-of-time cache, which bin/mca sets if that is fresh. */
+    private static final String CACHE_PROPERTY = "jmca.cache";
+
     private static final List<String> OPTION_VARIABLES =
             List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
     private static final List<String> DEFAULTS = List.of(
@@ -15,7 +19,8 @@ final class Jvm {
             "-XX:-UsePerfData",
             // Standard output is the program's alone.
             "-Xlog:disable",
-            "-Xlog:all=warning:stderr",
+            // A cache that does not suit the user's options is skipped, which is no reason to warn.
+            "-Xlog:all=warning,aot*=off,cds*=off:stderr",
             "-XX:+DisplayVMOutputToStderr");
 
     private Jvm() {}
@@ -32,20 +37,12 @@ final class Jvm {
     private static List<String> jars(boolean commandOnly) {
         List<String> jars = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            if (!entry.isEmpty() && isCommandOnly(entry) == commandOnly) {
+            String folder = entry.substring(0, entry.lastIndexOf('/') + 1);
+            if (!entry.isEmpty() && folder.endsWith(COMMAND_ONLY_FOLDER) == commandOnly) {
                 jars.add(entry);
             }
         }
         return jars;
-    }
-
-    private static boolean isCommandOnly(String entry) {
-        for (String prefix : COMMAND_ONLY) {
-            if (entry.startsWith(prefix, entry.lastIndexOf('/') + 1)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** @param rest what follows the options: the main class or source file, and its arguments */
@@ -53,7 +50,12 @@ final class Jvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(DEFAULTS);
-        if (!choosesCollector(userOptions(settings))) {
+        List<String> userOptions = userOptions(settings);
+        String cache = System.getProperty(CACHE_PROPERTY);
+        if (cache != null && !choosesArchive(userOptions)) {
+            command.add("-XX:AOTCache=" + cache);
+        }
+        if (!choosesCollector(userOptions)) {
             // PEs already fill the cores, and this collector has no threads and the cheapest barriers.
             command.add("-XX:+UseSerialGC");
         }
@@ -73,6 +75,11 @@ final class Jvm {
             options.addAll(List.of(System.getenv().getOrDefault(variable, "").split(" ", -1)));
         }
         return options;
+    }
+
+    private static boolean choosesArchive(List<String> options) {
+        String all = " " + String.join(" ", options);
+        return all.contains("-Xshare") || all.contains("SharedArchive") || all.contains("-XX:AOT") || all.contains(" @");
     }
 
     /** The JVM refuses two collectors, where the later of other options simply wins. A file may name one too. */

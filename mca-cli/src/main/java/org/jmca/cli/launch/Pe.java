@@ -86,18 +86,4 @@ final class Pe {
             handle.destroy();
         }
     }
-
-    /** For instance "PE 2" or "PEs 0-3, 5", of PEs in rising order. */
-    static String names(List<Pe> pes) {
-        StringBuilder text = new StringBuilder(pes.size() == 1 ? "PE " : "PEs ");
-        for (int first = 0, last; first < pes.size(); first = last + 1) {
-            last = first;
-            while (last + 1 < pes.size() && pes.get(last + 1).number == pes.get(last).number + 1) {
-                last++;
-            }
-            text.append(first == 0 ? "" : ", ").append(pes.get(first).number);
-            text.append(last == first ? "" : "-" + pes.get(last).number);
-        }
-        return text.toString();
-    }
 }

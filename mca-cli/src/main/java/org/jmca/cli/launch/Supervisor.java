@@ -100,7 +100,7 @@ final class Supervisor {
         server.breakFences(failed);
         serve(GRACE, () -> interrupted);
         if (exited < pes.size()) {
-            epilogue = "mca: stopped " + Pe.names(running()) + ", still running " + GRACE.toSeconds()
+            epilogue = "mca: stopped " + PeNames.of(running().stream().map(pe -> pe.number).toList()) + ", still running " + GRACE.toSeconds()
                     + " s after PE " + failed.number + " ended the job";
         }
         return status;

@@ -15,13 +15,13 @@ final class TimeoutReport {
     }
 
     static String of(List<Pe> pes) {
-        Map<String, List<Pe>> groups = new LinkedHashMap<>();
+        Map<String, List<Integer>> groups = new LinkedHashMap<>();
         for (Pe pe : pes) {
-            groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe);
+            groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe.number);
         }
         StringBuilder text = new StringBuilder();
         groups.forEach((state, alike) ->
-                text.append(Pe.names(alike)).append(":\n").append(state.strip().indent(4)));
+                text.append(PeNames.of(alike)).append(":\n").append(state.strip().indent(4)));
         return text.toString();
     }
 
