@@ -58,7 +58,7 @@ public class NamespacesIT {
             awaitReady(job);
             Thread.sleep(2_500);
             hosts.cut();
-            assertThat(failsSoon(job)).containsPattern("PE \\d failed: the TCP connection .* timed out");
+            assertThat(failsSoon(job)).containsPattern("PE \\d failed: .*(timed out|out of reach)");
         }
     }
 

@@ -53,7 +53,7 @@ final class TwoHosts implements AutoCloseable {
     /** One PE in each namespace. The bridge is named first, so only the ranking puts it last. */
     Jobs job(List<String> program, String linkTimeout) {
         List<String> words = new ArrayList<>(List.of("run", "-n", "2", "--fake-hosts", "2", "--"));
-        words.addAll(List.of("sh", "-c", "exec ip netns exec \"$0$PMI_RANK\" \"$@\"", prefix, Jobs.script(), "exec"));
+        words.addAll(List.of("sh", "-c", "exec ip netns exec \"$0$JMCA_PE\" \"$@\"", prefix, Jobs.script(), "exec"));
         words.addAll(program);
         return Jobs.mca(words.toArray(String[]::new))
                 .environment(Map.of(
