@@ -106,7 +106,7 @@ public class AlgorithmTest {
                 member.then(group -> group.exchange(new Envelope()));
             }
             cluster.run();
-            assertThat(cluster.sent).hasSize(log << log);
+            assertThat(cluster.sent).hasSize(log * cluster.pes.size());
             assertThat(mostPeers(cluster)).isEqualTo(log);
         }
     }

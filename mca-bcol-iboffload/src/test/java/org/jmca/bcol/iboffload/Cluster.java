@@ -32,7 +32,7 @@ final class Cluster {
     private final List<Member> members = new ArrayList<>();
 
     /** One PE's end of a group, which it joins only when it starts its first step. */
-    final class Member {
+    static final class Member {
         private final Deque<Function<Group, Step>> steps = new ArrayDeque<>();
         private final Pe pe;
         private final long id;
