@@ -21,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ExecCommand.class,
             InfoCommand.class,
             StackCommand.class,
+            BenchCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Main {

@@ -120,14 +120,16 @@ final class Ikrit implements Transfers, Receiver {
         int myPe = services.job().myPe();
         int plain = kind % Wire.TO_RELAY;
         int leg = kind - plain;
-        if (plain > Wire.MARK || leg > Wire.FROM_RELAY) {
+        if (leg > Wire.FROM_RELAY || (plain > Wire.MARK && kind != Wire.REFUSED + Wire.FROM_RELAY)) {
             target.refuse(source, Wire.DIRECT, Wire.BAD_KIND);
         } else if (leg == Wire.TO_RELAY && relay != null) {
             relay.pass(source, a, plain, b, c, d, data, at, length);
-        } else if (leg == Wire.FROM_RELAY && relays.between(a, myPe) == source) {
-            target.accept((int) a, myPe, plain, b, c, d, data, at, length);
-        } else {
+        } else if (leg == Wire.TO_RELAY || relays.between(a, myPe) != source) {
             target.refuse(source, Wire.DIRECT, Wire.BAD_RELAY);
+        } else if (plain == Wire.REFUSED) {
+            target.refuse((int) a, myPe, (int) b);
+        } else {
+            target.accept((int) a, myPe, plain, b, c, d, data, at, length);
         }
     }
 

@@ -38,18 +38,14 @@ final class Relay implements Progress.Task {
         }
         Account account = accountOf(origin);
         int cost = length + Wire.OVERHEAD;
-        int fault = account.held + cost > RelayCredit.WINDOW ? Wire.NO_CREDIT : target.check(kind, b, c, d, length);
         account.held += cost;
-        if (fault != Wire.NO_FAULT) {
-            target.refuse(origin, to, fault);
+        if (account.held > RelayCredit.WINDOW) {
+            target.refuse(origin, to, Wire.NO_CREDIT);
             account.settle(cost);
         } else if (services.network().endpoint((int) to).isMapped()) {
             target.accept(origin, to, kind, b, c, d, buffer, at, length);
             account.settle(cost);
         } else {
-            if (kind == Wire.MARK) {
-                target.forgetRefusal(origin, to);
-            }
             backlogOf((int) to).forward(account, kind, b, c, d, buffer, at, length);
         }
     }
@@ -130,6 +126,12 @@ final class Relay implements Progress.Task {
 
         /** Sends a message on. The second hop may carry less than the first, so a put is cut anew. */
         void forward(Account account, int kind, long b, long c, long d, MemorySegment buffer, long at, int length) {
+            int fault = target.check(kind, b, c, d, length);
+            if (fault != Wire.NO_FAULT) {
+                // The target tells the origin, so that the answer to a later marker cannot overtake the refusal.
+                sendOrHold(account, length + Wire.OVERHEAD, Wire.REFUSED, fault, 0, 0, buffer, at, 0);
+                return;
+            }
             if (kind != Wire.PUT) {
                 sendOrHold(account, Wire.OVERHEAD, kind, b, c, d, buffer, at, 0);
                 return;

@@ -82,7 +82,7 @@ final class Target {
         }
     }
 
-    void forgetRefusal(int origin, long farPe) {
+    private void forgetRefusal(int origin, long farPe) {
         if (!told.isEmpty()) {
             told.remove(new LaneId(origin, farPe));
         }

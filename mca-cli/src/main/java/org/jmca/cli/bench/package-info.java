@@ -1,0 +1,2 @@
+/** The program behind {@code mca bench}. */
+package org.jmca.cli.bench;

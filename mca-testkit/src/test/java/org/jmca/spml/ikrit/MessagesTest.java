@@ -1,0 +1,176 @@
+package org.jmca.spml.ikrit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jmca.shmem.LongArray;
+import org.jmca.shmem.RemoteLongs;
+import org.jmca.shmem.Shmem;
+import org.jmca.shmem.ShmemException;
+import org.jmca.shmem.Span;
+import org.jmca.testkit.Fabric;
+import org.jmca.testkit.TestJob;
+import org.jmca.testkit.protocols.Threads;
+import org.testng.annotations.Test;
+
+/** The limits of send and receive. */
+@Test(timeOut = 90_000)
+public class MessagesTest {
+    private static final int BUFFER = 4096;
+    private static final byte[] QUARTER = new byte[BUFFER / 4 - Wire.OVERHEAD];
+
+    private static TestJob job(int nPes, long seed) {
+        return TestJob.of(nPes).hosts(nPes).fabric(Fabric.seeded(seed)).set("spml_ikrit_message_buffer", BUFFER);
+    }
+
+    private static void fillBuffer(Shmem shmem, int pe) {
+        for (int i = 0; i < 4; i++) {
+            shmem.send(pe, QUARTER);
+        }
+    }
+
+    public void aSenderWaitsAtTheLimitAndHoldsUpNothingElse() {
+        job(2, 1).set("spml_ikrit_deadlock_timeout", "10ms").run(shmem -> {
+            LongArray cell = shmem.allocateLongs(1);
+            if (shmem.myPe() == 0) {
+                fillBuffer(shmem, 1);
+                Thread sender = Thread.ofPlatform().start(() -> shmem.send(1, new byte[0]));
+                assertThat(sender.join(Duration.ofMillis(150))).isFalse();
+                assertThat(cell.on(1).getAndAdd(0, 0)).isZero();
+                cell.on(1).put(0, 1);
+                sender.join();
+                cell.on(1).put(0, 2);
+            } else {
+                cell.await(0, value -> value == 1);
+                // One receive is enough to let the sender go on.
+                shmem.receive(0);
+                cell.await(0, value -> value == 2);
+                assertThat(IntStream.range(0, 4).map(_ -> shmem.receive(0).payload().length))
+                        .containsExactly(QUARTER.length, QUARTER.length, QUARTER.length, 0);
+            }
+        });
+    }
+
+    public void twoPesStuckOnEachOtherBothThrowAndCanGoOn() {
+        job(2, 2).set("spml_ikrit_deadlock_timeout", "50ms").run(shmem -> {
+            int peer = 1 - shmem.myPe();
+            for (int round = 0; round < 3; round++) {
+                fillBuffer(shmem, peer);
+                assertThatThrownBy(() -> shmem.send(peer, QUARTER))
+                        .isInstanceOf(ShmemException.class)
+                        .hasMessageContainingAll("deadlock", "PE 0", "PE 1", "spml_ikrit_message_buffer");
+                for (int i = 0; i < 4; i++) {
+                    assertThat(shmem.receive(peer).payload()).isEqualTo(QUARTER);
+                }
+                shmem.barrier();
+                assertThat(shmem.receiveAny(Duration.ZERO)).isEmpty();
+                shmem.barrier();
+            }
+        });
+    }
+
+    public void aPeStuckOnItselfThrowsAfterTheTimeout() {
+        job(1, 3).set("spml_ikrit_deadlock_timeout", "200ms").run(shmem -> {
+            fillBuffer(shmem, 0);
+            long start = System.nanoTime();
+            assertThatThrownBy(() -> shmem.send(0, QUARTER)).hasMessageContaining("PE 0 waits in send for itself");
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
+        });
+    }
+
+    public void aLongerTimeoutWaitsForALateReceiver() {
+        job(1, 4).set("spml_ikrit_deadlock_timeout", "1h").run(shmem -> {
+            fillBuffer(shmem, 0);
+            Thread.ofVirtual().start(() -> {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+                shmem.receive(0);
+            });
+            shmem.send(0, QUARTER);
+        });
+    }
+
+    public void twoPesFloodEachOtherFromManyThreads() {
+        int perThread = 50;
+        job(2, 5).run(shmem -> {
+            int peer = 1 - shmem.myPe();
+            RemoteLongs remote = shmem.allocateLongs(2048).on(peer);
+            Threads.run(4, thread -> {
+                if (thread == 3) {
+                    int[] next = new int[3];
+                    for (int i = 0; i < 3 * perThread; i++) {
+                        byte[] payload = shmem.receiveAny().payload();
+                        assertThat(payload).isEqualTo(payload(payload[0], next[payload[0]]++));
+                    }
+                    return;
+                }
+                for (int i = 0; i < perThread; i++) {
+                    shmem.send(peer, payload(thread, i));
+                    remote.put(0, Span.of(new long[2048]));
+                    remote.getAsync(0, Span.of(new long[2048]));
+                    remote.add(0, 1);
+                }
+            });
+        });
+    }
+
+    /** Some are larger than the buffer, and than a fragment. */
+    private static byte[] payload(int thread, int number) {
+        SplittableRandom random = new SplittableRandom(1000L * thread + number);
+        byte[] payload = new byte[1 + random.nextInt(number % 10 == 0 ? 100_000 : 500)];
+        random.nextBytes(payload);
+        payload[0] = (byte) thread;
+        return payload;
+    }
+
+    public void receiveAnyTakesTheSourcesInTurn() {
+        job(3, 6).run(shmem -> {
+            LongArray cell = shmem.allocateLongs(1);
+            if (shmem.myPe() > 0) {
+                fillBuffer(shmem, 0);
+                // It follows the messages on this fabric.
+                cell.on(0).get(0);
+            }
+            shmem.barrier();
+            for (int i = 0; shmem.myPe() == 0 && i < 4; i++) {
+                assertThat(List.of(
+                                shmem.receiveAny().source(), shmem.receiveAny().source()))
+                        .containsExactlyInAnyOrder(1, 2);
+            }
+        });
+    }
+
+    public void aPayloadPastTheLimitIsRefusedBeforeItIsSent() {
+        job(1, 7).set("spml_ikrit_max_message", "8k").run(shmem -> {
+            assertThatThrownBy(() -> shmem.send(0, new byte[8193]))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContainingAll("8193", "8192", "spml_ikrit_max_message");
+            shmem.send(0, new byte[8192]);
+            assertThat(shmem.receive(0).payload()).hasSize(8192);
+        });
+    }
+
+    public void anInterruptEndsAReceiveButNotASend() {
+        job(2, 8).run(shmem -> {
+            if (shmem.myPe() == 0) {
+                Thread.currentThread().interrupt();
+                assertThatThrownBy(() -> shmem.receive(1)).isInstanceOf(ShmemException.class);
+                for (int i = 0; i < 20; i++) {
+                    shmem.send(1, QUARTER);
+                }
+                assertThat(Thread.interrupted()).isTrue();
+                assertThat(shmem.receive(1).payload()).containsExactly(7);
+            } else {
+                for (int i = 0; i < 20; i++) {
+                    shmem.receive(0);
+                }
+                shmem.send(0, new byte[] {7});
+            }
+        });
+    }
+}
