@@ -41,6 +41,13 @@ final class LocalLauncher extends WireLauncher {
         tell("abort", "exitcode=" + status);
     }
 
+    @Override
+    public void exiting(int status) {
+        if (status != 0) {
+            abort(status);
+        }
+    }
+
     /** Uses a link of its own, since another thread may be waiting in a fence on the main one. */
     private boolean tell(String command, String field) {
         try (Link link = Link.connect(socket)) {

@@ -67,6 +67,10 @@ class WireLauncher implements Launcher {
         }
     }
 
+    /** Slurm answers an abort by killing every task, and then reports that signal in place of the status. */
+    @Override
+    public void exiting(int status) {}
+
     /** Tells the launcher that this PE ended in good order. The socket stays open, so that its number is not reused. */
     void finish() {
         try {

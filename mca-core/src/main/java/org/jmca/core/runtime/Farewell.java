@@ -146,9 +146,7 @@ final class Farewell {
         try {
             drain();
             System.out.flush();
-            if (status != 0) {
-                launcher.abort(status);
-            }
+            launcher.exiting(status);
             selector.fini(Launcher.FRAMEWORK);
         } finally {
             exit.accept(status);

@@ -44,6 +44,16 @@ public interface Launcher {
     /** Asks the launcher to end the whole job with a status other than 0. It may or may not return. */
     void abort(int status);
 
+    /**
+     * Says that some PE has called {@code exit}. Core tells the other PEs itself and each ends with this status, so a
+     * launcher whose {@link #abort} would lose the status need do nothing.
+     */
+    default void exiting(int status) {
+        if (status != 0) {
+            abort(status);
+        }
+    }
+
     /** Gives the launcher a way to reach the running PE. */
     default void attach(Listener listener) {}
 
