@@ -94,7 +94,7 @@ public class ClusterIT {
 
     public void aPinnedPeMakesProgressWhileItSpins() {
         String job =
-                MPIRUN + " -n 2 --bind-to hwthread:overload-allowed \"$JAVA\" -Dmca.btl=tcp -jar \"$PROGRAM\" pinned";
+                MPIRUN + " -n 2 --bind-to hwthread:overload-allowed -x MCA_btl=tcp \"$JAVA\" -jar \"$PROGRAM\" pinned";
         assertThat(script(0, job).run().expect(0).out().lines()).containsExactly("done on 1 core", "done on 1 core");
     }
 

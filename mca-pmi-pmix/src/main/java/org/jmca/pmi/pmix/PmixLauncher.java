@@ -117,6 +117,10 @@ final class PmixLauncher implements Launcher {
         calls.PMIx_Abort(status, "PE " + myPe + " ended the job", null, 0);
     }
 
+    /** An abort would have the launcher kill PEs that are about to end with this status by themselves. */
+    @Override
+    public void exiting(int status) {}
+
     /** Tells the launcher that this PE ended in good order. */
     synchronized void finish() {
         finished = true;
