@@ -43,11 +43,14 @@ public class TcpIT {
         try (var gate = new Gate();
                 Jobs.Running job = job(gate, "-n 3 --fake-hosts 2 --mca btl_tcp_port_range 21800-21899")
                         .start()) {
-            String output = job.awaitOutput(text -> Gated.areReady(text, 3) && ports(text, "127.0.0.1").size() == 3);
+            String output = job.awaitOutput(
+                    text -> Gated.areReady(text, 3) && ports(text, "127.0.0.1").size() == 3);
             List<Integer> ports = ports(output, "127.0.0.1");
             assertThat(ports).doesNotHaveDuplicates().allMatch(port -> port >= 21_800 && port <= 21_899);
 
-            assertIdle(IntStream.range(0, 3).mapToObj(pe -> Gated.process(output, pe)).toList());
+            assertIdle(IntStream.range(0, 3)
+                    .mapToObj(pe -> Gated.process(output, pe))
+                    .toList());
             for (int port : ports) {
                 pester(port, strangers);
             }

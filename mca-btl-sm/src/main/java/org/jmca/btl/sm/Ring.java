@@ -66,7 +66,7 @@ final class Ring {
             }
             int start = skipped == 0 ? at : 0;
             int next = start + size == capacity ? 0 : start + size;
-            long record = RECORDS + start;
+            long record = (long) RECORDS + start;
             if (length > 0) {
                 MemorySegment.copy(payload, offset, ring, record + HEADER, length);
             }
@@ -140,7 +140,7 @@ final class Ring {
             if (length < 0 || length > maxPayload(capacity) || at + recordSize(length) > capacity) {
                 throw new CorruptException(length);
             }
-            long record = RECORDS + at;
+            long record = (long) RECORDS + at;
             advance(recordSize(length));
             receiver.receive(
                     source,

@@ -124,7 +124,8 @@ final class Handshake {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             digest.update(job.secret());
-            return digest.digest(input.array());
+            digest.update(input.rewind());
+            return digest.digest();
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }

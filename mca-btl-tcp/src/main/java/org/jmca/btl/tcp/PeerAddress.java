@@ -26,7 +26,7 @@ record PeerAddress(InetAddress ip, int port, boolean bridge) {
         return text.toString();
     }
 
-    /** @throws IllegalArgumentException if {@link #encode} did not make the text */
+    /** Undoes {@link #encode}, and refuses other text with an {@link IllegalArgumentException}. */
     static List<PeerAddress> decode(String text) {
         List<PeerAddress> addresses = new ArrayList<>();
         for (String entry : text.split(",", -1)) {

@@ -28,7 +28,7 @@ final class Poller {
     private final ReentrantLock selecting = new ReentrantLock();
     private final AtomicBoolean armed = new AtomicBoolean();
     private final Queue<Handler> ready = new ArrayDeque<>();
-    private final Consumer<SelectionKey> collect = key -> ready.add((Handler) key.attachment());
+    private final Consumer<SelectionKey> collect = this::collect;
     private volatile @Nullable Selector selector;
     private volatile boolean due;
 
@@ -79,6 +79,10 @@ final class Poller {
             work += handler.ready();
         }
         return work;
+    }
+
+    private void collect(SelectionKey key) {
+        ready.add((Handler) key.attachment());
     }
 
     void arm() {

@@ -39,7 +39,7 @@ record Settings(
                         .declare("How long a peer's host may be out of reach before the job fails. A paused process"
                                 + " is not out of reach."),
                 registrar
-                                .size("max_payload", 128 << 10, 1 << 10, 16 << 20)
+                                .size("max_payload", 256 << 10, 1 << 10, 16 << 20)
                                 .level(5)
                                 .jobWide()
                                 .declare("The longest payload of one message. Longer transfers go in pieces, so that"

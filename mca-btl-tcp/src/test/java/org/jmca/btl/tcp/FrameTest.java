@@ -64,7 +64,7 @@ public class FrameTest {
                 written.writeBytes(bytes);
                 left -= bytes.length;
             }
-            return room - left;
+            return (long) room - left;
         }
 
         @Override
@@ -141,7 +141,7 @@ public class FrameTest {
 
     private static boolean tryAdd(FrameQueue queue, Message message, boolean lend) {
         long[] w = message.words.stream().mapToLong(Long::longValue).toArray();
-        byte[] bytes = message.payload.array();
+        byte[] bytes = MemorySegment.ofBuffer(message.payload).toArray(JAVA_BYTE);
         return lend
                 ? queue.tryBorrow(message.tag, w[0], w[1], w[2], w[3], ByteBuffer.wrap(bytes))
                 : queue.tryCopy(message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), 0, bytes.length);
