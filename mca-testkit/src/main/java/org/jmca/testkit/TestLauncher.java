@@ -91,6 +91,11 @@ final class TestLauncher implements Component<Launcher>, Launcher {
     }
 
     @Override
+    public void programThrew(Throwable thrown) {
+        execution.threw(pe, thrown);
+    }
+
+    @Override
     public void abort(int status) {
         execution.exited(status);
         execution.tellOthers(pe, "it ended the job with status " + status);

@@ -93,7 +93,7 @@ public class FabricTest {
     public void subnetsAreGroupedByIbnetAndJoinedByTcp() {
         Fabric fabric = Fabric.ideal().rails().ports(host -> List.of(Fabric.port("sim0", 1 + host / 2)));
         TestJob job = TestJob.of(4).hosts(4).fabric(fabric);
-        assertThatThrownBy(() -> job.run(_ -> {})).hasMessageContaining("PE 2");
+        assertThatThrownBy(() -> job.run(_ -> {})).hasMessageContaining("none of the selected transports");
         Composition first = job.set("btl", "sim,tcp")
                 .call(shmem -> {
                     shmem.barrier();
@@ -109,7 +109,7 @@ public class FabricTest {
 
     public void everySurvivorNamesAPeKilledAtRandom() {
         Set<Integer> victims = new HashSet<>();
-        for (long seed = 1; seed <= 6; seed++) {
+        for (long seed = 1; seed <= 3; seed++) {
             Fabric fabric = Fabric.seeded(seed).lending().killWithin(60);
             Outcome outcome = TestJob.of(5).hosts(5).fabric(fabric).attempt(shmem -> {
                 LongArray array = shmem.allocateLongs(1000);

@@ -77,7 +77,7 @@ public class TestJobTest {
                     throw checked;
                 }))
                 .isInstanceOf(AssertionError.class)
-                .hasCauseReference(checked);
+                .cause().isSameAs(checked);
     }
 
     public void failsStartUpWhenOnePeHasABadParameter() {
@@ -193,7 +193,7 @@ public class TestJobTest {
     }
 
     /** A component that does nothing but what it is told to do in init. */
-    record Idle(Consumer<InitContext<Subgrouper>> inInit) implements Component<Subgrouper> {
+    private record Idle(Consumer<InitContext<Subgrouper>> inInit) implements Component<Subgrouper> {
         @Override
         public Framework<Subgrouper> framework() {
             return Subgrouper.FRAMEWORK;

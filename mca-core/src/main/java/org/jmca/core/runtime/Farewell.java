@@ -101,6 +101,7 @@ final class Farewell {
 
     /** Tells the user of an exception, unless it only echoes a failure that has been told, and fails the job. */
     void announce(Throwable thrown) {
+        launcher.programThrew(thrown);
         Ending ending = job.ending();
         if (ending != null && isEcho(thrown)) {
             if (!ending.reported()) {

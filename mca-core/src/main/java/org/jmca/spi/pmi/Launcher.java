@@ -41,6 +41,12 @@ public interface Launcher {
         System.err.println(text);
     }
 
+    /**
+     * Hands over the exception that is about to end {@code Shmem.run}, for a launcher in the same JVM. Its text goes to
+     * {@link #report} as well.
+     */
+    default void programThrew(Throwable thrown) {}
+
     /** Asks the launcher to end the whole job with a status other than 0. It may or may not return. */
     void abort(int status);
 

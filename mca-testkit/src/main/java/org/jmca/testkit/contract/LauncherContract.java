@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jmca.component.Component;
@@ -49,10 +50,14 @@ public abstract class LauncherContract {
     public void carriesAJob() throws Exception {
         List<Map<String, String>> environments = environments();
         Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+        AtomicInteger exercised = new AtomicInteger();
         TestJob job = TestJob.of(environments.size())
-                .set("pmi", component().name())
+                .set("pmi", "^testkit")
                 .withoutLeakChecks() // A launcher in this JVM has sockets of its own.
-                .component(() -> new Favoured<>(component(), launcher -> exercise(launcher, failures)));
+                .component(() -> new Favoured<>(component(), launcher -> {
+                    exercised.incrementAndGet();
+                    return exercise(launcher, failures);
+                }));
         for (int i = 0; i < environments.size(); i++) {
             for (Map.Entry<String, String> variable : environments.get(i).entrySet()) {
                 job.environment(i, variable.getKey(), variable.getValue());
@@ -66,6 +71,7 @@ public abstract class LauncherContract {
             throw new AssertionError(failures.element().toString(), failures.element());
         }
         outcome.orThrow();
+        assertEquals(exercised.get(), environments.size(), "the PEs on which the component did not decline");
     }
 
     /** Runs before core uses the launcher. The selector would keep only the text of a failure. */

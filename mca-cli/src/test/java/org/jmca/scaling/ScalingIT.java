@@ -1,4 +1,4 @@
-package org.jmca.testkit;
+package org.jmca.scaling;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,17 +7,21 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
-import org.jmca.spi.job.Job;
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.testkit.Fabric;
+import org.jmca.testkit.Outcome;
+import org.jmca.testkit.TestJob;
 import org.jmca.spi.job.Progress;
 import org.testng.annotations.Test;
 
 /** What a job costs as it grows, by counts on the simulated fabric. Each figure is that of the dearest PE. */
-public class ScalingTest {
+public class ScalingIT {
     private static final int LARGE_LONGS = 8192;
     private static final String ROW = "%6s %9s %8s %10s %13s %12s %11s %11s %9s%n";
 
@@ -38,26 +42,21 @@ public class ScalingTest {
                 ROW, "PEs", "per host", "barrier", "sum of 8 B", "sum of 64 KiB", "connections", "native KiB", "arrays KiB", "look-ups");
         for (int perHost : List.of(1, 8)) {
             for (int nPes : sizes) {
-                check(nPes, perHost);
+                checkJob(nPes, perHost);
             }
         }
     }
 
-    private static void check(int nPes, int perHost) {
+    private static void checkJob(int nPes, int perHost) {
         Fabric fabric = Fabric.ideal().ports(_ -> List.of(Fabric.port("sim0", 1)));
-        AtomicReferenceArray<Errand> errands = new AtomicReferenceArray<>(nPes);
         Queue<Costs> all = new ConcurrentLinkedQueue<>();
         Outcome outcome = TestJob.of(nPes)
                 .hosts(nPes / perHost)
                 .fabric(fabric)
                 .set("btl", "sim")
-                .component(() -> new TestJobTest.Idle(context -> {
-                    Errand errand = new Errand();
-                    errands.set(context.get(Job.class).myPe(), errand);
-                    context.get(Progress.class).addTask(errand);
-                }))
+                .component(Errand::new)
                 .timeout(Duration.ofMinutes(4))
-                .run(shmem -> all.add(measure(shmem, fabric, errands.get(shmem.myPe()))));
+                .run(shmem -> all.add(measure(shmem, fabric )));
 
         Costs steps = all.element();
         int connections = IntStream.range(0, nPes).map(pe -> fabric.traffic(pe).connections()).max().orElseThrow();
@@ -77,20 +76,41 @@ public class ScalingTest {
         assertThat(outcome.lookups()).as("look-ups").isBetween((long) nPes - 1, (long) nPes * log);
     }
 
-    private static Costs measure(Shmem shmem, Fabric fabric, Errand errand) throws Exception {
+    private static Costs measure(Shmem shmem, Fabric fabric) throws Exception {
         Span<long[]> large = Span.of(new long[LARGE_LONGS]);
         int barrier = fabric.steps(shmem, shmem::barrier);
         int small = fabric.steps(shmem, () -> shmem.world().allReduce(1, Op.SUM));
         int big = fabric.steps(shmem, () -> shmem.world().allReduce(large, large, Op.SUM));
         FutureTask<Footprint> count = new FutureTask<>(() -> new Footprint(shmem));
-        errand.waiting.add(count);
+        shmem.module(Errand.class).orElseThrow().waiting.add(count);
         shmem.module(Progress.class).orElseThrow().runSoon();
         return new Costs(barrier, small, big, count.get().nativeBytes(), count.get().arrayBytes());
     }
 
     /** Runs code in progress context, where no message changes the stack. */
-    private static final class Errand implements Progress.Task {
+    private static final class Errand implements Component<Errand>, Progress.Task {
         final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+
+        @Override
+        public Framework<Errand> framework() {
+            return new Framework<>("errand", Errand.class, Framework.Choice.ONE, false);
+        }
+
+        @Override
+        public String name() {
+            return "queue";
+        }
+
+        @Override
+        public int defaultPriority() {
+            return 0;
+        }
+
+        @Override
+        public Errand init(InitContext<Errand> context) {
+            context.get(Progress.class).addTask(this);
+            return this;
+        }
 
         @Override
         public int run() {

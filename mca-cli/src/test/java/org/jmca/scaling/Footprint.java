@@ -1,4 +1,4 @@
-package org.jmca.testkit;
+package org.jmca.scaling;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
