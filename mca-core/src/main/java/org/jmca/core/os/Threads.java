@@ -21,6 +21,9 @@ public final class Threads {
     /** Parks even if the thread is interrupted, and keeps the flag. */
     public static void park(long nanos) {
         boolean interrupted = Thread.interrupted();
+        if (interrupted) {
+            LockSupport.parkNanos(1); // An interrupt also leaves a permit, which would end the next park at once.
+        }
         LockSupport.parkNanos(nanos);
         if (interrupted) {
             Thread.currentThread().interrupt();
