@@ -55,6 +55,22 @@
               <attach>false</attach>
             </configuration>
           </execution>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/archive.xml</descriptor>
+              </descriptors>
+              <finalName>jmca-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -63,9 +79,12 @@
           <useModulePath>false</useModulePath>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <excludedGroups>${skipped.groups}</excludedGroups>
+          <properties>
+            <listener>org.jmca.cli.SkippedTestsNotice</listener>
+          </properties>
           <systemPropertyVariables>
             <mcatest.command>${project.build.directory}/jmca/bin/mca</mcatest.command>
-            <mcatest.skipped>${skipped.groups}</mcatest.skipped>
+            <mcatest.archive>${project.build.directory}/jmca-${project.version}.tar.gz</mcatest.archive>
           </systemPropertyVariables>
         </configuration>
         <executions>

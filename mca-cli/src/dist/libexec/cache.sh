@@ -30,5 +30,5 @@ train() {
 
 command_with() {
     timeout --foreground 300 env -i PATH="$PATH" LANG=C.UTF-8 "$jdk/bin/java" $record -XX:TieredStopAtLevel=1 \
-        -Djmca.home="$home" -cp "$home/lib/*:$home/lib/cli/*" "$@" 9>&-
+        -Dpicocli.disable.closures=true -Djmca.home="$home" -cp "$home/lib/*:$home/lib/cli/*" "$@" 9>&-
 }

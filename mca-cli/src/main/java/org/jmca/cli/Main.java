@@ -1,6 +1,7 @@
 package org.jmca.cli;
 
 import java.io.PrintWriter;
+import java.util.Arrays;
 import org.jmca.cli.launch.CommandException;
 import org.jmca.component.SetupException;
 import picocli.CommandLine;
@@ -22,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             InfoCommand.class,
             StackCommand.class,
             BenchCommand.class,
+            CompletionCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Main {
@@ -29,19 +31,27 @@ public final class Main {
 
     /** Runs one command and exits with its status. */
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && arguments[0].equals("run")) {
+            // Reflecting on the other commands would delay every job.
+            CommandLine run = new CommandLine(new RunCommand()).setCommandName("mca run");
+            System.exit(configure(run).setStopAtPositional(true).execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
+        }
         System.exit(commandLine().execute(arguments));
     }
 
     static CommandLine commandLine() {
-        CommandLine line = new CommandLine(new Main())
-                .setExpandAtFiles(false)
-                .setParameterExceptionHandler((e, _) -> wrongUsage(e))
-                .setExecutionExceptionHandler((e, command, _) -> failed(e, command.getErr()));
+        CommandLine line = new CommandLine(new Main());
         // What follows PROGRAM belongs to the program.
         for (CommandLine command : line.getSubcommands().values()) {
             command.setStopAtPositional(command.getMixins().containsKey("program"));
         }
-        return line;
+        return configure(line);
+    }
+
+    private static CommandLine configure(CommandLine line) {
+        return line.setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, _) -> wrongUsage(e))
+                .setExecutionExceptionHandler((e, command, _) -> failed(e, command.getErr()));
     }
 
     private static int wrongUsage(ParameterException e) {

@@ -96,8 +96,8 @@ final class StackProgram {
             if (ungrouped.contains(group.pes().getFirst())) {
                 ungrouped.removeAll(group.pes());
                 String bcol = collectives.get(depth).get(group.pes().getFirst());
-                text.append(indent + "sbgp/" + level.subgrouper() + " " + group.label() + ": "
-                        + PeNames.of(group.pes()) + (bcol.isEmpty() ? "" : ", by bcol/" + bcol) + "\n");
+                text.append(indent + "sbgp/" + level.subgrouper() + " " + group.label() + ": " + PeNames.of(group.pes())
+                        + (bcol.isEmpty() ? "" : ", by bcol/" + bcol) + "\n");
                 branch(group.pes(), depth - 1, indent + "  ", collectives);
             }
         }

@@ -18,14 +18,16 @@ final class Warmup {
             LongArray words = shmem.allocateLongs(LENGTH);
             LongArray signals = shmem.allocateLongs(1);
             Span<long[]> local = Span.of(new long[LENGTH]);
-            words.on(next).put(0, words.on(next).getAndAdd(1, 1) + words.on(next).get(2));
+            words.on(next)
+                    .put(0, words.on(next).getAndAdd(1, 1) + words.on(next).get(2));
             words.on(next).get(0, local);
             words.on(next).putSignal(0, local, signals, 0, Signal.ADD, 1);
             signals.await(0, value -> value > 0);
             shmem.barrier();
             shmem.world().broadcast(local, 0);
             shmem.world().allReduce(words, local, Op.SUM);
-            IO.println(shmem.world().allReduce(words.get(0), Op.SUM) + shmem.world().allReduce(0.5, Op.MAX));
+            IO.println(shmem.world().allReduce(words.get(0), Op.SUM)
+                    + shmem.world().allReduce(0.5, Op.MAX));
             words.free();
         });
     }

@@ -35,7 +35,8 @@ record CommandProgram(List<String> words) implements Program {
             String name = property.getKey();
             variables.put(Launch.PROPERTY_VARIABLE + index++, name + "=" + property.getValue());
             if (name.startsWith(PARAMETER_PREFIX)) {
-                variables.put("MCA_" + name.substring(PARAMETER_PREFIX.length()).replace('.', '_'), property.getValue());
+                variables.put(
+                        "MCA_" + name.substring(PARAMETER_PREFIX.length()).replace('.', '_'), property.getValue());
             }
         }
         if (!settings.jvmOptions().isEmpty()) {

@@ -79,7 +79,10 @@ final class Jvm {
 
     private static boolean choosesArchive(List<String> options) {
         String all = " " + String.join(" ", options);
-        return all.contains("-Xshare") || all.contains("SharedArchive") || all.contains("-XX:AOT") || all.contains(" @");
+        return all.contains("-Xshare")
+                || all.contains("SharedArchive")
+                || all.contains("-XX:AOT")
+                || all.contains(" @");
     }
 
     /** The JVM refuses two collectors, where the later of other options simply wins. A file may name one too. */

@@ -77,7 +77,8 @@ final class PmiServer implements AutoCloseable {
     /** Makes this fence and all later ones fail. */
     void breakFences(Pe failed) {
         if (fenceError == null) {
-            fenceError = Outcome.failurePrefix(failed) + failed.how();
+            fenceError = "failed=" + failed.number + " "
+                    + WireMessage.textField(Outcome.failurePrefix(failed) + failed.how());
             endFence();
         }
     }
@@ -178,7 +179,7 @@ final class PmiServer implements AutoCloseable {
         inFence = 0;
         for (Pe pe : pes) {
             if (pe.fence != null && fenceError != null) {
-                pe.fence.refuse("barrier_out", fenceError);
+                pe.fence.send("cmd=barrier_out rc=-1 " + fenceError);
             } else if (pe.fence != null) {
                 pe.fence.send("cmd=barrier_out rc=0");
             }

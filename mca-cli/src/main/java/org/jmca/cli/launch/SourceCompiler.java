@@ -38,8 +38,8 @@ final class SourceCompiler {
         options.addAll(sharedWithJvm(jvmOptions));
         StringWriter messages = new StringWriter();
         try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
-            List<JavaFileObject> source =
-                    List.of(new AnyName(files.getJavaFileObjects(file).iterator().next()));
+            List<JavaFileObject> source = List.of(
+                    new AnyName(files.getJavaFileObjects(file).iterator().next()));
             JavacTask parser = (JavacTask) compiler.getTask(messages, files, ignored -> {}, options, null, source);
             List<String> candidates = mainCandidates(parser.parse().iterator().next());
             options.addAll(List.of("-sourcepath", sourceRoot().toString()));

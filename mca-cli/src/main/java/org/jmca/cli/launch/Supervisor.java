@@ -100,8 +100,9 @@ final class Supervisor {
         server.breakFences(failed);
         serve(GRACE, () -> interrupted);
         if (exited < pes.size()) {
-            epilogue = "mca: stopped " + PeNames.of(running().stream().map(pe -> pe.number).toList()) + ", still running " + GRACE.toSeconds()
-                    + " s after PE " + failed.number + " ended the job";
+            epilogue = "mca: stopped "
+                    + PeNames.of(running().stream().map(pe -> pe.number).toList()) + ", still running "
+                    + GRACE.toSeconds() + " s after PE " + failed.number + " ended the job";
         }
         return status;
     }
@@ -110,9 +111,8 @@ final class Supervisor {
         outcome.silence();
         tellAll("cmd=describe");
         serve(REPLY_TIME, () -> interrupted || pes.stream().noneMatch(TimeoutReport::awaited));
-        String seconds = BigDecimal.valueOf(timeout.toMillis(), 3)
-                .stripTrailingZeros()
-                .toPlainString();
+        String seconds =
+                BigDecimal.valueOf(timeout.toMillis(), 3).stripTrailingZeros().toPlainString();
         epilogue = "mca: the job timed out after " + seconds + " s\n" + TimeoutReport.of(pes);
         return TIMEOUT_STATUS;
     }

@@ -20,8 +20,9 @@ final class TimeoutReport {
             groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe.number);
         }
         StringBuilder text = new StringBuilder();
-        groups.forEach((state, alike) ->
-                text.append(PeNames.of(alike)).append(":\n").append(state.strip().indent(4)));
+        groups.forEach((state, alike) -> text.append(PeNames.of(alike))
+                .append(":\n")
+                .append(state.strip().indent(4)));
         return text.toString();
     }
 

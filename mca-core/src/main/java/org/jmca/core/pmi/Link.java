@@ -53,10 +53,14 @@ final class Link implements AutoCloseable {
         if (reply.command().equals(replyCommand) && reply.succeeded()) {
             return reply;
         }
-        throw new SetupException(
+        SetupException refusal = new SetupException(
                 reply.get("text").isEmpty()
                         ? "the launcher answered \"" + line + "\" to \"" + request + "\""
                         : reply.text());
+        if (!reply.get("failed").isEmpty()) {
+            refusal.initCause(new PeerLost(reply.number("failed")));
+        }
+        throw refusal;
     }
 
     void send(String line) {

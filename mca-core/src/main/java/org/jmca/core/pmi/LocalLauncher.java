@@ -31,14 +31,18 @@ final class LocalLauncher extends WireLauncher {
 
     @Override
     public void report(String text) {
-        if (!tell("report", WireMessage.textField(text))) {
+        report(socket, Integer.toString(myPe()), text);
+    }
+
+    static void report(String socket, String pe, String text) {
+        if (!tell(socket, "report", "pe=" + pe + " " + WireMessage.textField(text))) {
             System.err.println(text);
         }
     }
 
     @Override
     public void abort(int status) {
-        tell("abort", "exitcode=" + status);
+        tell(socket, "abort", "pe=" + myPe() + " exitcode=" + status);
     }
 
     @Override
@@ -49,9 +53,9 @@ final class LocalLauncher extends WireLauncher {
     }
 
     /** Uses a link of its own, since another thread may be waiting in a fence on the main one. */
-    private boolean tell(String command, String field) {
+    private static boolean tell(String socket, String command, String fields) {
         try (Link link = Link.connect(socket)) {
-            link.ask("cmd=" + command + " pe=" + myPe() + " " + field, command + "_result");
+            link.ask("cmd=" + command + " " + fields, command + "_result");
             return true;
         } catch (SetupException launcherGone) {
             return false;

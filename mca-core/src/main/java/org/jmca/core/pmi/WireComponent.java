@@ -85,6 +85,16 @@ public final class WireComponent implements Component<Launcher> {
         }
     }
 
+    /** Shows an error that came before any launcher was chosen; under {@code mca run}, once for all PEs. */
+    public static void reportUnjoined(Map<String, String> environment, String text) {
+        String socket = environment.get(WireMessage.SOCKET_VARIABLE);
+        if (socket == null) {
+            System.err.println(text);
+        } else {
+            LocalLauncher.report(socket, environment.getOrDefault(WireMessage.PE_VARIABLE, ""), text);
+        }
+    }
+
     /** An inherited descriptor cannot be close-on-exec, so that flag marks the one that this process has used. */
     private static Link claim(int fd) {
         if ((Libc.FCNTL.call(fd, F_GETFD) & FD_CLOEXEC) != 0) {

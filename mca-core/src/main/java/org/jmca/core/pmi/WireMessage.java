@@ -19,6 +19,8 @@ import java.util.Map;
  *                                    failed pe=N text=T
  * threads text=T                     describe              the launcher asks, the PE answers
  * </pre>
+ *
+ * <p>A refusal has a {@code text}, and that of a fence also {@code failed=N}.
  */
 public final class WireMessage {
     /** The environment variable with the path of {@code mca run}'s socket. */

@@ -6,6 +6,8 @@ import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selector;
 import org.jmca.core.net.Warnings;
+import org.jmca.core.pmi.PeerLost;
+import org.jmca.core.pmi.WireComponent;
 import org.jmca.core.progress.Errors;
 import org.jmca.core.wireup.CoreSettings;
 import org.jmca.core.wireup.Directory;
@@ -38,6 +40,9 @@ public final class Startup {
             return startup.run();
         } catch (RuntimeException | Error e) {
             startup.undo(e);
+            if (e.getCause() instanceof PeerLost lost) {
+                throw errors.peerFailed(lost.pe(), String.valueOf(e.getMessage()));
+            }
             if (e instanceof SetupException) {
                 throw errors.error(String.valueOf(e.getMessage()));
             }
@@ -100,7 +105,7 @@ public final class Startup {
         }
         String text = Farewell.explain(cause, errors);
         if (launcher == null) {
-            System.err.println(text);
+            WireComponent.reportUnjoined(launch.environment(), text);
         } else {
             Farewell.reportAndAbort(launcher, text);
         }
