@@ -1,6 +1,7 @@
 package org.jmca.cli;
 
 import java.io.PrintWriter;
+import java.nio.file.InvalidPathException;
 import java.util.Arrays;
 import org.jmca.cli.launch.CommandException;
 import org.jmca.component.SetupException;
@@ -63,6 +64,10 @@ public final class Main {
     }
 
     private static int failed(Exception e, PrintWriter errors) throws Exception {
+        if (e instanceof InvalidPathException path) {
+            errors.println("mca: cannot use the path " + path.getInput() + " in this locale: set LC_ALL=C.UTF-8");
+            return CommandLine.ExitCode.USAGE;
+        }
         if (!(e instanceof CommandException || e instanceof SetupException)) {
             throw e;
         }
