@@ -45,16 +45,22 @@ public class InfoTest {
         assertThat(info("--all").out()).contains("btl_sm_verbose", "spml_ikrit_np", "memheap_max_size");
         assertThat(info("btl").out()).contains("btl = ", "btl_sm_verbose").doesNotContain("spml");
         assertThat(info("btl", "sm").out()).contains("btl_sm_verbose").doesNotContain("btl/tcp");
-        assertThat(info("btl", "--level", "4").out()).contains("btl_sm_priority").doesNotContain("btl_sm_verbose");
+        assertThat(info("btl", "--level", "4").out())
+                .contains("btl_sm_priority")
+                .doesNotContain("btl_sm_verbose");
     }
 
     @Test
     public void jsonKeepsTextAsText() {
         String odd = "/no \"such\"\\ ${dir}\n\u0001";
-        Jobs.Result result = info("component", "--json", "--mca", "component_path", odd).expect(1);
+        Jobs.Result result =
+                info("component", "--json", "--mca", "component_path", odd).expect(1);
         Config json = ConfigFactory.parseString(
                 result.out(), ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));
-        Config parameter = json.getConfigList("frameworks").getFirst().getConfigList("parameters").getFirst();
+        Config parameter = json.getConfigList("frameworks")
+                .getFirst()
+                .getConfigList("parameters")
+                .getFirst();
         assertThat(parameter.getString("value")).isEqualTo(odd);
         assertThat(parameter.getString("origin")).isEqualTo("the command line");
         assertThat(json.getStringList("problems")).singleElement().asString().contains(odd, "does not exist");
@@ -62,8 +68,12 @@ public class InfoTest {
 
     @Test
     public void mistakesGetOneLine() {
-        assertThat(info("blt").expect(2).err()).contains("no framework \"blt\"", "btl").hasLineCount(1);
-        assertThat(info("btl", "udp").expect(2).err()).contains("sm, tcp, verbs").hasLineCount(1);
+        assertThat(info("blt").expect(2).err())
+                .contains("no framework \"blt\"", "btl")
+                .hasLineCount(1);
+        assertThat(info("btl", "udp").expect(2).err())
+                .contains("sm, tcp, verbs")
+                .hasLineCount(1);
         assertThat(info("--level", "10").expect(2).err()).contains("1 to 9").hasLineCount(1);
         assertThat(info("--mca", "spml_ikrit_pn", "1").expect(1).err())
                 .contains("the nearest is spml_ikrit_np")

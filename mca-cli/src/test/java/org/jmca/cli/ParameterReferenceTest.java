@@ -56,7 +56,11 @@ public class ParameterReferenceTest {
         page.append("\n### %s/%s\n\nPriority %d.\n".formatted(framework, component.name(), component.priority()));
         String prefix = framework + "_" + component.name();
         List<String> common = List.of(prefix + "_priority", prefix + "_verbose");
-        table(page, component.parameters().stream().filter(p -> !common.contains(p.name())).toList());
+        table(
+                page,
+                component.parameters().stream()
+                        .filter(p -> !common.contains(p.name()))
+                        .toList());
     }
 
     private static void table(StringBuilder page, List<ParameterReport> parameters) {
@@ -70,7 +74,8 @@ public class ParameterReferenceTest {
                             parameter.defaultValue().isEmpty() ? "" : "`" + parameter.defaultValue() + "`",
                             parameter.type() + (parameter.range().isEmpty() ? "" : ": " + parameter.range()),
                             parameter.level(),
-                            parameter.help().replaceAll("[|<*\\\\]", "\\\\$0") + (parameter.jobWide() ? " Job-wide." : "")));
+                            parameter.help().replaceAll("[|<*\\\\]", "\\\\$0")
+                                    + (parameter.jobWide() ? " Job-wide." : "")));
         }
     }
 }

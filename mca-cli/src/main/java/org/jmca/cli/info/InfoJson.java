@@ -17,14 +17,16 @@ public final class InfoJson {
                 "frameworks", frameworks.stream().map(InfoJson::framework).toList(),
                 "problems", problems,
                 "warnings", warnings);
-        return ConfigValueFactory.fromMap(document).render(ConfigRenderOptions.concise().setFormatted(true));
+        return ConfigValueFactory.fromMap(document)
+                .render(ConfigRenderOptions.concise().setFormatted(true));
     }
 
     private static Map<String, Object> framework(FrameworkReport framework) {
         return Map.of(
                 "name", framework.name(),
                 "parameters", parameters(framework.parameters()),
-                "components", framework.components().stream().map(InfoJson::component).toList());
+                "components",
+                        framework.components().stream().map(InfoJson::component).toList());
     }
 
     private static Map<String, Object> component(ComponentReport component) {

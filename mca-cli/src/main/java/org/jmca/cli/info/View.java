@@ -48,8 +48,9 @@ public record View(@Nullable String framework, @Nullable String component, int l
         if (name == null) {
             return all;
         }
-        List<T> found =
-                all.stream().filter(each -> nameOf.apply(each).equalsIgnoreCase(name)).toList();
+        List<T> found = all.stream()
+                .filter(each -> nameOf.apply(each).equalsIgnoreCase(name))
+                .toList();
         if (found.isEmpty()) {
             String valid = all.stream().map(nameOf).distinct().sorted().collect(Collectors.joining(", "));
             throw CommandException.usage("there is no " + kind + " \"" + name + "\""
