@@ -65,7 +65,8 @@ public final class Bundled {
     private static <M> Component<M> find(Class<M> moduleType) {
         String name = System.getProperty(NAME_PROPERTY);
         for (Component<?> component : ServiceLoader.load(Component.class)) {
-            if (component.framework().moduleType() == moduleType && component.name().equals(name)) {
+            if (component.framework().moduleType() == moduleType
+                    && component.name().equals(name)) {
                 return (Component<M>) component;
             }
         }

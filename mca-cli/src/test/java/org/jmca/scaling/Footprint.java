@@ -59,10 +59,12 @@ final class Footprint {
 
     private void visit(Object object) {
         switch (object) {
-            case MemorySegment memory when memory.isNative() ->
+            case MemorySegment memory
+            when memory.isNative() ->
                 nativeRanges.merge(memory.address(), memory.address() + memory.byteSize(), Math::max);
             case MemorySegment memory -> add(memory.heapBase().orElse(null));
-            case ByteBuffer buffer -> add(MemorySegment.ofBuffer(buffer.duplicate().clear()));
+            case ByteBuffer buffer ->
+                add(MemorySegment.ofBuffer(buffer.duplicate().clear()));
             case Object[] array -> Arrays.stream(array).forEach(this::add);
             case Collection<?> collection -> collection.forEach(this::add);
             case Map<?, ?> map -> add(new Object[] {map.keySet(), map.values()});

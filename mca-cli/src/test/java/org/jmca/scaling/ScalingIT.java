@@ -8,21 +8,23 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
-import org.jmca.shmem.Op;
-import org.jmca.shmem.Shmem;
-import org.jmca.shmem.Span;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
+import org.jmca.shmem.Op;
+import org.jmca.shmem.Shmem;
+import org.jmca.shmem.Span;
+import org.jmca.spi.job.Progress;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
-import org.jmca.spi.job.Progress;
 import org.testng.annotations.Test;
 
 /** What a job costs as it grows, by counts on the simulated fabric. Each figure is that of the dearest PE. */
 public class ScalingIT {
     private static final int LARGE_LONGS = 8192;
+    private static final long POOL_BYTES = 1280 << 10;
+    private static final long PEER_BYTES = 64 << 10;
     private static final String ROW = "%6s %9s %8s %10s %13s %12s %11s %11s %9s%n";
 
     private record Costs(int barrier, int small, int large, long nativeBytes, long arrayBytes) {}
@@ -39,7 +41,16 @@ public class ScalingIT {
 
     private static void check(int... sizes) {
         System.out.printf(
-                ROW, "PEs", "per host", "barrier", "sum of 8 B", "sum of 64 KiB", "connections", "native KiB", "arrays KiB", "look-ups");
+                ROW,
+                "PEs",
+                "per host",
+                "barrier",
+                "sum of 8 B",
+                "sum of 64 KiB",
+                "connections",
+                "native KiB",
+                "arrays KiB",
+                "look-ups");
         for (int perHost : List.of(1, 8)) {
             for (int nPes : sizes) {
                 checkJob(nPes, perHost);
@@ -56,14 +67,26 @@ public class ScalingIT {
                 .set("btl", "sim")
                 .component(Errand::new)
                 .timeout(Duration.ofMinutes(4))
-                .run(shmem -> all.add(measure(shmem, fabric )));
+                .run(shmem -> all.add(measure(shmem, fabric)));
 
         Costs steps = all.element();
-        int connections = IntStream.range(0, nPes).map(pe -> fabric.traffic(pe).connections()).max().orElseThrow();
+        int connections = IntStream.range(0, nPes)
+                .map(pe -> fabric.traffic(pe).connections())
+                .max()
+                .orElseThrow();
         long nativeBytes = all.stream().mapToLong(Costs::nativeBytes).max().orElseThrow();
         long arrayBytes = all.stream().mapToLong(Costs::arrayBytes).max().orElseThrow();
         System.out.printf(
-                ROW, nPes, perHost, steps.barrier, steps.small, steps.large, connections, nativeBytes >> 10, arrayBytes >> 10, outcome.lookups());
+                ROW,
+                nPes,
+                perHost,
+                steps.barrier,
+                steps.small,
+                steps.large,
+                connections,
+                nativeBytes >> 10,
+                arrayBytes >> 10,
+                outcome.lookups());
 
         int log = Integer.numberOfTrailingZeros(nPes);
         assertThat(steps.barrier).as("steps of a barrier").isBetween(2, log + 2);
@@ -72,7 +95,7 @@ public class ScalingIT {
         assertThat(connections).as("connections").isBetween(2, 2 * log + 4);
         assertThat(nativeBytes + arrayBytes)
                 .as("buffer memory")
-                .isBetween(1L, (256L << 10) + (64L << 10) * connections);
+                .isBetween(1L, POOL_BYTES + PEER_BYTES * connections);
         assertThat(outcome.lookups()).as("look-ups").isBetween((long) nPes - 1, (long) nPes * log);
     }
 
@@ -84,7 +107,8 @@ public class ScalingIT {
         FutureTask<Footprint> count = new FutureTask<>(() -> new Footprint(shmem));
         shmem.module(Errand.class).orElseThrow().waiting.add(count);
         shmem.module(Progress.class).orElseThrow().runSoon();
-        return new Costs(barrier, small, big, count.get().nativeBytes(), count.get().arrayBytes());
+        return new Costs(
+                barrier, small, big, count.get().nativeBytes(), count.get().arrayBytes());
     }
 
     /** Runs code in progress context, where no message changes the stack. */

@@ -54,7 +54,8 @@ final class AtomicChecks {
                 long value = pe.own.nextLong();
                 String what = "what " + form + " found on PE " + pe.after(distance);
                 Expect.equal(onLong(form, remoteLongs, pe.me, model, value), model, what + " in a long");
-                Expect.equal(onInt(form, remoteInts, pe.me, (int) model, (int) value), (int) model, what + " in an int");
+                Expect.equal(
+                        onInt(form, remoteInts, pe.me, (int) model, (int) value), (int) model, what + " in an int");
                 model = form.apply(model, value);
                 pe.shmem.fence();
             }

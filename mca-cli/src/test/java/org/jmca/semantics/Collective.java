@@ -115,9 +115,8 @@ final class Collective<A> {
     }
 
     private void scatter(int block) {
-        long[] all = rank == root
-                ? joined(member -> type.values(seed, member, block))
-                : Buffer.blank(pe.own.nextInt(SPARE));
+        long[] all =
+                rank == root ? joined(member -> type.values(seed, member, block)) : Buffer.blank(pe.own.nextInt(SPARE));
         Buffer<A> source = pe.buffer(type, all);
         Buffer<A> destination = pe.buffer(type, Buffer.blank(block));
         team.scatter(destination.span(), source.span(), root);

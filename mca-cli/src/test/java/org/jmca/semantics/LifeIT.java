@@ -72,19 +72,22 @@ public class LifeIT {
                 assertThatThrownBy(wait::get)
                         .cause()
                         .hasMessageContaining("out of coffee")
-                        .isInstanceOfSatisfying(PeerFailedException.class, e -> assertThat(e.pe()).isEqualTo(1));
+                        .isInstanceOfSatisfying(
+                                PeerFailedException.class,
+                                e -> assertThat(e.pe()).isEqualTo(1));
             }
         });
     }
 
     @Test
     public void aMismatchThatNobodyCatchesEndsTheJobWithBothCalls() {
-        var outcome = TestJob.of(3).attemptMain(_ -> Shmem.run(shmem -> {
-            if (shmem.myPe() == 2) {
-                shmem.world().allReduce(1, Op.SUM);
-            }
-            shmem.barrier();
-        }));
+        var outcome = TestJob.of(3)
+                .attemptMain(_ -> Shmem.run(shmem -> {
+                    if (shmem.myPe() == 2) {
+                        shmem.world().allReduce(1, Op.SUM);
+                    }
+                    shmem.barrier();
+                }));
         assertThat(outcome.status()).isEqualTo(1);
         assertThat(String.join("\n", outcome.reports())).contains("allReduce", "sync", "PE 2");
     }

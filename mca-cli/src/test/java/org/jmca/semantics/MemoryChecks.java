@@ -93,7 +93,8 @@ final class MemoryChecks {
     }
 
     private static void expectFilled(MemorySegment memory, byte fill, String what) {
-        MemorySegment filled = MemorySegment.ofArray(new byte[(int) memory.byteSize()]).fill(fill);
+        MemorySegment filled =
+                MemorySegment.ofArray(new byte[(int) memory.byteSize()]).fill(fill);
         Expect.equal(memory.mismatch(filled), -1, what + ": the first byte that is not " + fill);
     }
 

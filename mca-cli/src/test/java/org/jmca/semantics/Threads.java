@@ -14,8 +14,8 @@ final class Threads {
     /** Runs the work on platform and virtual threads by turns, and throws the first failure as soon as there is one. */
     static void run(int count, Work work) throws InterruptedException, ExecutionException {
         int[] started = {0};
-        var service = new ExecutorCompletionService<Integer>(task ->
-                (started[0]++ % 2 == 0 ? Thread.ofPlatform().daemon() : Thread.ofVirtual()).start(task));
+        var service = new ExecutorCompletionService<Integer>(
+                task -> (started[0]++ % 2 == 0 ? Thread.ofPlatform().daemon() : Thread.ofVirtual()).start(task));
         for (int i = 0; i < count; i++) {
             int thread = i;
             var _ = service.submit(() -> {

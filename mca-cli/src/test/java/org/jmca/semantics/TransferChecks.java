@@ -37,7 +37,12 @@ final class TransferChecks {
         for (int source = 0; source < pe.count; source++) {
             long value = Type.LONGS.values(seed, source, pe.count)[pe.me];
             Expect.equal(
-                    List.of(bytes.get(source), ints.get(source), longs.get(source), floats.get(source), doubles.get(source)),
+                    List.of(
+                            bytes.get(source),
+                            ints.get(source),
+                            longs.get(source),
+                            floats.get(source),
+                            doubles.get(source)),
                     inAllTypes(value),
                     "what PE " + source + " put");
             bytes.set(source, (byte) ~value);

@@ -36,7 +36,8 @@ record Type<A>(
             new Type<>("double", 8, true, n -> Span.of(new double[n]), Span::ofDoubles, (s, n) -> s.allocateDoubles(n));
     static final List<Type<?>> ALL = List.of(BYTES, INTS, LONGS, FLOATS, DOUBLES);
 
-    private static final double[] ODDITIES = {Double.NaN, 0.0, -0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
+    private static final double[] ODDITIES = {Double.NaN, 0.0, -0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
+    };
 
     SymmetricArray<A> allocate(Shmem shmem, int length) {
         return allocator.apply(shmem, length);

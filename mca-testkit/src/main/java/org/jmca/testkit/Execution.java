@@ -38,7 +38,9 @@ final class Execution {
     }
 
     void add(PeThread pe, PeThread.Body body) {
-        pes.put(pe, Thread.ofPlatform().group(group).name("PE " + pe.pe()).daemon().unstarted(() -> pe.main(body)));
+        pes.put(
+                pe,
+                Thread.ofPlatform().group(group).name("PE " + pe.pe()).daemon().unstarted(() -> pe.main(body)));
     }
 
     int nPes() {
@@ -92,7 +94,8 @@ final class Execution {
         pes.forEach((pe, thread) -> alike.computeIfAbsent(whereIs(pe, thread), _ -> new ArrayList<>())
                 .add(pe.pe()));
         StringJoiner text = new StringJoiner("\n");
-        alike.forEach((where, members) -> text.add("PEs " + members + ":\n" + where.indent(4).stripTrailing()));
+        alike.forEach((where, members) ->
+                text.add("PEs " + members + ":\n" + where.indent(4).stripTrailing()));
         return text.toString();
     }
 
@@ -190,7 +193,8 @@ final class Execution {
             }
         }
         leaks.forEach(leak -> problems.add("it leaked " + leak));
-        return new Outcome(status == null ? 0 : status, failure(job, problems), thrown, reports, leaks, store.lookups());
+        return new Outcome(
+                status == null ? 0 : status, failure(job, problems), thrown, reports, leaks, store.lookups());
     }
 
     private @Nullable Throwable failure(String job, List<String> problems) {

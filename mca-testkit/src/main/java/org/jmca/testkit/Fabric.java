@@ -132,8 +132,8 @@ public final class Fabric {
     }
 
     Simulation start(int nPes) {
-        Simulation started = new Simulation(
-                nPes, new Simulation.Options(seed, ports, rails, deviceAtomics, lending, killWithin));
+        Simulation started =
+                new Simulation(nPes, new Simulation.Options(seed, ports, rails, deviceAtomics, lending, killWithin));
         simulation = started;
         return started;
     }

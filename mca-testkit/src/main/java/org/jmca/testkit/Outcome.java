@@ -17,7 +17,13 @@ public final class Outcome {
     private final List<String> leaks;
     private final long lookups;
 
-    Outcome(int status, @Nullable Throwable failure, Map<Integer, Throwable> thrown, List<String> reports, List<String> leaks, long lookups) {
+    Outcome(
+            int status,
+            @Nullable Throwable failure,
+            Map<Integer, Throwable> thrown,
+            List<String> reports,
+            List<String> leaks,
+            long lookups) {
         this.status = status;
         this.failure = failure;
         this.thrown = Map.copyOf(thrown);

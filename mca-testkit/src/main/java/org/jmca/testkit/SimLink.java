@@ -105,7 +105,15 @@ final class SimLink implements Endpoint {
         }
         MemorySegment kept = returned == null ? MemorySegment.ofArray(payload.toArray(ValueLayout.JAVA_BYTE)) : payload;
         coalesced.add(new Message(
-                tag, a, b, c, d, kept, returned, whims.due(), simulation.lockstep().round()));
+                tag,
+                a,
+                b,
+                c,
+                d,
+                kept,
+                returned,
+                whims.due(),
+                simulation.lockstep().round()));
         if (returned != null) {
             unreturned++;
             source.loans.incrementAndGet();

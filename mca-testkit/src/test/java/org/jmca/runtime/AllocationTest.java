@@ -17,13 +17,16 @@ import org.testng.annotations.Test;
 @Test(timeOut = 120_000)
 public class AllocationTest {
     public void pastTheCapEveryPeGetsTheSameErrorAndTheJobGoesOn() {
-        List<String> messages = TestJob.of(3).hosts(2).set("memheap_max_size", "1MiB").call(shmem -> {
-            LongArray half = shmem.allocateLongs(1 << 16);
-            String message = refusal(shmem, (1 << 16) + 1);
-            half.free();
-            assertStillWorks(shmem, 1 << 17);
-            return message;
-        });
+        List<String> messages = TestJob.of(3)
+                .hosts(2)
+                .set("memheap_max_size", "1MiB")
+                .call(shmem -> {
+                    LongArray half = shmem.allocateLongs(1 << 16);
+                    String message = refusal(shmem, (1 << 16) + 1);
+                    half.free();
+                    assertStillWorks(shmem, 1 << 17);
+                    return message;
+                });
 
         assertThat(messages).containsOnly(messages.getFirst());
         assertThat(messages.getFirst()).contains("65537 longs", "512 KiB exist", "memheap_max_size is 1 MiB");

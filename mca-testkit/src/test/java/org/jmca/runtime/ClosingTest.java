@@ -121,11 +121,8 @@ public class ClosingTest {
 
     @Test(dataProvider = "transports")
     public void abortFailsEveryKindOfWaitOnThePeers(String btl) {
-        List<Consumer<Shmem>> waits = List.of(
-                Shmem::barrier,
-                Shmem::receiveAny,
-                shmem -> shmem.allocateLongs(1),
-                shmem -> {
+        List<Consumer<Shmem>> waits =
+                List.of(Shmem::barrier, Shmem::receiveAny, shmem -> shmem.allocateLongs(1), shmem -> {
                     CompletableFuture<Void> future = shmem.host().syncAsync();
                     throw (RuntimeException) catchThrowable(future::join).getCause();
                 });
@@ -148,12 +145,14 @@ public class ClosingTest {
 
     public void oneCallOfExitEndsTheJobQuietlyWithItsStatus() {
         for (int status : new int[] {0, 7}) {
-            Outcome outcome = TestJob.of(4).hosts(2).attemptMain(_ -> Shmem.run(shmem -> {
-                if (shmem.myPe() == 3) {
-                    shmem.exit(status);
-                }
-                shmem.barrier();
-            }));
+            Outcome outcome = TestJob.of(4)
+                    .hosts(2)
+                    .attemptMain(_ -> Shmem.run(shmem -> {
+                        if (shmem.myPe() == 3) {
+                            shmem.exit(status);
+                        }
+                        shmem.barrier();
+                    }));
 
             assertThat(outcome.status()).isEqualTo(status);
             assertThat(outcome.reports()).isEmpty();
@@ -162,15 +161,19 @@ public class ClosingTest {
     }
 
     public void runShowsAnExceptionOnce() {
-        Outcome outcome = TestJob.of(4).hosts(2).attemptMain(_ -> Shmem.run(shmem -> {
-            if (shmem.myPe() == 1) {
-                throw new ArithmeticException("no such sum");
-            }
-            shmem.barrier();
-        }));
+        Outcome outcome = TestJob.of(4)
+                .hosts(2)
+                .attemptMain(_ -> Shmem.run(shmem -> {
+                    if (shmem.myPe() == 1) {
+                        throw new ArithmeticException("no such sum");
+                    }
+                    shmem.barrier();
+                }));
 
         assertThat(outcome.status()).isEqualTo(1);
-        assertThat(outcome.reports()).filteredOn(text -> text.contains("no such sum")).hasSize(1);
+        assertThat(outcome.reports())
+                .filteredOn(text -> text.contains("no such sum"))
+                .hasSize(1);
     }
 
     private static FutureTask<Throwable> inThread(Runnable code) {

@@ -1,6 +1,5 @@
 package org.jmca.runtime;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jmca.component.Component;
 import org.jmca.component.Context;
@@ -32,7 +32,9 @@ public class CompositionTest {
                 .call(shmem -> shmem.module(Composition.class).orElseThrow())
                 .getFirst();
 
-        assertThat(first.peers()).extracting(Composition.Peer::transport).containsExactly("self", "tcp", "sm", "tcp", "sm");
+        assertThat(first.peers())
+                .extracting(Composition.Peer::transport)
+                .containsExactly("self", "tcp", "sm", "tcp", "sm");
         assertThat(first.levels()).extracting(Composition.Level::collectives).containsExactly("sm", "iboffload");
         assertThat(first.levels().getFirst().groups())
                 .extracting(Subgroup::pes)
@@ -45,11 +47,14 @@ public class CompositionTest {
             assertThat(shmem.module(Composition.class).orElseThrow().levels()).hasSize(3);
             int length = 150_000;
             for (int root = 0; root < 7; root++) {
-                long[] data = LongStream.range(0, length).map(i -> i + shmem.myPe()).toArray();
+                long[] data =
+                        LongStream.range(0, length).map(i -> i + shmem.myPe()).toArray();
                 long[] sum = new long[length];
                 shmem.world().reduce(Span.of(sum), Span.of(data), Op.SUM, root);
                 shmem.world().broadcast(Span.of(sum), root);
-                assertThat(Arrays.mismatch(sum, LongStream.range(0, length).map(i -> 7 * i + 21).toArray()))
+                assertThat(Arrays.mismatch(
+                                sum,
+                                LongStream.range(0, length).map(i -> 7 * i + 21).toArray()))
                         .isEqualTo(-1);
             }
         });
@@ -58,7 +63,8 @@ public class CompositionTest {
     public void manyPesOnOneHostExchangeThroughTheirLeader() {
         TestJob.of(11).run(shmem -> {
             for (long round = 0; round < 200; round++) {
-                assertThat(shmem.world().allReduce(round + shmem.myPe(), Op.SUM)).isEqualTo(11 * round + 55);
+                assertThat(shmem.world().allReduce(round + shmem.myPe(), Op.SUM))
+                        .isEqualTo(11 * round + 55);
             }
         });
     }
@@ -103,17 +109,29 @@ public class CompositionTest {
 
     public void theSmallestStagesStillCarryEverything() {
         TestJob.of(3).set("bcol_sm_stage_size", 128).run(shmem -> {
-            long[] source = LongStream.range(0, 999).map(i -> i / 333 * 10 + shmem.myPe()).toArray();
+            long[] source = LongStream.range(0, 999)
+                    .map(i -> i / 333 * 10 + shmem.myPe())
+                    .toArray();
             long[] received = new long[999];
             shmem.world().allToAll(Span.of(received), Span.of(source));
-            assertThat(received).isEqualTo(LongStream.range(0, 999).map(i -> shmem.myPe() * 10L + i / 333).toArray());
+            assertThat(received)
+                    .isEqualTo(LongStream.range(0, 999)
+                            .map(i -> shmem.myPe() * 10L + i / 333)
+                            .toArray());
             shmem.world().allReduce(Span.of(received), Span.of(received), Op.SUM);
-            assertThat(received).isEqualTo(LongStream.range(0, 999).map(i -> 30 + i / 333 * 3).toArray());
+            assertThat(received)
+                    .isEqualTo(
+                            LongStream.range(0, 999).map(i -> 30 + i / 333 * 3).toArray());
         });
     }
 
     private static Throwable failureOnTwoHosts(String name, String value) {
-        return TestJob.of(2).hosts(2).set(name, value).attempt(_ -> {}).failure().orElseThrow();
+        return TestJob.of(2)
+                .hosts(2)
+                .set(name, value)
+                .attempt(_ -> {})
+                .failure()
+                .orElseThrow();
     }
 
     private static int stepsOfSmallAllReduce(int inlineSize) {

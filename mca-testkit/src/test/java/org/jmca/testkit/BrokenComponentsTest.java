@@ -74,8 +74,10 @@ public class BrokenComponentsTest {
 
     public void aTransportThatAdvertisesAMappingOfOtherMemory() {
         expectFailure(
-                transport("map", (_, real) -> MemorySegment.ofArray(
-                                new long[(int) (((MemorySegment) real.call()).byteSize() / 8)]))
+                transport(
+                                "map",
+                                (_, real) -> MemorySegment.ofArray(
+                                        new long[(int) (((MemorySegment) real.call()).byteSize() / 8)]))
                         ::mapsThePeersHeap,
                 "what the peer stored");
     }
@@ -127,7 +129,8 @@ public class BrokenComponentsTest {
     public void aSubgrouperWhoseAnswerDependsOnThePe() {
         Wrapper.Flaw labelsAtRandom = (_, real) -> ((List<?>) real.call())
                 .stream()
-                        .map(group -> new Subgroup("" + ThreadLocalRandom.current().nextLong(), ((Subgroup) group).pes()))
+                        .map(group ->
+                                new Subgroup("" + ThreadLocalRandom.current().nextLong(), ((Subgroup) group).pes()))
                         .toList();
         expectFailure(subgrouper("group", labelsAtRandom)::formsTheSameDisjointGroupsEverywhere, "groups of");
     }

@@ -35,7 +35,9 @@ public class BundledContractsTest {
             new Sbgp("flat"),
             new Sbgp("ibnet"),
             new Bcol("sm", UnaryOperator.identity()),
-            new Bcol("iboffload", job -> job.hosts(pe -> pe).fabric(Fabric.seeded(4).lending()))
+            new Bcol(
+                    "iboffload",
+                    job -> job.hosts(pe -> pe).fabric(Fabric.seeded(4).lending()))
         };
     }
 

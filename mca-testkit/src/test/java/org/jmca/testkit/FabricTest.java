@@ -36,7 +36,12 @@ public class FabricTest {
                     boolean stale = false;
                     for (long round = 1; round <= 50; round++) {
                         long due = round;
-                        data.on(1 - shmem.myPe()).put(0, Span.of(LongStream.generate(() -> due).limit(2000).toArray()));
+                        data.on(1 - shmem.myPe())
+                                .put(
+                                        0,
+                                        Span.of(LongStream.generate(() -> due)
+                                                .limit(2000)
+                                                .toArray()));
                         if (fenced) {
                             shmem.fence();
                         }
@@ -55,10 +60,13 @@ public class FabricTest {
     }
 
     private static List<Integer> payloadLimits(long seed) {
-        return TestJob.of(5).hosts(5).fabric(Fabric.seeded(seed)).call(shmem -> shmem.module(Network.class)
-                .orElseThrow()
-                .endpoint((shmem.myPe() + 1) % 5)
-                .maxPayload());
+        return TestJob.of(5)
+                .hosts(5)
+                .fabric(Fabric.seeded(seed))
+                .call(shmem -> shmem.module(Network.class)
+                        .orElseThrow()
+                        .endpoint((shmem.myPe() + 1) % 5)
+                        .maxPayload());
     }
 
     public void eachOptionShowsInTheTraffic() {
@@ -144,7 +152,8 @@ public class FabricTest {
                 assertThat(outcome.thrownBy(pe).orElseThrow())
                         .as("PE %d over %s", pe, fabric)
                         .isInstanceOfSatisfying(
-                                PeerFailedException.class, e -> assertThat(e.pe()).as("%s: %s", fabric, e).isEqualTo(victim));
+                                PeerFailedException.class,
+                                e -> assertThat(e.pe()).as("%s: %s", fabric, e).isEqualTo(victim));
             }
         }
         assertThat(outcome.leaks()).isEmpty();
@@ -159,8 +168,8 @@ public class FabricTest {
             assertThat(fabric.steps(shmem, () -> {})).isZero();
             assertThat(fabric.steps(shmem, () -> List.of(pass, take).forEach(Runnable::run)))
                     .isEqualTo(1);
-            assertThat(fabric.steps(shmem, () -> (me == 0 ? List.of(pass, take) : List.of(take, pass))
-                            .forEach(Runnable::run)))
+            assertThat(fabric.steps(
+                            shmem, () -> (me == 0 ? List.of(pass, take) : List.of(take, pass)).forEach(Runnable::run)))
                     .isEqualTo(6);
         });
     }

@@ -37,7 +37,8 @@ public class TestJobTest {
         assertThat(transportsOfFirst(TestJob.of(4).hosts(2))).containsExactly("self", "sm", "tcp", "tcp");
         assertThat(transportsOfFirst(TestJob.of(4).hosts(pe -> pe % 2))).containsExactly("self", "tcp", "sm", "tcp");
         assertThat(transportsOfFirst(TestJob.of(2).set("btl", "tcp"))).containsExactly("self", "tcp");
-        assertThat(transportsOfFirst(TestJob.of(2).environment("MCA_btl", "tcp"))).containsExactly("self", "tcp");
+        assertThat(transportsOfFirst(TestJob.of(2).environment("MCA_btl", "tcp")))
+                .containsExactly("self", "tcp");
         assertThat(transportsOfFirst(TestJob.of(3).hosts(2).fabric(Fabric.ideal())))
                 .containsExactly("self", "sm", "sim");
     }
@@ -77,12 +78,15 @@ public class TestJobTest {
                     throw checked;
                 }))
                 .isInstanceOf(AssertionError.class)
-                .cause().isSameAs(checked);
+                .cause()
+                .isSameAs(checked);
     }
 
     public void failsStartUpWhenOnePeHasABadParameter() {
         Outcome outcome = TestJob.of(3).set(2, "spml_ikrit_np", "many").attempt(_ -> {});
-        assertThat(outcome.failure().orElseThrow()).isInstanceOf(ShmemException.class).hasMessageContaining("many");
+        assertThat(outcome.failure().orElseThrow())
+                .isInstanceOf(ShmemException.class)
+                .hasMessageContaining("many");
         assertThat(outcome.leaks()).isEmpty();
     }
 
@@ -94,12 +98,13 @@ public class TestJobTest {
 
     public void aMainThatThrowsEndsOnlyTheJob() {
         IllegalStateException mine = new IllegalStateException("mine");
-        Outcome outcome = TestJob.of(3).attemptMain(_ -> Shmem.run(shmem -> {
-            if (shmem.myPe() == 2) {
-                throw mine;
-            }
-            shmem.barrier();
-        }));
+        Outcome outcome = TestJob.of(3)
+                .attemptMain(_ -> Shmem.run(shmem -> {
+                    if (shmem.myPe() == 2) {
+                        throw mine;
+                    }
+                    shmem.barrier();
+                }));
         assertThat(outcome.status()).isEqualTo(1);
         assertThat(outcome.failure()).containsSame(mine);
         assertThat(outcome.leaks()).isEmpty();
@@ -116,7 +121,9 @@ public class TestJobTest {
             };
             for (Outcome outcome : List.of(job.attempt(program), job.attemptMain(_ -> Shmem.run(program)))) {
                 assertThat(outcome.status()).isEqualTo(status);
-                assertThat(outcome.failure().isPresent()).as("%s", outcome.failure()).isEqualTo(status != 0);
+                assertThat(outcome.failure().isPresent())
+                        .as("%s", outcome.failure())
+                        .isEqualTo(status != 0);
                 assertThat(outcome.leaks()).isEmpty();
             }
         }
@@ -162,7 +169,8 @@ public class TestJobTest {
     }
 
     public void onlyExpectedWarningsAreAllowed() {
-        TestJob warned = TestJob.of(2).component(() -> new Idle(context -> context.log().warn("mind the gap")));
+        TestJob warned =
+                TestJob.of(2).component(() -> new Idle(context -> context.log().warn("mind the gap")));
         assertThatThrownBy(() -> warned.run(_ -> {})).hasMessageContaining("mind the gap");
         assertThat(warned.expectWarning("gap").run(_ -> {}).reports()).hasSize(1);
         assertThatThrownBy(() -> TestJob.of(1).expectWarning("gap").run(_ -> {}))

@@ -28,8 +28,8 @@ public abstract class CollectivesContract extends ComponentContract<Collectives>
     private static final List<Integer> ORDER = List.of(3, 0, 4, 1, 2);
     private static final List<Integer> SIZES = List.of(0, 8, 1000, 20_008, 300_000);
     private static final Reduction SUM = new Reduction(ElementType.LONG, Operator.SUM);
-    private static final List<Reduction> REDUCTIONS = List.of(
-            SUM, new Reduction(ElementType.INT, Operator.MAX), new Reduction(ElementType.BYTE, Operator.XOR));
+    private static final List<Reduction> REDUCTIONS =
+            List.of(SUM, new Reduction(ElementType.INT, Operator.MAX), new Reduction(ElementType.BYTE, Operator.XOR));
 
     /** For subclasses. */
     protected CollectivesContract() {}
@@ -114,7 +114,9 @@ public abstract class CollectivesContract extends ComponentContract<Collectives>
     }
 
     private static long[] sizes(Member member, IntFunction<MemorySegment> blockOf) {
-        return IntStream.range(0, member.size).mapToLong(i -> blockOf.apply(i).byteSize()).toArray();
+        return IntStream.range(0, member.size)
+                .mapToLong(i -> blockOf.apply(i).byteSize())
+                .toArray();
     }
 
     /** Reductions and scans agree with a sequential model, in place too. */
@@ -130,13 +132,16 @@ public abstract class CollectivesContract extends ComponentContract<Collectives>
                     case 1 -> member.index == root ? member.size : 0;
                     default -> member.index + kind - 2;
                 };
-                member.finish(switch (kind) {
-                    case 0 -> member.group.allReduce(result, source, reduction);
-                    case 1 -> member.group.reduce(members > 0 ? result : MemorySegment.NULL, source, reduction, root);
-                    default -> member.group.scan(result, source, reduction, kind == 3);
-                });
+                member.finish(
+                        switch (kind) {
+                            case 0 -> member.group.allReduce(result, source, reduction);
+                            case 1 ->
+                                member.group.reduce(members > 0 ? result : MemorySegment.NULL, source, reduction, root);
+                            default -> member.group.scan(result, source, reduction, kind == 3);
+                        });
                 if (members > 0) {
-                    String what = List.of("allReduce", "reduce", "exclusive scan", "inclusive scan").get(kind);
+                    String what = List.of("allReduce", "reduce", "exclusive scan", "inclusive scan")
+                            .get(kind);
                     Pe.assertSameBytes(result, fold(reduction, members, bytes), what + " by " + reduction);
                 }
                 source.fill((byte) 0);
@@ -159,8 +164,9 @@ public abstract class CollectivesContract extends ComponentContract<Collectives>
         Map<List<Integer>, MemorySegment> firstResults = new ConcurrentHashMap<>();
         atEverySize((member, bytes, _) -> {
             for (int repetition = 0; repetition < 2; repetition++) {
-                MemorySegment sum = MemorySegment.ofArray(
-                        new SplittableRandom(member.index).doubles(bytes / 8, -1e9, 1e9).toArray());
+                MemorySegment sum = MemorySegment.ofArray(new SplittableRandom(member.index)
+                        .doubles(bytes / 8, -1e9, 1e9)
+                        .toArray());
                 member.finish(member.group.allReduce(sum, sum, new Reduction(ElementType.DOUBLE, Operator.SUM)));
                 MemorySegment first = firstResults.computeIfAbsent(List.of(member.size, bytes), _ -> sum);
                 Pe.assertSameBytes(sum, first, "a sum of doubles beside another member's");

@@ -71,7 +71,8 @@ final class Courier {
         assertEquals(d, Long.MIN_VALUE + source, "the fourth word");
         if (length > 0) {
             assertTrue(buffer.isNative() && (buffer.address() + offset) % 8 == 0, "a payload is native and aligned");
-            MemorySegment sent = Pe.bytes(seedOf(source, stream, number), 8L + length).asSlice(8);
+            MemorySegment sent =
+                    Pe.bytes(seedOf(source, stream, number), 8L + length).asSlice(8);
             Pe.assertSameBytes(buffer.asSlice(offset, length), sent, "the payload");
         }
         received.incrementAndGet();

@@ -46,7 +46,8 @@ final class Member implements AutoCloseable {
     /** Every member's block, in order. */
     MemorySegment joined(IntFunction<MemorySegment> blockOf) {
         List<MemorySegment> blocks = IntStream.range(0, size).mapToObj(blockOf).toList();
-        MemorySegment all = Pe.bytes(index, blocks.stream().mapToLong(MemorySegment::byteSize).sum());
+        MemorySegment all = Pe.bytes(
+                index, blocks.stream().mapToLong(MemorySegment::byteSize).sum());
         long at = 0;
         for (MemorySegment block : blocks) {
             all.asSlice(at).copyFrom(block);

@@ -45,7 +45,9 @@ public abstract class TransportContract extends ComponentContract<Transport> {
                 Endpoint endpoint = endpoint(pe, peer);
                 int most = endpoint.maxPayload();
                 assertTrue(most >= Endpoint.MIN_PAYLOAD && most % 8 == 0, "maxPayload is " + most);
-                views.put(List.of(pe.me, peer), List.of(most, endpoint.isMapped(), endpoint.rails().size()));
+                views.put(
+                        List.of(pe.me, peer),
+                        List.of(most, endpoint.isMapped(), endpoint.rails().size()));
             }
         });
         views.forEach((pair, view) -> assertEquals(views.get(pair.reversed()), view, "the two ends of " + pair));
@@ -105,7 +107,8 @@ public abstract class TransportContract extends ComponentContract<Transport> {
                 freed = arena.allocate(1000, 8);
             }
             courier.send(pe.next(), 0, 0, 10);
-            assertThrows(IllegalStateException.class, () -> pe.await("room", () -> courier.trySend(pe.next(), 0, 1, freed)));
+            assertThrows(
+                    IllegalStateException.class, () -> pe.await("room", () -> courier.trySend(pe.next(), 0, 1, freed)));
             courier.send(pe.next(), 0, 1, 10);
             courier.expectInAll(2);
         });
@@ -152,10 +155,12 @@ public abstract class TransportContract extends ComponentContract<Transport> {
             for (int i = 0; i < 20; i++) {
                 int number = 3 * i;
                 MemorySegment memory = courier.memoryFor(0, number, most - i);
-                pe.await("room", () -> courier.tryLend(pe.next(), 0, number, memory, _ -> {
-                    memory.fill((byte) 0);
-                    returns.incrementAndGet();
-                }));
+                pe.await(
+                        "room",
+                        () -> courier.tryLend(pe.next(), 0, number, memory, _ -> {
+                            memory.fill((byte) 0);
+                            returns.incrementAndGet();
+                        }));
                 courier.send(pe.next(), 0, number + 1, 8);
                 courier.send(pe.next(), 0, number + 2, 0);
             }
@@ -206,15 +211,19 @@ public abstract class TransportContract extends ComponentContract<Transport> {
         AtomicInteger completions = new AtomicInteger();
         CountDownLatch flushed = new CountDownLatch(1);
         pe.await("room", () -> rail.tryPut(id, offset, destination, 0, Math.min(length, 8), null));
-        pe.await("room", () -> rail.tryPut(id, offset, source, 0, length, _ -> {
-            source.fill((byte) 0);
-            completions.incrementAndGet();
-        }));
+        pe.await(
+                "room",
+                () -> rail.tryPut(id, offset, source, 0, length, _ -> {
+                    source.fill((byte) 0);
+                    completions.incrementAndGet();
+                }));
         pe.await("room", () -> rail.tryGet(id, offset, destination, 0, length, _ -> completions.incrementAndGet()));
-        pe.await("room", () -> rail.tryFlush(_ -> {
-            assertEquals(completions.get(), 2, "the completions before a flush's");
-            flushed.countDown();
-        }));
+        pe.await(
+                "room",
+                () -> rail.tryFlush(_ -> {
+                    assertEquals(completions.get(), 2, "the completions before a flush's");
+                    flushed.countDown();
+                }));
         pe.await("a flush", () -> flushed.getCount() == 0);
         Pe.assertSameBytes(destination.asSlice(0, length), Pe.bytes(seed, length), "a get after a put");
         pe.sync();
@@ -238,10 +247,12 @@ public abstract class TransportContract extends ComponentContract<Transport> {
             for (int round = 1; pe.me != 0 && round <= 100; round++) {
                 long before = found[0];
                 pe.await("room", () -> rail.tryFetchAdd(region.segment(), region.offset(), 1, null));
-                pe.await("room", () -> rail.tryCompareSwap(region.segment(), region.offset(), -1, -2, old -> {
-                    found[0] = old;
-                    done.incrementAndGet();
-                }));
+                pe.await(
+                        "room",
+                        () -> rail.tryCompareSwap(region.segment(), region.offset(), -1, -2, old -> {
+                            found[0] = old;
+                            done.incrementAndGet();
+                        }));
                 int due = round;
                 pe.await("an atomic", () -> done.get() == due);
                 assertTrue(found[0] > before && found[0] >= round, "an atomic follows earlier atomics");
