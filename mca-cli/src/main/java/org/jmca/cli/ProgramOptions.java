@@ -26,7 +26,8 @@ final class ProgramOptions {
 
     /** @param commandLine all arguments, since the parser drops the {@code --} */
     Program program(List<String> commandLine) {
-        if (!commandLine.get(commandLine.size() - words.size() - 1).equals("--")) {
+        int before = commandLine.size() - words.size() - 1;
+        if (before < 0 || !commandLine.get(before).equals("--")) {
             return Program.java(classPath == null ? List.of() : List.of(classPath.split(":", -1)), words);
         }
         if (classPath != null) {
