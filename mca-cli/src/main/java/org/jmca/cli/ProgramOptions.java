@@ -24,7 +24,7 @@ final class ProgramOptions {
             description = "File.java, app.jar, a main class in -cp, or -- and any command. Our options end here.")
     List<String> words = new ArrayList<>();
 
-    /** @param commandLine all arguments, since the parser drops the {@code --} */
+    /** Finds the program. It needs the whole command line, since the parser drops the {@code --}. */
     Program program(List<String> commandLine) {
         int before = commandLine.size() - words.size() - 1;
         if (before < 0 || !commandLine.get(before).equals("--")) {

@@ -45,7 +45,7 @@ final class Jvm {
         return jars;
     }
 
-    /** @param rest what follows the options: the main class or source file, and its arguments */
+    /** The JVM with our options and the user's, then {@code rest}: the main class or source file, and its arguments. */
     static Invocation invocation(Settings settings, List<String> classPath, List<String> rest) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -64,12 +64,12 @@ public final class WireMessage {
         return fields.getOrDefault(key, "");
     }
 
-    /** @throws IllegalArgumentException if the field is no number */
+    /** A field's value as a number. Anything else is an {@link IllegalArgumentException}. */
     public int number(String key) {
         return Integer.parseInt(get(key));
     }
 
-    /** @throws IllegalArgumentException if the field is not in Base64 */
+    /** What {@link #textField} encoded. Anything else is an {@link IllegalArgumentException}. */
     public String text() {
         return new String(Base64.getDecoder().decode(get("text")), UTF_8);
     }
