@@ -35,7 +35,9 @@ public final class Main {
         if (arguments.length > 0 && arguments[0].equals("run")) {
             // Reflecting on the other commands would delay every job.
             CommandLine run = new CommandLine(new RunCommand()).setCommandName("mca run");
-            System.exit(configure(run).setStopAtPositional(true).execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
+            System.exit(configure(run)
+                    .setStopAtPositional(true)
+                    .execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
         }
         System.exit(commandLine().execute(arguments));
     }

@@ -143,7 +143,7 @@ public class FailureIT {
         Path stop = Files.createTempFile("jmca-stop", "");
         Files.delete(stop);
         try (Jobs.Running running = job(btl, "count", stop.toString())
-                .timeout(Duration.ofSeconds(120))
+                .timeout(Duration.ofMinutes(2))
                 .start()) {
             long victim = pids(running).get(Faulty.VICTIM);
             Signals.send("STOP", victim);

@@ -25,7 +25,7 @@ final class Connection {
     boolean read(ByteBuffer buffer) {
         try {
             int count = channel.read(buffer.clear());
-            received.append(new String(buffer.array(), 0, buffer.position(), ISO_8859_1));
+            received.append(ISO_8859_1.decode(buffer.flip()));
             return count >= 0 && received.length() <= WireMessage.MAX_LINE;
         } catch (IOException reset) {
             return false;

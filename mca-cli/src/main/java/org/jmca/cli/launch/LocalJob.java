@@ -95,7 +95,7 @@ public final class LocalJob {
         if (ended.getCount() > 0) {
             supervisor.interrupt();
             try {
-                boolean unused = ended.await(SHUTDOWN_SECONDS, TimeUnit.SECONDS);
+                boolean _ = ended.await(SHUTDOWN_SECONDS, TimeUnit.SECONDS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
