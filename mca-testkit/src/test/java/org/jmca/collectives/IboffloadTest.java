@@ -46,8 +46,10 @@ public class IboffloadTest {
 
         assertThat(levels).extracting(Composition.Level::collectives).containsOnly("iboffload");
         assertThat(levels)
-                .map(level -> level.groups().stream().map(Subgroup::pes).toList().toString())
-                .containsExactly("[[0, 2], [4, 6], [1, 3], [5, 7]]", "[[0, 4], [1, 5]]", "[[0, 1], [8, 9]]", "[[0, 8]]");
+                .map(level ->
+                        level.groups().stream().map(Subgroup::pes).toList().toString())
+                .containsExactly(
+                        "[[0, 2], [4, 6], [1, 3], [5, 7]]", "[[0, 4], [1, 5]]", "[[0, 1], [8, 9]]", "[[0, 8]]");
     }
 
     private static TestJob smallest(TestJob job) {

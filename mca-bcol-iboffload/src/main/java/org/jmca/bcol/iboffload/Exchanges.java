@@ -43,7 +43,7 @@ final class Exchanges {
         plan.endRound();
     }
 
-    /** Each round multiplies by the radix what a member has heard of. Those past its last power go through a partner. */
+    /** Each round multiplies by the radix what a member has heard of. Those past its last power use a partner. */
     private void multiply(int radix) {
         int core = 1;
         while (core <= plan.size / radix) {

@@ -99,7 +99,7 @@ final class Settings {
             for (String name : names) {
                 if (!name.matches("[^:,\\s]+(:[1-9][0-9]{0,2})?")) {
                     throw new IllegalArgumentException(
-                            "expected a list of device or device:port, such as mlx5_0,mlx5_1:2, with ports counted from 1");
+                            "expected device or device:port, such as mlx5_0,mlx5_1:2, with ports counted from 1");
                 }
             }
             return names;

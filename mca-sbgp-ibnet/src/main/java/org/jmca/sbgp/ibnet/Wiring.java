@@ -13,7 +13,7 @@ final class Wiring {
     final PortFilter filter;
     final List<RdmaPort> published;
 
-    /** In the order of their subnets, which all PEs share: so all their first pairs to a PE tend to meet in one port. */
+    /** In the order of their subnets, so that all peers' first pairs to a PE tend to meet in one port. */
     final List<Port> usable = new ArrayList<>();
 
     /** Why each of the other ports is not used. */
