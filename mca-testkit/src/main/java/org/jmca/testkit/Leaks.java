@@ -49,7 +49,10 @@ final class Leaks {
         List<String> leaks = new ArrayList<>();
         Thread[] threads = new Thread[MOST_SHOWN];
         for (int i = 0, count = group.enumerate(threads); i < count; i++) {
-            leaks.add("the thread \"" + threads[i].getName() + "\"");
+            // JNA starts one thread for the whole process, in the group of whoever uses it first.
+            if (!threads[i].getName().equals("JNA Cleaner")) {
+                leaks.add("the thread \"" + threads[i].getName() + "\"");
+            }
         }
         resources().stream().filter(resource -> !before.contains(resource)).forEach(leaks::add);
         return leaks;
