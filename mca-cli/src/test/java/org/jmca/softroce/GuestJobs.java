@@ -8,10 +8,12 @@ import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.jmca.contracts.Bundled;
 import org.jmca.semantics.Semantics;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Shmem;
@@ -30,7 +32,7 @@ import org.jmca.testkit.TestJob;
 public final class GuestJobs {
     static final String PASSED = "passed: ";
 
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private GuestJobs() {}
 
@@ -55,24 +57,30 @@ public final class GuestJobs {
 
     static Map<String, Check> checks() {
         Map<String, Check> checks = new LinkedHashMap<>();
-        // Every two of these choices meet in some job.
-        for (Shape shape : List.of(
-                new Shape(2, 1, "cpu", 1),
-                new Shape(2, 1, "device", 2),
-                new Shape(3, 1, "cpu", 2),
-                new Shape(3, 1, "device", 1),
-                new Shape(3, 2, "cpu", 1),
-                new Shape(3, 2, "device", 2))) {
+        for (Shape shape : shapes()) {
             checks.put("stripes-" + shape.name(), () -> stripes(shape));
             checks.put("semantics-" + shape.name(), () -> semantics(shape.job()));
             checks.put("sort-" + shape.name(), () -> sort(shape.job()));
         }
         checks.put("scarcity", GuestJobs::scarcity);
         checks.put("fallback", GuestJobs::fallback);
-        checks.put("contract", GuestContract::runAll);
         checks.put("memlock-start", GuestJobs::memlockAtStart);
         checks.put("memlock-allocation", GuestJobs::memlockAtAllocation);
+        // It goes last because it ends the JVM if it fails.
+        checks.put("contract", () -> Bundled.main(new String[] {"btl", "verbs"}));
         return checks;
+    }
+
+    private static List<Shape> shapes() {
+        List<Shape> shapes = new ArrayList<>();
+        for (String atomics : List.of("cpu", "device")) {
+            for (int devices = 1; devices <= 2; devices++) {
+                shapes.add(new Shape(2, 1, atomics, devices));
+                shapes.add(new Shape(3, 1, atomics, devices));
+            }
+            shapes.add(new Shape(3, 2, atomics, 2));
+        }
+        return shapes;
     }
 
     public static void main(String[] args) {
