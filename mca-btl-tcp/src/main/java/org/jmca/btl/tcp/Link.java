@@ -78,6 +78,7 @@ final class Link implements Call.Outcome, Poller.Handler {
             station.log().log(Log.INFO, "connected to PE " + pe + " at " + address);
         }
         try {
+            Sockets.limitIfLocal(connection);
             sender.attach(station.poller().register(connection, SelectionKey.OP_READ, this));
         } catch (IOException e) {
             fail(describeLoss(e));
