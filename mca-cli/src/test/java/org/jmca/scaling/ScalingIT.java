@@ -91,7 +91,8 @@ public class ScalingIT {
         int log = Integer.numberOfTrailingZeros(nPes);
         assertThat(steps.barrier).as("steps of a barrier").isBetween(2, log + 2);
         assertThat(steps.small).as("steps of a small allReduce").isBetween(2, log + 2);
-        assertThat(steps.large).as("steps of a large allReduce").isBetween(steps.small, 3 * log + 6);
+        // The opening exchange, then a reduce-scatter and an all-gather whose transfers each need a handshake.
+        assertThat(steps.large).as("steps of a large allReduce").isBetween(steps.small, 5 * log + 6);
         assertThat(connections).as("connections").isBetween(2, 2 * log + 4);
         assertThat(nativeBytes + arrayBytes)
                 .as("buffer memory")

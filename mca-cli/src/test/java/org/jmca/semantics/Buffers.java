@@ -3,7 +3,7 @@ package org.jmca.semantics;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jmca.shmem.Shmem;
@@ -20,7 +20,7 @@ final class Buffers implements AutoCloseable {
 
     private final Arena shared = Arena.ofShared();
     private final Arena confined = Arena.ofConfined();
-    private final Map<Type<?>, SymmetricArray<?>> symmetric = new IdentityHashMap<>();
+    private final Map<Type<?>, SymmetricArray<?>> symmetric = new HashMap<>();
     private final MemorySegment sharedMemory;
     private final MemorySegment confinedMemory;
     private long used;

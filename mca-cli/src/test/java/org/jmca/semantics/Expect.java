@@ -17,6 +17,10 @@ final class Expect {
         }
     }
 
+    static void equal(int actual, int expected, String what) {
+        equal((long) actual, (long) expected, what);
+    }
+
     static void equal(long actual, long expected, String what) {
         if (actual != expected) {
             throw new AssertionError(what + " is " + actual + ", not " + expected);

@@ -117,7 +117,7 @@ final class OrderChecks {
             Write how = WRITES.get(round % WRITES.size());
             int toTarget = pe.common.nextInt(pe.count);
             int toWitness = pe.common.nextInt(pe.count);
-            long value = round + 1;
+            long value = round + 1L;
             Writer writer = new Writer(data, spare, pe.after(toTarget));
             if (round / WRITES.size() % 2 == 0) {
                 writer.write(how, value - 1, value, 0);

@@ -69,8 +69,16 @@ final class ThreadChecks {
         if (holder) {
             lock.unlock();
         }
-        lock.lock(); // Those that gave up hold nobody up.
-        lock.unlock();
+        passThrough(lock); // Those that gave up hold nobody up.
+    }
+
+    private static void passThrough(SymmetricLock lock) {
+        lock.lock();
+        try {
+            Thread.yield();
+        } finally {
+            lock.unlock();
+        }
     }
 
     static void interrupts(Pe pe) throws Exception {
@@ -104,8 +112,7 @@ final class ThreadChecks {
         pe.shmem.barrier();
         longs.on(pe.after(1)).get(0, Span.of(fetched));
         int added = ints.on(pe.after(1)).getAndAdd(0, 0);
-        lock.lock();
-        lock.unlock();
+        passThrough(lock);
         long members = pe.world.allReduce(1, Op.SUM);
         lock.free();
         longs.free();

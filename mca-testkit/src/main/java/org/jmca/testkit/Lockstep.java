@@ -1,8 +1,10 @@
 package org.jmca.testkit;
 
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.jmca.shmem.Shmem;
+import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +18,19 @@ final class Lockstep {
     private static final int IDLE_POLLS = 4;
 
     private final SimNode[] nodes;
-    private final AtomicInteger arrivals = new AtomicInteger();
     private volatile boolean on;
     private volatile int round;
+    private volatile int measurements;
+    private volatile int steps;
 
     // Guarded by this.
     private final @Nullable Thread[] callers;
     private final int[] vainPolls;
+    private CountDownLatch nextRound = new CountDownLatch(1);
     private int waiting;
     private boolean held;
     private int firstRound;
-    private int steps;
+    private int arrived;
 
     Lockstep(SimNode[] nodes) {
         this.nodes = nodes;
@@ -35,45 +39,50 @@ final class Lockstep {
     }
 
     int measure(Shmem shmem, Runnable operation) {
-        Progress progress = shmem.module(Progress.class).orElseThrow();
-        meet(progress, this::begin);
-        enter(shmem.myPe());
+        CountDownLatch start = arrive(shmem.myPe());
+        while (start.getCount() > 0) {
+            shmem.module(Job.class).orElseThrow().check();
+            await(start);
+        }
         operation.run();
-        meet(progress, this::end);
-        synchronized (this) {
-            return steps;
-        }
-    }
-
-    /** Waits for all PEs without a message. The last to come runs the action, and its extra arrival frees them. */
-    private void meet(Progress progress, Runnable action) {
-        int perMeeting = nodes.length + 1;
-        int arrival = arrivals.incrementAndGet();
-        int all = Math.ceilDiv(arrival, perMeeting) * perMeeting;
-        if (arrival == all - 1) {
-            action.run();
-            arrivals.incrementAndGet();
-        }
-        for (long wait = Progress.START; arrivals.get() < all; ) {
+        int ended = finish();
+        Progress progress = shmem.module(Progress.class).orElseThrow();
+        for (long wait = Progress.START; measurements == ended; ) {
             wait = progress.idle(wait, "the other PEs, to count steps");
         }
+        return steps;
     }
 
-    private synchronized void begin() {
-        Arrays.fill(callers, null);
-        restart();
-        firstRound = ++round;
-        on = true;
-    }
-
-    private synchronized void enter(int pe) {
+    /** The last PE to arrive begins the first round. */
+    private synchronized CountDownLatch arrive(int pe) {
+        CountDownLatch start = nextRound;
         callers[pe] = Thread.currentThread();
+        if (++arrived == nodes.length) {
+            arrived = 0;
+            firstRound = advanceRound();
+            on = true;
+            restart();
+        }
+        return start;
     }
 
-    private synchronized void end() {
-        on = false;
-        steps = round - firstRound;
-        restart();
+    /** Returns how many measurements had ended before this one. The last PE to finish ends it. */
+    private synchronized int finish() {
+        int before = measurements;
+        if (++arrived == nodes.length) {
+            arrived = 0;
+            on = false;
+            steps = round - firstRound;
+            restart();
+            measurements = before + 1;
+        }
+        return before;
+    }
+
+    private int advanceRound() {
+        int next = round + 1;
+        round = next;
+        return next;
     }
 
     int round() {
@@ -102,15 +111,35 @@ final class Lockstep {
         }
     }
 
+    /**
+     * Notes a poll in vain. A PE that waits sleeps here, in progress context, until the next round: nothing can reach
+     * it before, and a thousand polling PEs would leave no time for those that have work.
+     */
     void foundNothing(int pe) {
-        if (on) {
-            synchronized (this) {
-                boolean waits = callers[pe] == Thread.currentThread() && ++vainPolls[pe] == IDLE_POLLS;
-                if (on && waits && ++waiting == nodes.length && held) {
-                    round++;
-                    restart();
-                }
-            }
+        CountDownLatch next = on ? countVainPoll(pe) : null;
+        if (next != null) {
+            await(next);
+        }
+    }
+
+    private synchronized @Nullable CountDownLatch countVainPoll(int pe) {
+        if (!on || !Thread.currentThread().equals(callers[pe]) || ++vainPolls[pe] < IDLE_POLLS) {
+            return null;
+        }
+        if (vainPolls[pe] == IDLE_POLLS && ++waiting == nodes.length && held) {
+            advanceRound();
+            restart();
+            return null;
+        }
+        return nextRound;
+    }
+
+    /** Gives up now and then, so that the caller can notice a failure. */
+    private static void await(CountDownLatch latch) {
+        try {
+            boolean _ = latch.await(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -121,5 +150,7 @@ final class Lockstep {
         for (SimNode node : nodes) {
             node.signal();
         }
+        nextRound.countDown();
+        nextRound = new CountDownLatch(1);
     }
 }

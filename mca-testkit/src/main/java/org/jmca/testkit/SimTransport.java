@@ -165,7 +165,7 @@ final class SimTransport implements Transport {
 
     /** Reports a lost peer once all that it had sent is delivered. */
     private void reportLosses() {
-        for (SimNode peer : node.lost) {
+        for (SimNode peer : List.copyOf(node.lost)) {
             if (node.inbound.stream().noneMatch(link -> link.source() == peer && link.peek() != null)) {
                 node.lost.remove(peer);
                 job.peerFailed(peer.pe(), peer.isKilled() ? "the fabric has killed it" : "it has left the fabric");

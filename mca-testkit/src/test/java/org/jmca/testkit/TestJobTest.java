@@ -2,7 +2,6 @@ package org.jmca.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -147,10 +146,10 @@ public class TestJobTest {
                 shmem.barrier();
             }
         });
-        open.forEach(shmem -> catchThrowable(() -> {
+        open.forEach(shmem -> {
             shmem.abort(new Exception("the test is over"));
             shmem.close();
-        }));
+        });
         assertThat(outcome.failure().orElseThrow()).hasMessageContaining("PE 1 ended without closing");
         assertThat(outcome.thrownBy(0)).containsInstanceOf(PeerFailedException.class);
     }
