@@ -112,14 +112,15 @@ final class Lockstep {
     }
 
     /**
-     * Notes a poll in vain. A PE that waits sleeps here, in progress context, until the next round: nothing can reach
+     * Notes a poll in vain, and returns whether steps are being counted. A PE that waits sleeps here, in progress context, until the next round: nothing can reach
      * it before, and a thousand polling PEs would leave no time for those that have work.
      */
-    void foundNothing(int pe) {
+    boolean foundNothing(int pe) {
         CountDownLatch next = on ? countVainPoll(pe) : null;
         if (next != null) {
             await(next);
         }
+        return on;
     }
 
     private synchronized @Nullable CountDownLatch countVainPoll(int pe) {

@@ -11,6 +11,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** One PE's socket in the fabric: all of it that other PEs touch. It exists before the PE starts and after it ends. */
 final class SimNode {
@@ -35,6 +37,7 @@ final class SimNode {
     private final AtomicLong messages = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
     private final Semaphore doorbell = new Semaphore(0);
+    private volatile @Nullable Thread dozer;
     private volatile boolean news;
     private volatile boolean gone;
     private volatile boolean killed;
@@ -90,6 +93,16 @@ final class SimNode {
     void signal() {
         news = true;
         wake();
+        LockSupport.unpark(dozer);
+    }
+
+    /** Sleeps until there is news, or the time is up. */
+    void doze(long nanos) {
+        dozer = Thread.currentThread();
+        if (!news) {
+            LockSupport.parkNanos(nanos);
+        }
+        dozer = null;
     }
 
     boolean hasNews() {

@@ -18,6 +18,9 @@ import org.jmca.spi.sbgp.PortPairs;
 /** One PE's transport on the fabric. */
 final class SimTransport implements Transport {
     private static final int BATCH = 32;
+    private static final int THRONG = 100;
+    private static final int POLLS_PER_DOZE = 2;
+    private static final long DOZE_NANOS_PER_PE = 400_000;
     private static final long NEVER = Long.MAX_VALUE / 2;
 
     /** Not 0, and aligned no better than promised. */
@@ -32,6 +35,7 @@ final class SimTransport implements Transport {
     private final Receiver receiver;
     private final PortPairs portPairs;
     private final Whims whims;
+    private final Thread main = Thread.currentThread();
     private final List<SimLink> outbound = new CopyOnWriteArrayList<>();
     private final List<SimRail> rails = new CopyOnWriteArrayList<>();
     private final MemorySegment buffer = Arena.ofAuto().allocate(PAYLOAD_OFFSET + SimLink.LARGEST_PAYLOAD, 64);
@@ -40,6 +44,7 @@ final class SimTransport implements Transport {
     private volatile long nextDue = System.nanoTime() + NEVER;
 
     private long dueIn;
+    private int vainPolls;
 
     SimTransport(Simulation simulation, SimNode node, Context context) {
         this.simulation = simulation;
@@ -88,10 +93,19 @@ final class SimTransport implements Transport {
             }
             nextDue = now + dueIn;
         }
-        if (work == 0) {
-            simulation.lockstep().foundNothing(node.pe());
+        if (work > 0) {
+            vainPolls = 0;
+        } else if (!simulation.lockstep().foundNothing(node.pe())) {
+            dozeIfThronged();
         }
         return work;
+    }
+
+    /** A poll never waits in a real transport. But hundreds of PEs that poll leave no time for the one they wait for. */
+    private void dozeIfThronged() {
+        if (job.nPes() >= THRONG && Thread.currentThread().equals(main) && ++vainPolls % POLLS_PER_DOZE == 0) {
+            node.doze(Math.min(job.nPes() * DOZE_NANOS_PER_PE, nextDue - System.nanoTime()));
+        }
     }
 
     private int deliver(long now) {
