@@ -94,9 +94,7 @@ public class ScalingIT {
         // The opening exchange, then a reduce-scatter and an all-gather whose transfers each need a handshake.
         assertThat(steps.large).as("steps of a large allReduce").isBetween(steps.small, 5 * log + 6);
         assertThat(connections).as("connections").isBetween(2, 2 * log + 4);
-        assertThat(nativeBytes + arrayBytes)
-                .as("buffer memory")
-                .isBetween(1L, POOL_BYTES + PEER_BYTES * connections);
+        assertThat(nativeBytes + arrayBytes).as("buffer memory").isBetween(1L, POOL_BYTES + PEER_BYTES * connections);
         assertThat(outcome.lookups()).as("look-ups").isBetween((long) nPes - 1, (long) nPes * log);
     }
 
