@@ -110,7 +110,9 @@ public class ClusterIT {
     public void aMissingLibpmixIsExplained() {
         String job = MPIRUN + " -n 2 \"$JAVA\" -Dmca.pmi_pmix_library=/no/libpmix.so -jar \"$PROGRAM\" size";
         Jobs.Result result = script(0, job).run().expect(1);
-        assertThat(result.err()).contains("libpmix").doesNotContain("\tat ");
+        assertThat(result.err())
+                .contains("/no/libpmix.so cannot be loaded", "pmi_pmix_library")
+                .doesNotContain("\tat ");
         assertThat(result.out()).doesNotContain("a job of");
     }
 

@@ -1,6 +1,5 @@
 package org.jmca.pmi.pmix;
 
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jmca.component.Component;
 import org.jmca.component.Context;
@@ -19,7 +18,6 @@ public final class PmixComponent implements Component<Launcher> {
     private static final String JOINED_PROPERTY = "jmca.pmix.joined";
 
     private String libraryName = "";
-    private @Nullable Libpmix library;
     private @Nullable PmixLauncher launcher;
 
     /** For {@link java.util.ServiceLoader}. */
@@ -53,13 +51,6 @@ public final class PmixComponent implements Component<Launcher> {
         if (!context.environment().containsKey("PMIX_NAMESPACE")) {
             throw new Declined("not started by Open MPI's mpirun or srun --mpi=pmix");
         }
-        try {
-            library = new Libpmix(libraryName);
-        } catch (LinkageError e) {
-            String cause = e.toString().lines().limit(2).collect(Collectors.joining(" "));
-            throw new Declined("cannot load " + libraryName + " through JNA (" + cause + "). Install libpmix or set"
-                    + " pmi_pmix_library; if /tmp is mounted noexec, give JNA another folder with -Djna.tmpdir");
-        }
     }
 
     @Override
@@ -68,10 +59,22 @@ public final class PmixComponent implements Component<Launcher> {
             throw new SetupException(
                     "this PE has joined its job already: a launched process can call Shmem.init or Shmem.run only once");
         }
-        PmixLauncher joined = new PmixLauncher(Objects.requireNonNull(library));
+        PmixLauncher joined = new PmixLauncher(load());
         launcher = joined;
         context.log().log(Log.INFO, "PE " + joined.myPe() + " of " + joined.nPes() + ", through " + libraryName);
         return joined;
+    }
+
+    /** A failure is an error, since no other component can join this launcher's job. */
+    private Libpmix load() {
+        try {
+            return new Libpmix(libraryName);
+        } catch (LinkageError e) {
+            String cause = e.toString().lines().limit(2).collect(Collectors.joining(" "));
+            throw new SetupException("the launcher offers PMIx, but " + libraryName + " cannot be loaded through JNA ("
+                    + cause + "). Install libpmix or set pmi_pmix_library; if /tmp is mounted noexec, give JNA"
+                    + " another folder with -Djna.tmpdir");
+        }
     }
 
     @Override
