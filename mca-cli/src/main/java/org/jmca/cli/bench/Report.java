@@ -5,8 +5,6 @@ import java.util.Locale;
 
 /** Prints each figure as soon as it is known, as a table or as CSV. With CSV, the rest goes to standard error. */
 record Report(PrintStream out, PrintStream errors, boolean csv) {
-    private static final String COLUMNS = "%12s %12s %12s %14s %12s%n";
-
     void begin(int nPes, long clockNanos) {
         (csv ? errors : out)
                 .println(nPes + " PEs; one-sided tests go from PE 0 to PE " + (nPes - 1)
@@ -23,7 +21,7 @@ record Report(PrintStream out, PrintStream errors, boolean csv) {
         } else {
             out.println();
             out.println(title);
-            out.printf(COLUMNS, "bytes", "median ns", "99% ns", "operations/s", "MB/s");
+            out.printf("%12s %12s %12s %14s %12s%n", "bytes", "median ns", "99% ns", "operations/s", "MB/s");
         }
     }
 

@@ -6,11 +6,7 @@ import java.util.Optional;
 /** The launchers that say in the environment how many tasks they started, the innermost first. */
 public enum ForeignLauncher {
     MCA_RUN("mca run", WireMessage.SIZE_VARIABLE, "Do not exclude pmi/wire."),
-    MPIRUN(
-            "mpirun",
-            "OMPI_COMM_WORLD_SIZE",
-            "It needs pmi/pmix: install libpmix and keep mca-pmi-pmix on the class path. \"mca info pmi\" says what is"
-                    + " missing."),
+    MPIRUN("mpirun", "OMPI_COMM_WORLD_SIZE", "It needs pmi/pmix: keep mca-pmi-pmix on the class path, and selected."),
     PMI(
             "a PMI launcher",
             "PMI_SIZE",

@@ -27,7 +27,6 @@ final class Inbox {
 
     /** One sender's messages and credit. Amounts are totals since the start, in bytes with the overhead. */
     private static final class Source {
-        final int pe;
         final Queue<Arrived> messages = new ArrayDeque<>();
         boolean hasTurn;
         byte @Nullable [] partial;
@@ -36,10 +35,6 @@ final class Inbox {
         long received;
         long reported;
         long needed;
-
-        Source(int pe) {
-            this.pe = pe;
-        }
     }
 
     Inbox(Services services, Settings settings) {
@@ -171,7 +166,7 @@ final class Inbox {
     private Source sourceOf(int pe) {
         Source source = sources[pe];
         if (source == null) {
-            source = new Source(pe);
+            source = new Source();
             sources[pe] = source;
         }
         return source;

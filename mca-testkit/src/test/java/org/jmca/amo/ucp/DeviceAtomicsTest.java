@@ -54,7 +54,7 @@ public class DeviceAtomicsTest {
                 swappedOut += first.getAndSet(4, bit);
             }
             shmem.barrier();
-            long all = (1L << 3 * rounds) - 1;
+            long all = (1L << (3 * rounds)) - 1;
             assertThat(IntStream.range(0, 4).mapToLong(first::getAtomic)).containsExactly(3L * rounds, all, ~all, all);
             assertThat(shmem.world().allReduce(swappedOut, Op.SUM) + first.getAtomic(4))
                     .isEqualTo(all);

@@ -2,7 +2,6 @@ package org.jmca.spml.ikrit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -154,7 +153,7 @@ public class CorruptTransfersTest {
             before.on(next).put(0, 7);
             // The refusals of the noise may be reported by any quiet until all links have been emptied.
             for (int hop = 0; hop < 3; hop++) {
-                catchThrowable(shmem::quiet);
+                quietDespiteRefusals(shmem);
                 IntStream.range(0, 3).forEach(pe -> shmem.send(pe, new byte[0]));
                 IntStream.range(0, 3).forEach(shmem::receive);
             }
@@ -162,8 +161,16 @@ public class CorruptTransfersTest {
             assertThat(before.slice(1, 63).toArray()).containsOnly(0);
             assertThat(after.toArray()).containsOnly(0);
             assertThat(exposed.toArray()).isNotEqualTo(new long[1024]);
-            catchThrowable(shmem::quiet);
+            quietDespiteRefusals(shmem);
         });
+    }
+
+    private static void quietDespiteRefusals(Shmem shmem) {
+        try {
+            shmem.quiet();
+        } catch (ShmemException e) {
+            assertThat(e).hasMessageContaining("refused");
+        }
     }
 
     private static void sendNoise(Tap<?> tap, SplittableRandom random, long start) {

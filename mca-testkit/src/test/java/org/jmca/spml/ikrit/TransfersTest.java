@@ -138,8 +138,8 @@ public class TransfersTest {
         TestJob job = twoHosts(fabric).set("spml_ikrit_free_list_num", 0).set("spml_ikrit_free_list_max", 1);
         job.run(shmem -> {
             int length = 3000;
-            LongArray source = shmem.allocateLongs(4 * length);
-            RemoteLongs remote = shmem.allocateLongs(4 * length).on(1 - shmem.myPe());
+            LongArray source = shmem.allocateLongs(4L * length);
+            RemoteLongs remote = shmem.allocateLongs(4L * length).on(1 - shmem.myPe());
             Threads.run(4, thread -> {
                 long at = (long) thread * length;
                 for (int round = 0; round < 5; round++) {
