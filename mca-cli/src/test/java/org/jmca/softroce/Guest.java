@@ -19,7 +19,8 @@ final class Guest {
     /** Packs the tests' class path and IntegerSort into jars, as a cache of loaded classes needs, and makes one. */
     Guest() throws IOException {
         folder = Files.createTempDirectory(Path.of(Jobs.testClasses()).getParent(), "softroce");
-        List<String> entries = new ArrayList<>(List.of(System.getProperty("java.class.path").split(":", 0)));
+        List<String> entries =
+                new ArrayList<>(List.of(System.getProperty("java.class.path").split(":", 0)));
         String example = folder.resolve("example").toString();
         String source = Jobs.root().resolve("examples/IntegerSort.java").toString();
         tool("javac", "-proc:none", "-cp", String.join(":", entries), "-d", example, source);
@@ -40,7 +41,10 @@ final class Guest {
         Path cache = folder.resolve("classes.aot");
         List<String> rehearsal = new ArrayList<>(java);
         rehearsal.addAll(List.of("-XX:AOTCacheOutput=" + cache, Rehearsal.class.getName()));
-        Jobs.command(rehearsal.toArray(String[]::new)).timeout(Duration.ofMinutes(3)).run().expect(0);
+        Jobs.command(rehearsal.toArray(String[]::new))
+                .timeout(Duration.ofMinutes(3))
+                .run()
+                .expect(0);
         java.add("-XX:AOTCache=" + cache);
     }
 
@@ -63,7 +67,9 @@ final class Guest {
     }
 
     private static void tool(String name, String... arguments) {
-        require(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments) == 0, name + " works");
+        require(
+                ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments) == 0,
+                name + " works");
     }
 
     /** An assertion that costs the guest no library to load. */

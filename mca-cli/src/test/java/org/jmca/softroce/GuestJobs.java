@@ -165,8 +165,7 @@ public final class GuestJobs {
     }
 
     private static void scarcity() {
-        TestJob job = verbs(3)
-                .set("btl_verbs_credits", 1)
+        TestJob job = verbs(3).set("btl_verbs_credits", 1)
                 .set("btl_verbs_queue_depth", 2)
                 .set("btl_verbs_send_buffers", 1)
                 .set("btl_verbs_receive_buffers", 2)
@@ -197,25 +196,28 @@ public final class GuestJobs {
     }
 
     private static void memlockAtAllocation() throws Exception {
-        withMemlock(Long.toString(32 << 20), () -> verbs(2).run(shmem -> {
-            try {
-                shmem.allocateBytes(33 << 20);
-                require(false, "an allocation past the limit throws");
-            } catch (ShmemException e) {
-                requireMemlockMessage(e, "32768 KiB");
-            }
-            LongArray small = shmem.allocateLongs(1);
-            small.on(1 - shmem.myPe()).put(0, 7);
-            shmem.barrier();
-            require(small.get(0) == 7, "the job goes on");
-        }));
+        withMemlock(
+                Long.toString(32 << 20),
+                () -> verbs(2).run(shmem -> {
+                    try {
+                        shmem.allocateBytes(33 << 20);
+                        require(false, "an allocation past the limit throws");
+                    } catch (ShmemException e) {
+                        requireMemlockMessage(e, "32768 KiB");
+                    }
+                    LongArray small = shmem.allocateLongs(1);
+                    small.on(1 - shmem.myPe()).put(0, 7);
+                    shmem.barrier();
+                    require(small.get(0) == 7, "the job goes on");
+                }));
     }
 
     private static void requireMemlockMessage(Throwable error, String limit) {
         String message = String.valueOf(error.getMessage());
         System.out.println(message);
         require(
-                message.matches("(?s).*\\(memlock\\) is " + limit + ", and this PE needs at least \\d+ KiB.*ulimit -l.*"),
+                message.matches(
+                        "(?s).*\\(memlock\\) is " + limit + ", and this PE needs at least \\d+ KiB.*ulimit -l.*"),
                 "the message names limit, need and remedy");
     }
 
@@ -230,7 +232,9 @@ public final class GuestJobs {
 
     private static void setMemlock(String bytes) throws IOException, InterruptedException {
         String pid = Long.toString(ProcessHandle.current().pid());
-        Process prlimit = new ProcessBuilder("prlimit", "--pid", pid, "--memlock=" + bytes + ":").inheritIO().start();
+        Process prlimit = new ProcessBuilder("prlimit", "--pid", pid, "--memlock=" + bytes + ":")
+                .inheritIO()
+                .start();
         require(prlimit.waitFor() == 0, "prlimit works");
     }
 }

@@ -20,7 +20,8 @@ public final class Rehearsal {
                 for (JarEntry entry : jar.stream().toList()) {
                     String name = entry.getName();
                     if (name.endsWith(".class") && UNREACHED.stream().anyMatch(name::startsWith)) {
-                        Class.forName(name.replace(".class", "").replace('/', '.'), false, Rehearsal.class.getClassLoader());
+                        Class.forName(
+                                name.replace(".class", "").replace('/', '.'), false, Rehearsal.class.getClassLoader());
                     }
                 }
             }

@@ -64,8 +64,11 @@ public class SoftRoceIT {
     }
 
     private String section(String name) {
-        Matcher section = Pattern.compile("(?ms)^== " + name + " at .*?(?=^== )").matcher(transcript);
-        assertThat(section.find()).as("the guest finished '%s':%n%s", name, transcript).isTrue();
+        Matcher section =
+                Pattern.compile("(?ms)^== " + name + " at .*?(?=^== )").matcher(transcript);
+        assertThat(section.find())
+                .as("the guest finished '%s':%n%s", name, transcript)
+                .isTrue();
         return section.group();
     }
 }
