@@ -8,7 +8,7 @@ import com.sun.jna.Native;
  * data path is not here: it consists of pointers in each device's context, which {@link Downcalls} calls.
  */
 interface Ibverbs extends Library {
-    /** @throws LinkageError if JNA or the library cannot be loaded */
+    /** Loads the library, or throws a {@link LinkageError} if it or JNA cannot be loaded. */
     static Ibverbs load() {
         return Native.load("libibverbs.so.1", Ibverbs.class);
     }

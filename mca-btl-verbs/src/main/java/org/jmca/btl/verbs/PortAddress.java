@@ -20,7 +20,7 @@ record PortAddress(int lid, Gid gid, int datagramPair) {
                 .collect(Collectors.joining(";"));
     }
 
-    /** @throws IllegalArgumentException if the text has no address at that position */
+    /** Throws an {@link IllegalArgumentException} if the text has no address at that position. */
     static PortAddress parse(String text, int position) {
         String[] ports = text.split(";", -1);
         String[] fields = (position < ports.length ? ports[position] : "").split(",", -1);
