@@ -104,7 +104,7 @@ public class CompositionTest {
             return largestSharedMapping();
         });
 
-        assertThat(largest.getFirst()).isBetween(4 * 48L << 20, 4 * 49L << 20);
+        assertThat(largest.getFirst()).isBetween(192L << 20, 193L << 20);
     }
 
     public void theSmallestStagesStillCarryEverything() {

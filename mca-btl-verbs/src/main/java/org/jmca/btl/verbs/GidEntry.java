@@ -16,7 +16,7 @@ record GidEntry(int index, Gid gid, RdmaPort.Link link, String networkInterface,
     private static final Comparator<GidEntry> BEST_FIRST = Comparator.comparing(
                     (GidEntry entry) -> entry.link == RdmaPort.Link.ROCE_V1)
             .thenComparing(entry -> !(entry.gid.ip() instanceof Inet4Address))
-            .thenComparing(GidEntry::index);
+            .thenComparingInt(GidEntry::index);
 
     /** Picks the entry to use. The order of a RoCE table differs from host to host, so no fixed index would do. */
     static Optional<GidEntry> choose(List<GidEntry> table, Settings settings) {

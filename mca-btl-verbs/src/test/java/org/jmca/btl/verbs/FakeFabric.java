@@ -41,6 +41,7 @@ final class FakeFabric {
     int lastNumber;
 
     /** A copy of a work request. */
+    @SuppressWarnings("ArrayRecordComponent") // Requests are never compared.
     record Request(MemorySegment fields, long local, int length, byte[] inline) {
         boolean has(int flag) {
             return (SEND_WR_FLAGS.get(fields) & flag) != 0;
