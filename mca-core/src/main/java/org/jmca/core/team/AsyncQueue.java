@@ -135,12 +135,17 @@ public final class AsyncQueue {
             }
             return state != Step.State.WAITING;
         } catch (RuntimeException | Error e) {
-            if (step != null) {
-                // The others are in the middle of this collective, and would wait for ever.
-                exchange.services.job().fail("its part of " + exchange + " threw " + e);
-            }
-            end(head, e);
+            end(head, step == null ? e : explain(e));
             return true;
+        }
+    }
+
+    /** What the future of a collective that was left half way fails with. */
+    private Throwable explain(Throwable thrown) {
+        try {
+            return exchange.broken(thrown);
+        } catch (RuntimeException jobEnded) {
+            return jobEnded;
         }
     }
 

@@ -127,8 +127,11 @@ final class Exchange {
         return call() + " on " + teamName;
     }
 
-    /** Fails the job if a step has thrown, since the others are in the middle of it and would wait for ever. */
-    private RuntimeException broken(RuntimeException thrown) {
+    /**
+     * Fails the job if a step has thrown, since the others are in the middle of it and would wait for ever. If the job
+     * has ended for another reason, it throws that instead.
+     */
+    <T extends Throwable> T broken(T thrown) {
         services.job().checkAfterSuspicion();
         services.job().fail("its part of " + this + " went wrong: " + thrown.getMessage());
         return thrown;
