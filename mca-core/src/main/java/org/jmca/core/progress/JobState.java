@@ -133,10 +133,17 @@ public final class JobState implements Job {
 
     /**
      * Makes memory of a confined arena accessible to progress threads for the length of a blocking call. Its owner is
-     * in that call and cannot free it. The only early way out is {@link #check}, which ends all loans first.
+     * in that call and cannot free it. Every early way out, such as {@link #check}, ends all loans first.
      */
     public MemorySegment borrow(MemorySegment confined) {
         return confined.reinterpret(loans, null);
+    }
+
+    /** Takes back all that was {@linkplain #borrow borrowed}. Only for a job that has stopped. */
+    public void endLoans() {
+        synchronized (loans) {
+            Arenas.close(loans);
+        }
     }
 
     /** From now on only the calling thread may wait: the others find the PE closed. */
@@ -170,9 +177,7 @@ public final class JobState implements Job {
         if (cause == null && !closed && Thread.currentThread().equals(closing)) {
             return;
         }
-        synchronized (loans) {
-            Arenas.close(loans);
-        }
+        endLoans();
         if (cause != null && cause.kind() == Ending.Kind.EXIT) {
             // The process is about to end; an exception now would only be noise.
             Threads.waitUntil(() -> exitReturned, EXIT_PATIENCE);

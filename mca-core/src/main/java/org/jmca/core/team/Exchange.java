@@ -134,6 +134,7 @@ final class Exchange {
     <T extends Throwable> T broken(T thrown) {
         services.job().checkAfterSuspicion();
         services.job().fail("its part of " + this + " went wrong: " + thrown.getMessage());
+        services.job().endLoans();
         return thrown;
     }
 
