@@ -130,8 +130,8 @@ public final class AsyncQueue {
                 step = head.operation().data().get();
             } else if (state == Step.State.DONE) {
                 end(head, null);
-            } else if (exchanging) {
-                exchange.checkDepartures();
+            } else {
+                exchange.checkDepartures(exchanging);
             }
             return state != Step.State.WAITING;
         } catch (RuntimeException | Error e) {
@@ -143,7 +143,7 @@ public final class AsyncQueue {
     /** What the future of a collective that was left half way fails with. */
     private Throwable explain(Throwable thrown) {
         try {
-            return exchange.broken(thrown);
+            return exchange.broken(thrown, exchanging);
         } catch (RuntimeException jobEnded) {
             return jobEnded;
         }

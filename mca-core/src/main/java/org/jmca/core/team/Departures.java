@@ -3,7 +3,9 @@ package org.jmca.core.team;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jmca.core.progress.Ending;
 import org.jmca.core.progress.JobState;
 import org.jmca.spi.btl.Channel;
@@ -12,6 +14,7 @@ import org.jmca.spi.btl.Network;
 /**
  * Finds a PE that closes while others are in a collective, on any team. A PE whose {@code close} has to wait tells its
  * successor in each team how many collectives it took part in. Some waiting member always follows a closing one.
+ * Where {@code close} has cut another thread's collective short, some members may yet finish it, so all are told.
  */
 public final class Departures {
     /** Closed teams count too, since try-with-resources closes a team before the Shmem. */
@@ -21,16 +24,21 @@ public final class Departures {
     private final Channel channel;
     private final Map<Long, Departure> heard = new ConcurrentHashMap<>();
     private final Deque<Farewell> closedTeams = new ArrayDeque<>();
+    private final Queue<Farewell> abandoned = new ConcurrentLinkedQueue<>();
     private volatile boolean any;
 
-    private record Departure(int pe, long collectives) {}
+    private record Departure(int pe, long collectives) {
+        Departure earlier(Departure other) {
+            return collectives <= other.collectives ? this : other;
+        }
+    }
 
-    private record Farewell(int successor, long teamId, long collectives) {}
+    private record Farewell(int to, long teamId, long collectives) {}
 
     public Departures(JobState job, Network network) {
         this.job = job;
         this.channel = network.channel("core.departures", (source, _, teamId, collectives, _, _, _, _, _) -> {
-            heard.put(teamId, new Departure(source, collectives));
+            heard.merge(teamId, new Departure(source, collectives), Departure::earlier);
             any = true;
         });
     }
@@ -49,10 +57,24 @@ public final class Departures {
         }
     }
 
-    void check(Exchange waiting) {
+    /** Notes that this PE has left the team's collective of that number half way. */
+    void abandon(Exchange team, long collective) {
+        for (int pe : team.pes) {
+            abandoned.add(new Farewell(pe, team.teamId, collective));
+        }
+    }
+
+    /** Call it again and again: a thread may take a while to find the PE closed. */
+    void announceAbandoned() {
+        for (Farewell farewell; (farewell = abandoned.poll()) != null; ) {
+            send(farewell);
+        }
+    }
+
+    void check(Exchange waiting, long collective) {
         if (any) {
             Departure departure = heard.get(waiting.teamId);
-            if (departure != null && departure.collectives() <= waiting.sequence()) {
+            if (departure != null && departure.collectives() <= collective) {
                 String message = waiting.mismatch(job.myPe(), waiting.call(), departure.pe(), "close()");
                 job.end(Ending.deadlock(job.myPe(), message));
                 job.check();
@@ -65,8 +87,8 @@ public final class Departures {
     }
 
     private void send(Farewell farewell) {
-        if (farewell.successor() != job.myPe()) {
-            channel.post(farewell.successor(), 0, farewell.teamId(), farewell.collectives(), 0, 0);
+        if (farewell.to() != job.myPe()) {
+            channel.post(farewell.to(), 0, farewell.teamId(), farewell.collectives(), 0, 0);
         }
     }
 }

@@ -70,11 +70,11 @@ final class Exchange {
             Step step = start();
             long wait = Progress.START;
             for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
-                checkDepartures();
+                checkDepartures(true);
                 wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
             }
         } catch (RuntimeException e) {
-            throw broken(e);
+            throw broken(e, true);
         }
         progress.flush();
         verify();
@@ -85,17 +85,18 @@ final class Exchange {
         try {
             long wait = Progress.START;
             for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
+                checkDepartures(false);
                 wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
             }
         } catch (RuntimeException e) {
-            throw broken(e);
+            throw broken(e, false);
         }
         progress.flush();
     }
 
-    /** Throws if a member has closed and so will never enter the current exchange. */
-    void checkDepartures() {
-        services.departures().check(this);
+    /** Throws if a member has closed and so will never do its part of the current collective. */
+    void checkDepartures(boolean exchanging) {
+        services.departures().check(this, current(exchanging));
     }
 
     Levels levels() {
@@ -131,11 +132,17 @@ final class Exchange {
      * Fails the job if a step has thrown, since the others are in the middle of it and would wait for ever. If the job
      * has ended for another reason, it throws that instead.
      */
-    <T extends Throwable> T broken(T thrown) {
+    <T extends Throwable> T broken(T thrown, boolean exchanging) {
+        services.departures().abandon(this, current(exchanging));
         services.job().checkAfterSuspicion();
         services.job().fail("its part of " + this + " went wrong: " + thrown.getMessage());
         services.job().endLoans();
         return thrown;
+    }
+
+    /** The number of the collective under way, from 0. */
+    private long current(boolean exchanging) {
+        return exchanging ? sequence : sequence - 1;
     }
 
     private RuntimeException mismatch(Envelope.Call one, Envelope.Call other) {

@@ -79,6 +79,9 @@ public final class Teams {
                 services.departures()
                         .announce(open.stream().map(team -> team.exchange).toList());
             }
+            if (announced) {
+                services.departures().announceAbandoned();
+            }
             wait = services.progress().idle(wait, "the other PEs to close");
         }
         services.progress().flush();
