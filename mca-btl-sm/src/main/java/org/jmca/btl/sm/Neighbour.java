@@ -90,13 +90,15 @@ final class Neighbour implements Endpoint {
         }
         Inbox target = inbox();
         Handle handle = target == null ? null : target.segment(segment);
-        if (handle == null) {
+        if (target == null || handle == null) {
             throw cannotMap(segment, "it has no such segment", false);
         }
         try {
             mapped = SharedMemory.open(handle);
         } catch (IOException e) {
-            throw cannotMap(segment, String.valueOf(e.getMessage()), !handle.isOffered());
+            // A peer that only frees a segment retracts it first.
+            boolean leaving = !handle.isOffered() && handle.equals(target.segment(segment));
+            throw cannotMap(segment, String.valueOf(e.getMessage()), leaving);
         }
         setSegment(segment, mapped);
         return mapped;

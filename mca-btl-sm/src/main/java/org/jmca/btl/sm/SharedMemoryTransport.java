@@ -131,12 +131,18 @@ final class SharedMemoryTransport implements Transport {
 
     @Override
     public void expose(Segment segment) {
+        // A thread that raced with the withdrawal may have mapped a peer's former segment of this id once more.
+        unmap(segment);
         inbox.publish(segment.id(), segment.shared().handle());
     }
 
     @Override
     public void withdraw(Segment segment) {
         inbox.retract(segment.id());
+        unmap(segment);
+    }
+
+    private void unmap(Segment segment) {
         for (Neighbour neighbour : neighbours) {
             neighbour.unmap(segment.id());
         }

@@ -94,6 +94,24 @@ public class SharedMemoryTransportTest {
         }
     }
 
+    public void aMappingMadeDuringAWithdrawalDoesNotStandInForTheNextSegment() throws IOException {
+        try (var host = new Host("4k");
+                SharedMemory former = SharedMemory.create(4096);
+                SharedMemory next = SharedMemory.create(8192)) {
+            Endpoint endpoint = host.transport(0).endpoint(1);
+            host.transport(0).expose(new Segment(1, former));
+            host.transport(1).expose(new Segment(1, former));
+            host.transport(0).withdraw(new Segment(1, former));
+            assertThat(endpoint.map(1).byteSize()).isEqualTo(4096);
+            host.transport(1).withdraw(new Segment(1, former));
+
+            host.transport(0).expose(new Segment(1, next));
+            host.transport(1).expose(new Segment(1, next));
+
+            assertThat(endpoint.map(1).byteSize()).isEqualTo(8192);
+        }
+    }
+
     public void aClosedPeerIsReportedAfterItsLastMessages() {
         try (var host = new Host("4k")) {
             Endpoint watched = host.transport(0).endpoint(1);
