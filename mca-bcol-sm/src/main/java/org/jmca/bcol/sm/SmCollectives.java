@@ -72,9 +72,15 @@ final class SmCollectives implements Collectives {
     @Nullable
     SharedMemory accept(long id, int owner) {
         SharedMemory.Handle handle = offers.remove(id);
+        if (handle == null) {
+            return null;
+        }
         try {
-            return handle == null ? null : keep(SharedMemory.open(handle));
+            return keep(SharedMemory.open(handle));
         } catch (IOException e) {
+            if (handle.isOffered()) {
+                throw job.error("bcol/sm " + e.getMessage() + "; close the teams that are no longer needed");
+            }
             job.peerFailed(owner, "its shared memory is out of PE " + job.myPe() + "'s reach: " + e.getMessage());
             return null;
         }
