@@ -92,10 +92,12 @@ public final class SymmetricHeap implements Heap {
      *     other PEs may not have that segment.
      */
     public synchronized void free(Allocation allocation, Exposure exposure, boolean keepSmall) {
-        if (!live.remove(allocation)) {
+        if (!live.contains(allocation)) {
             return;
         }
+        // If this throws, the array is still accessible, and must be known so that it is not unmapped.
         allocation.kill();
+        live.remove(allocation);
         liveBytes -= allocation.local().byteSize();
         HeapSegment home = allocation.home;
         home.give(allocation.offset(), allocation.padded);

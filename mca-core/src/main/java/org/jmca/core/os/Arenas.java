@@ -1,7 +1,6 @@
 package org.jmca.core.os;
 
 import java.lang.foreign.Arena;
-import java.util.concurrent.locks.LockSupport;
 
 /** Closes shared arenas that other threads may be using. */
 public final class Arenas {
@@ -24,7 +23,7 @@ public final class Arenas {
                 if (attempt == ATTEMPTS) {
                     throw inUse;
                 }
-                LockSupport.parkNanos(PAUSE_NANOS);
+                Threads.park(PAUSE_NANOS);
             }
         }
     }

@@ -77,9 +77,21 @@ public final class Allocator {
         try {
             transfers.quiet();
             world.movements().sync(CallKind.FREE.signature(), allocation.number());
-            heap.free(allocation.memory(), exposure, true);
+            takeBack(allocation);
         } finally {
             world.leave();
+        }
+    }
+
+    /** The others have freed theirs, so if this PE cannot, the heaps are no longer alike. */
+    private void takeBack(Numbered allocation) {
+        try {
+            heap.free(allocation.memory(), exposure, true);
+        } catch (IllegalStateException inUse) {
+            job.fail("it could not free allocation number " + allocation.number() + " (" + inUse.getMessage()
+                    + "); finish I/O and native calls on an array's memory before freeing it");
+            job.check();
+            throw inUse;
         }
     }
 
