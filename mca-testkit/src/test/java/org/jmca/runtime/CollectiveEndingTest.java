@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.ShmemException;
@@ -14,7 +17,7 @@ import org.jmca.testkit.TestJob;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** Collectives that a member leaves half way. */
+/** How collectives end when a member leaves half way, or many end at once. */
 @Test(timeOut = 120_000)
 public class CollectiveEndingTest {
     @DataProvider
@@ -49,5 +52,27 @@ public class CollectiveEndingTest {
         assertThat(outcome.thrownBy(0).orElseThrow())
                 .isInstanceOf(ShmemException.class)
                 .hasMessageContainingAll("allReduce(1000 longs, SUM)", "PE 0 called close()");
+    }
+
+    public void aBurstOfEndingsCompletesFuturesInOrderThoughACallbackBlocks() {
+        TestJob.of(2).run(shmem -> {
+            CountDownLatch lastDone = new CountDownLatch(1);
+            List<CompletableFuture<Void>> futures = new ArrayList<>();
+            if (shmem.myPe() == 1) {
+                shmem.receive(0);
+            }
+            for (int i = 0; i < 50; i++) {
+                futures.add(shmem.world().syncAsync());
+            }
+            if (shmem.myPe() == 0) {
+                var _ = futures.getFirst().thenRun(() -> catchThrowable(lastDone::await));
+                shmem.send(1, new byte[0]);
+            }
+
+            futures.getLast().join();
+
+            assertThat(futures).allMatch(CompletableFuture::isDone);
+            lastDone.countDown();
+        });
     }
 }

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class CollectiveFuture extends CompletableFuture<Void> {
     private final AsyncQueue.Operation operation;
     private final AsyncQueue queue;
+
+    /** Completed when this future's thread is about to complete it. No application code depends on it. */
+    private final CompletableFuture<@Nullable Void> publishing = new CompletableFuture<>();
+
     private volatile @Nullable CollectiveFuture previous;
     private volatile @Nullable Throwable failure;
     private volatile boolean ended;
@@ -33,11 +37,19 @@ final class CollectiveFuture extends CompletableFuture<Void> {
         return ended;
     }
 
-    /** Completing runs callbacks, so another thread does it. */
+    /**
+     * Completing runs callbacks, so another thread does it. That thread starts only once the previous future's is at
+     * work: else a burst of ends would make a crowd of threads, each spinning on the one before.
+     */
     void end(@Nullable Throwable cause) {
         failure = cause;
         ended = true;
-        queue.driver().execute(this::publish);
+        CollectiveFuture before = previous;
+        if (before == null) {
+            queue.driver().execute(this::publish);
+        } else {
+            var _ = before.publishing.thenRunAsync(this::publish, queue.driver()::execute);
+        }
     }
 
     /** Waits, after the end, until the future is done. It does not wait for callbacks. */
@@ -53,6 +65,7 @@ final class CollectiveFuture extends CompletableFuture<Void> {
             before.settle();
             previous = null;
         }
+        publishing.complete(null);
         Throwable cause = failure;
         if (cause == null) {
             super.complete(null);
