@@ -9,6 +9,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,19 +44,20 @@ final class PmiServer implements AutoCloseable {
 
     /** Serves what has arrived, after waiting for it that long at most. */
     void poll(long millis) throws IOException {
+        // The kernel lists links in the order in which they became ready, which the selector's own set would lose.
+        List<SelectionKey> ready = new ArrayList<>();
         if (millis > 0) {
-            selector.select(millis);
+            selector.select(ready::add, millis);
         } else {
-            selector.selectNow();
+            selector.selectNow(ready::add);
         }
-        for (SelectionKey key : selector.selectedKeys()) {
+        for (SelectionKey key : ready) {
             if (key.attachment() instanceof Connection connection) {
                 serve(key, connection);
             } else {
                 accept();
             }
         }
-        selector.selectedKeys().clear();
     }
 
     /** Ends the wait in {@link #poll}, from any thread. */
