@@ -34,8 +34,10 @@ final class Outcome {
     }
 
     void aborted(Pe pe, int status) {
-        // The system keeps eight bits of a status, and a failure must not turn into 0.
-        pe.abortStatus = (status & 0xff) == 0 ? 1 : status & 0xff;
+        if (pe.abortStatus == 0) {
+            // The system keeps eight bits of a status, and a failure must not turn into 0.
+            pe.abortStatus = (status & 0xff) == 0 ? 1 : status & 0xff;
+        }
         failed(pe);
     }
 
