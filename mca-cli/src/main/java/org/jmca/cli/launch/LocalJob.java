@@ -59,8 +59,9 @@ public final class LocalJob {
                 supervisor.watch(pe);
             }
             int status = supervisor.run();
+            long end = System.nanoTime();
             for (Pump pump : pumps) {
-                pump.finish();
+                pump.finish(end);
             }
             supervisor.account(errors);
             return status;

@@ -2,6 +2,7 @@ package org.jmca.cli.launch;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Arrays;
 
 /** Copies one stream of a PE to a sink, in whole lines. */
@@ -9,7 +10,10 @@ final class Pump implements Runnable {
     /** A longer line is passed on in pieces, so that memory stays bounded. */
     static final int MAX_LINE = 1 << 20;
 
-    private static final long PATIENCE_MILLIS = 200;
+    /** A pipe that stays open and silent looks like a thread that gets no core, so this outlasts a heavy load. */
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private static final Duration GLANCE = Duration.ofMillis(50);
 
     private final InputStream source;
     private final Sink sink;
@@ -18,7 +22,8 @@ final class Pump implements Runnable {
     private final Thread thread = new Thread(this, "mca-pump");
     private byte[] buffer = new byte[8192];
     private int length;
-    private volatile long turns;
+    private long lastActive = System.nanoTime();
+    private boolean ended;
 
     Pump(InputStream source, Sink sink, int pe, byte[] tag) {
         this.source = source;
@@ -36,27 +41,33 @@ final class Pump implements Runnable {
     public void run() {
         // When our reader has gone, closing the pipe lets the PE know, as if it wrote to that reader itself.
         try (source) {
-            for (int count; (count = read()) >= 0; ) {
-                length += count;
-                pass(count);
+            for (int count; (count = source.read(buffer, length, buffer.length - length)) >= 0; ) {
+                take(count);
             }
-            if (length > 0) {
-                sink.write(pe, tag, buffer, length);
-            }
+            end();
         } catch (IOException readerGone) {
-            length = 0;
+            // Nobody wants the rest.
         }
     }
 
-    /** {@code turns} is odd during a read. */
-    @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
-    private int read() throws IOException {
-        turns++;
-        try {
-            return source.read(buffer, length, buffer.length - length);
-        } finally {
-            turns++;
+    private synchronized void take(int count) throws IOException {
+        if (!ended) {
+            length += count;
+            pass(count);
+            lastActive = System.nanoTime();
         }
+    }
+
+    /** Passes on a last line that has no end. A read that is under way touches only the bytes after it. */
+    private synchronized void end() {
+        try {
+            if (!ended && length > 0) {
+                sink.write(pe, tag, buffer, length);
+            }
+        } catch (IOException readerGone) {
+            // Nobody wants it.
+        }
+        ended = true;
     }
 
     private void pass(int fresh) throws IOException {
@@ -76,12 +87,22 @@ final class Pump implements Runnable {
         }
     }
 
-    /** Waits for an ended PE's output, however slow our reader is, but not for a child of it that keeps the pipe. */
-    void finish() throws InterruptedException {
-        long seen;
-        do {
-            seen = turns;
-            thread.join(PATIENCE_MILLIS);
-        } while (thread.isAlive() && (turns != seen || seen % 2 == 0));
+    /**
+     * Waits for an ended PE's output, however slow our reader is, but not for a child of it that keeps the pipe.
+     *
+     * @param jobEnd the {@link System#nanoTime} at which all PEs had ended, so that all pumps share one wait
+     */
+    void finish(long jobEnd) throws InterruptedException {
+        while (!thread.join(GLANCE)) {
+            if (silentTooLong(jobEnd)) {
+                end();
+                return;
+            }
+        }
+    }
+
+    private synchronized boolean silentTooLong(long jobEnd) {
+        long now = System.nanoTime();
+        return Math.min(now - jobEnd, now - lastActive) > PATIENCE.toNanos();
     }
 }
