@@ -1,5 +1,6 @@
 package org.jmca.cli.launch;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -70,20 +71,10 @@ final class Pe {
         return "it exited with status " + status + when;
     }
 
-    /** Signals the process and those below it. {@link Process#destroy} would also drop its last output. */
-    void stop(boolean forcibly) {
-        List<ProcessHandle> below = process.descendants().toList();
-        signalOne(process.toHandle(), forcibly);
-        for (ProcessHandle handle : below) {
-            signalOne(handle, forcibly);
-        }
-    }
-
-    private static void signalOne(ProcessHandle handle, boolean forcibly) {
-        if (forcibly) {
-            handle.destroyForcibly();
-        } else {
-            handle.destroy();
-        }
+    /** The process and those below it. Signal these: {@link Process#destroy} would also drop its last output. */
+    List<ProcessHandle> family() {
+        List<ProcessHandle> family = new ArrayList<>(process.descendants().toList());
+        family.addFirst(process.toHandle());
+        return family;
     }
 }

@@ -25,6 +25,7 @@ final class Supervisor {
     /** How long a PE gets to describe its threads, and to run its shutdown hooks. */
     private static final Duration REPLY_TIME = Duration.ofSeconds(2);
 
+    private static final long ORPHAN_POLL_MILLIS = 10;
     private static final Duration FOREVER = Duration.ofDays(10_000);
 
     private final List<Pe> pes;
@@ -119,14 +120,31 @@ final class Supervisor {
 
     private void stopAll() throws IOException {
         outcome.silence();
-        for (Pe pe : running()) {
-            pe.stop(false);
+        // A script may end at once and leave its children, which can then no longer be found through it.
+        List<ProcessHandle> doomed = runningProcesses();
+        for (ProcessHandle process : doomed) {
+            process.destroy();
         }
+        long deadline = System.nanoTime() + REPLY_TIME.toNanos();
         serve(REPLY_TIME, () -> false);
-        for (Pe pe : running()) {
-            pe.stop(true);
+        for (ProcessHandle process : doomed) {
+            while (process.isAlive() && deadline - System.nanoTime() > 0) {
+                server.poll(ORPHAN_POLL_MILLIS);
+            }
+        }
+        doomed.addAll(runningProcesses());
+        for (ProcessHandle process : doomed) {
+            process.destroyForcibly();
         }
         serve(FOREVER, () -> false);
+    }
+
+    private List<ProcessHandle> runningProcesses() {
+        List<ProcessHandle> processes = new ArrayList<>();
+        for (Pe pe : running()) {
+            processes.addAll(pe.family());
+        }
+        return processes;
     }
 
     private void tellAll(String line) {
