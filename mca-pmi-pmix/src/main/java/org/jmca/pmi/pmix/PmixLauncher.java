@@ -113,7 +113,13 @@ final class PmixLauncher implements Launcher {
 
     @Override
     public void abort(int status) {
-        aborted = true;
+        // PMIx_Finalize frees what PMIx_Abort uses, so only the first of the two may run.
+        synchronized (this) {
+            if (finished) {
+                return;
+            }
+            aborted = true;
+        }
         calls.PMIx_Abort(status, "PE " + myPe + " ended the job", null, 0);
     }
 
