@@ -52,10 +52,13 @@ final class SimNode {
 
     /** From now on, each of the two notices when the other goes. */
     void connect(SimNode peer) {
-        if (peer != this && connected.add(peer)) {
+        if (peer != this && !gone && connected.add(peer)) {
             peer.connected.add(this);
             if (peer.gone) {
                 lose(peer);
+            }
+            if (gone) { // It went meanwhile, perhaps before the peer was among those to tell.
+                peer.lose(this);
             }
         }
     }
