@@ -10,12 +10,15 @@ cache_is_fresh() {
 }
 
 # While one process makes the caches, others go without.
+# Where sh is bash, it would go on after Ctrl-C, since a JVM handles that signal and exits as if by choice.
 make_cache() {
+    trap 'exit 130' INT
     (mkdir -p "$cache" && exec 9>"$cache/lock" && flock -n 9 && { cache_is_fresh || train; }) </dev/null >/dev/null 2>&1
 }
 
 # Profiles of a toy job must not steer a real one's compiler, and machine code must not reach another kind of processor.
 train() {
+    trap 'exit 130' INT
     rm -f "$cache"/made-for* "$cache"/*.aot*
     echo "$home" >"$cache/made-for.new"
     record="--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:-UsePerfData"
