@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The frames that wait for one peer's socket: copied bytes, and among them at most one borrowed payload. The buffer
  * starts empty and grows with the traffic, to a limit. Callers take turns.
+ *
+ * <p>Every frame starts on a multiple of 8 in the buffer. A copy to any other place is one of bytes, and could tear an
+ * element that changes meanwhile, as those in a get's reply may.
  */
 final class FrameQueue {
     private static final int FIRST_CAPACITY = 1 << 10;
@@ -22,6 +25,9 @@ final class FrameQueue {
     private int tail;
     private @Nullable ByteBuffer loan;
     private int loanAt;
+
+    /** The unsent bytes at {@code loanAt}, which make a whole word with the loan's padding. */
+    private int gap;
 
     FrameQueue(int size, int maxPayload) {
         this.maxCapacity = Math.max(size, Frame.size(maxPayload));
@@ -53,7 +59,8 @@ final class FrameQueue {
         loan = payload;
         loanAt = tail + Frame.HEADER;
         memory.set(Frame.LONG, loanAt, 0);
-        tail = loanAt + Frame.padding(length);
+        gap = length % Long.BYTES;
+        tail = loanAt + gap + Frame.padding(length);
         return true;
     }
 
@@ -68,7 +75,8 @@ final class FrameQueue {
     }
 
     private boolean makeRoom(int size) {
-        int needed = copiedBytes() + size;
+        int from = head & -Long.BYTES;
+        int needed = tail - from + size;
         if (needed > maxCapacity) {
             return false;
         }
@@ -79,10 +87,10 @@ final class FrameQueue {
             afterLoan = buffer.duplicate();
             memory = MemorySegment.ofBuffer(buffer);
         }
-        MemorySegment.copy(old, head, memory, 0, copiedBytes());
-        loanAt -= head;
-        tail -= head;
-        head = 0;
+        MemorySegment.copy(old, from, memory, 0, tail - from);
+        loanAt -= from;
+        tail -= from;
+        head -= from;
         return true;
     }
 
@@ -106,7 +114,7 @@ final class FrameQueue {
     private long writeAround(ByteBuffer borrowed, GatheringByteChannel channel) throws IOException {
         pieces[0] = buffer.limit(loanAt).position(head);
         pieces[1] = borrowed;
-        pieces[2] = afterLoan.limit(tail).position(loanAt);
+        pieces[2] = afterLoan.limit(tail).position(loanAt + gap);
         long count = channel.write(pieces);
         if (buffer.hasRemaining() || borrowed.hasRemaining()) {
             head = buffer.position();

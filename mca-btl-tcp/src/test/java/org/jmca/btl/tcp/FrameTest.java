@@ -56,6 +56,9 @@ public class FrameTest {
 
         @Override
         public long write(ByteBuffer[] sources, int offset, int length) {
+            assertThat(sources[offset + length - 1].limit() % Long.BYTES)
+                    .as("the next frame's misalignment, which could tear its elements")
+                    .isZero();
             int room = piece();
             int left = room;
             for (int i = offset; i < offset + length; i++) {
