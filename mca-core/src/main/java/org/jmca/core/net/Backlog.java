@@ -1,5 +1,6 @@
 package org.jmca.core.net;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -9,6 +10,11 @@ import org.jmca.spi.job.Progress;
 
 /** Retries, in order for each peer, the posted messages for which a transport had no room. */
 final class Backlog implements Progress.Task {
+    /** How many bytes of copies may wait for one peer. The last may go past it, so that any one message fits. */
+    static final int COPY_LIMIT = 256 << 10;
+
+    private static final int COPY_OVERHEAD = 128;
+
     private final JobState job;
     private final Progress progress;
     private final Queue<Peer> waiting = new ConcurrentLinkedQueue<>();
@@ -27,6 +33,25 @@ final class Backlog implements Progress.Task {
             waiting.add(peer);
             count.incrementAndGet();
             progress.runSoon();
+        }
+    }
+
+    /**
+     * Queues a copy of a message, within a limit. If senders waited for the queue to empty instead, a peer that keeps
+     * asking for replies would silence them for as long as it liked.
+     */
+    boolean tryAddCopy(
+            Peer peer, int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        synchronized (peer) {
+            if (peer.charged >= COPY_LIMIT) {
+                return false;
+            }
+            MemorySegment copy = MemorySegment.ofArray(new long[Math.ceilDiv(length, Long.BYTES)]);
+            MemorySegment.copy(payload, offset, copy, 0, length);
+            Posted message = new Posted(tag, a, b, c, d, copy, 0, length, length + COPY_OVERHEAD);
+            peer.charged += message.charge();
+            add(peer, message);
+            return true;
         }
     }
 
@@ -54,13 +79,14 @@ final class Backlog implements Progress.Task {
     private int retry(Peer peer) {
         if (job.ending() != null) {
             peer.queue.clear();
+            peer.charged = 0;
         }
         int sent = 0;
         for (Posted m; (m = peer.queue.peek()) != null; sent++) {
             if (!peer.endpoint.trySend(m.tag(), m.a(), m.b(), m.c(), m.d(), m.payload(), m.offset(), m.length())) {
                 break;
             }
-            peer.queue.remove();
+            peer.charged -= peer.queue.remove().charge();
         }
         return sent;
     }

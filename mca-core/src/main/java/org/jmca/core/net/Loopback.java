@@ -40,7 +40,7 @@ final class Loopback implements Endpoint, Progress.Task {
     @Override
     public boolean trySend(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         MemorySegment copy = MemorySegment.ofArray(new byte[length]).copyFrom(payload.asSlice(offset, length));
-        if (!queue.offer(new Posted(tag, a, b, c, d, copy, 0, length))) {
+        if (!queue.offer(new Posted(tag, a, b, c, d, copy, 0, length, 0))) {
             return false;
         }
         hasMail = true;

@@ -15,7 +15,12 @@ final class Peer {
     /** Whether anything was sent. Only a hint, for whom to tell of a failure first-hand. */
     boolean used;
 
-    record Posted(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {}
+    /** The sum of the queue's charges. */
+    int charged;
+
+    /** Its {@code charge} is the memory that it counts as holding: none if its protocol bounds such messages. */
+    record Posted(
+            int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length, int charge) {}
 
     Peer(Endpoint endpoint) {
         this.endpoint = endpoint;

@@ -24,7 +24,9 @@ final class ProtocolChannel implements Channel {
     public boolean trySend(
             int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         Peer peer = use(pe);
-        return !peer.backlogged && peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length);
+        return peer.backlogged
+                ? backlog.tryAddCopy(peer, tag(kind), a, b, c, d, payload, offset, length)
+                : peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length);
     }
 
     @Override
@@ -40,8 +42,8 @@ final class ProtocolChannel implements Channel {
             int length,
             Completion returned) {
         Peer peer = use(pe);
-        if (peer.endpoint.borrows(payload, length)) {
-            return !peer.backlogged && peer.endpoint.tryLend(tag(kind), a, b, c, d, payload, offset, length, returned);
+        if (!peer.backlogged && peer.endpoint.borrows(payload, length)) {
+            return peer.endpoint.tryLend(tag(kind), a, b, c, d, payload, offset, length, returned);
         }
         boolean sent = trySend(pe, kind, a, b, c, d, payload, offset, length);
         if (sent) {
@@ -59,10 +61,10 @@ final class ProtocolChannel implements Channel {
 
     @Override
     public void post(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
-        if (!trySend(pe, kind, a, b, c, d, payload, offset, length)) {
-            Peer peer = network.peer(pe);
+        Peer peer = use(pe);
+        if (peer.backlogged || !peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length)) {
             synchronized (peer) {
-                backlog.add(peer, new Peer.Posted(tag(kind), a, b, c, d, payload, offset, length));
+                backlog.add(peer, new Peer.Posted(tag(kind), a, b, c, d, payload, offset, length, 0));
             }
         }
     }
