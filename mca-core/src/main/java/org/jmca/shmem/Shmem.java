@@ -204,7 +204,12 @@ public final class Shmem implements AutoCloseable {
     private Optional<Message> receive(int pe, long timeoutNanos) {
         stack.job().checkOpen();
         Transfers.Delivery delivery = stack.transfers().receive(pe, timeoutNanos);
-        return delivery == null ? Optional.empty() : Optional.of(new ReceivedMessage(delivery));
+        if (delivery == null) {
+            // A short wait ends before it looks at the failure word, and its caller may be polling.
+            stack.job().check();
+            return Optional.empty();
+        }
+        return Optional.of(new ReceivedMessage(delivery));
     }
 
     private static void runWith(@Nullable Config config, Program program) {

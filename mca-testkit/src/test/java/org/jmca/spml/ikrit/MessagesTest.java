@@ -10,11 +10,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.testkit.Fabric;
+import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
 import org.jmca.testkit.protocols.Threads;
 import org.testng.annotations.Test;
@@ -153,6 +155,19 @@ public class MessagesTest {
             shmem.send(0, new byte[8192]);
             assertThat(shmem.receive(0).payload()).hasSize(8192);
         });
+    }
+
+    public void pollingForMessagesSeesAFailure() {
+        Outcome outcome = job(2, 9).attempt(shmem -> {
+            if (shmem.myPe() == 1) {
+                shmem.abort(new ArithmeticException());
+                return;
+            }
+            while (shmem.receiveAny(Duration.ZERO).isEmpty()) {
+                Thread.yield();
+            }
+        });
+        assertThat(outcome.thrownBy(0)).containsInstanceOf(PeerFailedException.class);
     }
 
     public void anInterruptEndsAReceiveButNotASend() {
