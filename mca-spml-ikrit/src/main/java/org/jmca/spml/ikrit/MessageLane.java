@@ -50,7 +50,11 @@ final class MessageLane {
         if (relay != null) {
             relay.take(length);
         }
-        channel.send(firstHop, kind + kindFlag, farPe, b, c, d, payload, from, length);
+        try {
+            channel.send(firstHop, kind + kindFlag, farPe, b, c, d, payload, from, length);
+        } catch (RuntimeException e) {
+            throw unsent(length, e);
+        }
     }
 
     /** Like {@link #send}, but the transport may read the payload until it runs {@code returned}. */
@@ -58,10 +62,22 @@ final class MessageLane {
         if (relay != null) {
             relay.take(length);
         }
-        long wait = Progress.START;
-        while (!channel.tryLend(firstHop, kind + kindFlag, farPe, b, c, d, payload, from, length, returned)) {
-            wait = progress.idle(wait, this);
+        try {
+            long wait = Progress.START;
+            while (!channel.tryLend(firstHop, kind + kindFlag, farPe, b, c, d, payload, from, length, returned)) {
+                wait = progress.idle(wait, this);
+            }
+        } catch (RuntimeException e) {
+            throw unsent(length, e);
         }
+    }
+
+    /** Another thread may free a put's source while it waits, and the job goes on. */
+    private RuntimeException unsent(int length, RuntimeException cause) {
+        if (relay != null) {
+            relay.giveBack(length);
+        }
+        return cause;
     }
 
     private void mark(long ticket) {

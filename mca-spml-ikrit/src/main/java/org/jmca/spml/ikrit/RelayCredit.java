@@ -39,6 +39,11 @@ final class RelayCredit {
         }
     }
 
+    /** Undoes {@link #take}, for a message that was not sent after all. */
+    void giveBack(int length) {
+        sent.addAndGet(-(long) length - Wire.OVERHEAD);
+    }
+
     /** Takes the relay's report, and returns false if it cannot be true. */
     boolean renew(long total) {
         if (total < passedOn || total > sent.get()) {
