@@ -15,6 +15,7 @@ import org.jmca.shmem.Team;
 import org.jmca.spi.sbgp.Subgroup;
 import org.jmca.stack.Composition;
 import org.jmca.testkit.Fabric;
+import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.Test;
 
@@ -50,6 +51,21 @@ public class IboffloadTest {
                         level.groups().stream().map(Subgroup::pes).toList().toString())
                 .containsExactly(
                         "[[0, 2], [4, 6], [1, 3], [5, 7]]", "[[0, 4], [1, 5]]", "[[0, 1], [8, 9]]", "[[0, 8]]");
+    }
+
+    public void aCollectiveThatAClosedMemberMissesIsAMismatchAndNoCorruption() {
+        Outcome outcome = TestJob.of(2).hosts(2).fabric(Fabric.ideal()).attempt(shmem -> {
+            Team team = shmem.world().split(0, 0);
+            team.sync();
+            if (shmem.myPe() == 0) {
+                team.close();
+                shmem.send(1, new byte[0]);
+            } else {
+                shmem.receive(0);
+                team.sync();
+            }
+        });
+        assertThat(outcome.thrownBy(1).orElseThrow()).hasMessageContainingAll("mismatched collectives", "close()");
     }
 
     private static TestJob smallest(TestJob job) {

@@ -90,8 +90,8 @@ final class Engine implements Collectives, Receiver, Progress.Task {
                     queue + " from PE " + source + ": group " + group + ", step " + step + ", credits 0x"
                             + Long.toHexString(credits) + ", " + length + " bytes at " + position);
         }
-        if (queue == Queue.CREDIT && !Link.announcesReadiness(credits) && groups.get(group) == null) {
-            return; // Credits for a group that this PE has closed.
+        if (Link.returnsCredits(credits) && groups.get(group) == null) {
+            return; // This PE has sent to that group, so it has closed it. Core reports a member that goes on.
         }
         Links links = linksOf(group);
         Link link = links.to(source);

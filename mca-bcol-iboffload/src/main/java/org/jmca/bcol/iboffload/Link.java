@@ -44,9 +44,9 @@ final class Link {
         regular = new Window(engine.settings.credits);
     }
 
-    /** Whether a word of credits announces a large transfer, as it may before the group exists here. */
-    static boolean announcesReadiness(long credits) {
-        return credits >>> 32 != 0;
+    /** Whether a word of credits returns any. Readiness alone may come before the group exists here. */
+    static boolean returnsCredits(long credits) {
+        return (int) credits != 0;
     }
 
     /** The queue for data of that length. Both ends choose alike. */

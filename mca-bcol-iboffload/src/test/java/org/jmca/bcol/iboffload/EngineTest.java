@@ -171,6 +171,18 @@ public class EngineTest {
         cluster.close();
     }
 
+    public void creditsThatRideToAClosedGroupAreNoCorruption() {
+        Cluster cluster = calm(2, "");
+        List<Cluster.Member> world = cluster.world();
+        world.forEach(member -> member.then(group -> group.broadcast(nativeBytes(8), 0)));
+        cluster.run();
+        world.get(0).group().close();
+        Step tooMany = world.get(1).group().exchange(new Envelope());
+        cluster.progress();
+        assertThat(cluster.sent(Queue.BARRIER)).singleElement().matches(envelope -> envelope.credits() != 0);
+        assertThat(tooMany.advance()).isEqualTo(Step.State.WAITING);
+    }
+
     public void anEmptyPoolGrowsAndAFragmentReturnsOnce() {
         FreeList list = new FreeList(Pe.settings("free_list_num=0 free_list_max=1"), 64);
         Fragment first = list.take().retain();
