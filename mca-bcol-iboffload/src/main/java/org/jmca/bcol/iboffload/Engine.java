@@ -8,7 +8,6 @@ import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reducer;
-import org.jmca.spi.bcol.Step;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
@@ -63,7 +62,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         if (groups.get(links.group) != null) {
             groups.remove(links.group);
             Request request = links.request();
-            abandoned |= request != null && request.advance() != Step.State.DONE;
+            abandoned |= request != null && !request.isDone();
             links.dropEarlyMessages();
             leakedCredits += links.heldCredits();
             if (log.enabled(Log.INFO)) {

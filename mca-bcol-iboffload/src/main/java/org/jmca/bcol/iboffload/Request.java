@@ -25,6 +25,7 @@ final class Request implements Step {
     private long copied;
     private boolean running;
     private long workSeen;
+    private @Nullable RuntimeException failedStart;
     private volatile boolean done = true;
 
     Request(Engine engine, Links links, int[] pes, int me) {
@@ -39,14 +40,26 @@ final class Request implements Step {
         algorithm = rest;
         worker.step++;
         done = false;
-        run();
+        try {
+            run();
+        } catch (RuntimeException e) {
+            // The others are in the step already, and core fails the job for what an advance throws.
+            failedStart = e;
+        }
         return this;
     }
 
     /** The progress engine does all the work, so a waiting caller takes no lock. */
     @Override
     public State advance() {
+        if (failedStart != null) {
+            throw failedStart;
+        }
         return done ? State.DONE : State.WAITING;
+    }
+
+    boolean isDone() {
+        return done;
     }
 
     /** Goes on until a task has to wait. */

@@ -183,6 +183,16 @@ public class EngineTest {
         assertThat(tooMany.advance()).isEqualTo(Step.State.WAITING);
     }
 
+    public void memoryThatIsFreedBeforeAStepStartsBreaksItsAdvance() {
+        MemorySegment freed;
+        try (Arena arena = Arena.ofShared()) {
+            freed = arena.allocate(8, Long.BYTES);
+        }
+        Cluster cluster = calm(2, "can_use_user_buffers=false");
+        Step step = cluster.world().get(0).group().broadcast(freed, 0);
+        assertThatThrownBy(step::advance).isInstanceOf(IllegalStateException.class);
+    }
+
     public void anEmptyPoolGrowsAndAFragmentReturnsOnce() {
         FreeList list = new FreeList(Pe.settings("free_list_num=0 free_list_max=1"), 64);
         Fragment first = list.take().retain();
