@@ -65,7 +65,7 @@ public final class Notices implements Receiver, Progress.Task {
         finished = untold.isEmpty() || System.nanoTime() - deadline > 0;
         int before = untold.cardinality();
         for (int pe = untold.nextSetBit(0); pe >= 0; pe = untold.nextSetBit(pe + 1)) {
-            untold.set(pe, !tell(pe, ending));
+            untold.set(pe, !job.isLost(pe) && !tell(pe, ending));
         }
         return before - untold.cardinality();
     }

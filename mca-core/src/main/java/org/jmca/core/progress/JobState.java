@@ -3,6 +3,8 @@ package org.jmca.core.progress;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -28,6 +30,7 @@ public final class JobState implements Job {
     private final Errors errors;
     private final AtomicReference<@Nullable Ending> ending = new AtomicReference<>();
     private final AtomicBoolean suspecting = new AtomicBoolean();
+    private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private final Arena loans = Arena.ofShared();
 
     private volatile boolean stopped;
@@ -73,6 +76,7 @@ public final class JobState implements Job {
 
     /** With {@code reported}, the witness has told the user itself. */
     public void peerFailed(int pe, String how, boolean reported) {
+        lost.add(pe);
         if (closed || ending.get() != null || suspecting.getAndSet(true)) {
             return;
         }
@@ -95,6 +99,11 @@ public final class JobState implements Job {
     @Override
     public RuntimeException error(String message) {
         return errors.error(message);
+    }
+
+    /** Whether a transport or the launcher has reported that PE gone, first or later. */
+    public boolean isLost(int pe) {
+        return lost.contains(pe);
     }
 
     /** Throws if this PE has closed, but not because the job has failed. */

@@ -33,6 +33,8 @@ public final class ProgressEngine implements Progress {
     private final AtomicLong applicationPolls = new AtomicLong();
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
+    private long afterStart = POLLING;
+
     /** With {@code crowded}, PEs outnumber cores, and a wait gives up its core as soon as it has polled once. */
     public ProgressEngine(JobState job, boolean crowded) {
         this.job = job;
@@ -44,6 +46,7 @@ public final class ProgressEngine implements Progress {
     public long idle(long state, Object what) {
         if (state == START) {
             poller.flush();
+            return afterStart;
         }
         return state < POLLING ? state + 1 : pollAndPause(state, what);
     }
@@ -67,8 +70,13 @@ public final class ProgressEngine implements Progress {
         return poller;
     }
 
-    /** Starts a progress thread for each named transport. The first also runs {@code watch} a few times a second. */
-    public void start(SequencedMap<String, Transport> transports, Runnable watch) {
+    /**
+     * Starts a progress thread for each named transport. The first also runs {@code watch} a few times a second.
+     *
+     * @param neighbours whether any peer maps this PE's memory; if none does, only a poll can end a wait
+     */
+    public void start(SequencedMap<String, Transport> transports, Runnable watch, boolean neighbours) {
+        afterStart = neighbours && !crowded ? 1 : POLLING;
         ProgressThread[] threads = new ProgressThread[transports.size()];
         int next = 0;
         for (Map.Entry<String, Transport> transport : transports.entrySet()) {

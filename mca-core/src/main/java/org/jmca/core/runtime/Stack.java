@@ -154,7 +154,14 @@ public final class Stack {
             farewell.announce(thrown);
         } finally {
             job.fail("it threw " + thrown);
+            closeAndExit();
+        }
+    }
+
+    private void closeAndExit() {
+        try {
             close();
+        } finally {
             launch.exit().accept(1);
         }
     }
@@ -203,9 +210,18 @@ public final class Stack {
     private void start() {
         warnings.connect(network);
         int successor = (job.myPe() + 1) % job.nPes();
-        progress.start(network.inUse(), () -> network.endpoint(successor).watch());
+        progress.start(network.inUse(), () -> network.endpoint(successor).watch(), hasMappedPeer());
         started = true;
         teams().meet();
+    }
+
+    private boolean hasMappedPeer() {
+        for (int pe : teams().host().pes()) {
+            if (pe != job.myPe() && network.endpoint(pe).isMapped()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void attachToLauncher() {

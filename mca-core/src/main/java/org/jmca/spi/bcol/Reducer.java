@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reducer {
     /** The most bytes of a running result. */
-    public static final int TILE_BYTES = 8192;
+    public static final int TILE_BYTES = 4096;
 
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
     private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);

@@ -3,7 +3,7 @@ package org.jmca.spi.bcol;
 /** A started part of a collective. A group may return the same object for every step. */
 @FunctionalInterface
 public interface Step {
-    /** Goes on as far as it can without waiting. Core calls it, and polls between calls, until it is done. */
+    /** Goes on as far as it can without waiting. Core calls it until it is done, and polls while it is waiting. */
     State advance();
 
     /** Where a step stands. */

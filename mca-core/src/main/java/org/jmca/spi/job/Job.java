@@ -1,6 +1,6 @@
 package org.jmca.spi.job;
 
-/** This PE's place in the job, and the job's one failure word. No method waits, so progress context may call them. */
+/** This PE's place in the job, and the job's one failure word. Progress context may call all but check. */
 public interface Job {
     /** This PE's number. */
     int myPe();
@@ -11,7 +11,10 @@ public interface Job {
     /** A copy of 32 random bytes that only the PEs of this job know. */
     byte[] secret();
 
-    /** Throws what the application should see if the job has failed or this PE has closed. */
+    /**
+     * Throws what the application should see if the job has failed or this PE has closed. After {@code exit} it first
+     * gives the process some seconds to end.
+     */
     void check();
 
     /**
