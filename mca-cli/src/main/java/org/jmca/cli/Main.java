@@ -59,7 +59,12 @@ public final class Main {
 
     private static int wrongUsage(ParameterException e) {
         PrintWriter errors = e.getCommandLine().getErr();
-        errors.println("mca: " + e.getMessage());
+        boolean noCommand = e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && e.getCommandLine().getParent() == null
+                && !e.getCommandLine().getSubcommands().isEmpty();
+        String commands = String.join(", ", e.getCommandLine().getSubcommands().keySet());
+        errors.println("mca: " + e.getMessage() + (noCommand ? "; the commands are " + commands : ""));
         UnmatchedArgumentException.printSuggestions(e, errors);
         errors.println("See \"" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
         return CommandLine.ExitCode.USAGE;

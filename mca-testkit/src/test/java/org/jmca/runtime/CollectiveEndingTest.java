@@ -65,7 +65,9 @@ public class CollectiveEndingTest {
                 futures.add(shmem.world().syncAsync());
             }
             if (shmem.myPe() == 0) {
-                var _ = futures.getFirst().thenRun(() -> catchThrowable(lastDone::await));
+                var _ = futures.getFirst()
+                        .thenRun(() ->
+                                assertThat(catchThrowable(lastDone::await)).isNull());
                 shmem.send(1, new byte[0]);
             }
 

@@ -41,11 +41,11 @@ final class Outcome {
         failed(pe);
     }
 
-    /** Shows a PE's report, unless it has been shown or only echoes the first failure. */
+    /** Shows a PE's report, unless it has been shown, if for another PE that threw alike, or echoes the first failure. */
     void report(Pe pe, String text) {
         if (first != null && first.number != pe.number && text.contains(failurePrefix(first))) {
             peersSuffered = true;
-        } else if (!silent && shown.add(text)) {
+        } else if (!silent && shown.add(text.replaceFirst("^mca: error: PE \\d+ threw ", ""))) {
             errors.println(text);
         }
     }

@@ -97,6 +97,9 @@ public final class Allocator {
 
     private @Nullable String objection(long size) {
         long live = heap.liveBytes();
+        if (size > maxSize) {
+            return "memheap_max_size is " + bytes(maxSize) + "; raise it, or ask for less";
+        }
         if (size > maxSize - live) {
             return "arrays of " + bytes(live) + " exist already and memheap_max_size is " + bytes(maxSize)
                     + "; raise memheap_max_size, or free other arrays";
