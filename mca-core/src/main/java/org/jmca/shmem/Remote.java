@@ -29,11 +29,15 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
     private final long length;
     private final int pe;
 
+    /** As in {@link SymmetricArray}. A thread that sees the 0 from before the constructor only checks at length. */
+    private long limit;
+
     Remote(SymmetricArray<A> array, int pe) {
         this.array = array;
         this.allocation = array.allocation;
         this.job = array.stack.job();
         this.length = array.length;
+        this.limit = length;
         this.pe = pe;
         this.route = array.stack.transfers().route(pe, allocation);
         this.mapped = route.mapped();
@@ -97,8 +101,14 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
     }
 
     final long offsetOf(long index, int width) {
-        allocation.checkAlive();
-        return Objects.checkIndex(index, length) * width;
+        if (Long.compareUnsigned(index, limit) >= 0) {
+            array.checkIndex(index);
+        }
+        return index * width;
+    }
+
+    final void retire() {
+        limit = 0;
     }
 
     private long offsetOf(long index, Span<A> span) {

@@ -20,8 +20,11 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     final Allocation allocation;
     private final Allocator.Numbered numbered;
 
-    /** Filled without a lock: a {@code Remote} has only final fields, and a second one for a PE does no harm. */
+    /** Written under its own monitor, and read without: a {@code Remote} is safe to see through a race. */
     private final @Nullable Remote<A>[] remotes;
+
+    /** The length, or 0 once the array is dead, so that one comparison guards an access against both mistakes. */
+    private long limit;
 
     SymmetricArray(Stack stack, CallKind kind, ElementType type, long length) {
         this(stack, type, stack.allocator().allocate(kind, type, length));
@@ -34,6 +37,8 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         this.numbered = numbered;
         this.allocation = numbered.memory();
         this.remotes = new Remote[stack.job().nPes()];
+        this.limit = length;
+        allocation.onDeath(this::retire);
     }
 
     /** One PE's copy, which may be this PE's own. */
@@ -57,20 +62,44 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     abstract Remote<A> connect(int pe);
 
     final Remote<A> remote(int pe) {
-        allocation.checkAlive();
         Remote<A> known = pe >= 0 && pe < remotes.length ? remotes[pe] : null;
         return known != null ? known : firstRemote(pe);
     }
 
     final long offsetOf(long index, int width) {
+        if (Long.compareUnsigned(index, limit) >= 0) {
+            checkIndex(index);
+        }
+        return index * width;
+    }
+
+    final void checkIndex(long index) {
         allocation.checkAlive();
-        return Objects.checkIndex(index, length) * width;
+        Objects.checkIndex(index, length);
     }
 
     private Remote<A> firstRemote(int pe) {
+        allocation.checkAlive();
         Shmem.checkPe(pe, remotes.length);
         Remote<A> made = stack.resolve(() -> connect(pe));
-        remotes[pe] = made;
-        return made;
+        synchronized (remotes) {
+            allocation.checkAlive();
+            Remote<A> first = Objects.requireNonNullElse(remotes[pe], made);
+            remotes[pe] = first;
+            return first;
+        }
+    }
+
+    private void retire() {
+        limit = 0;
+        synchronized (remotes) {
+            for (int pe = 0; pe < remotes.length; pe++) {
+                Remote<A> remote = remotes[pe];
+                if (remote != null) {
+                    remote.retire();
+                    remotes[pe] = null;
+                }
+            }
+        }
     }
 }

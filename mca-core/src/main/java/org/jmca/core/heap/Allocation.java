@@ -14,6 +14,7 @@ public final class Allocation implements Region {
     private final Arena arena = Arena.ofShared();
     private final MemorySegment local;
     private volatile boolean dead;
+    private volatile Runnable listener = () -> {};
 
     Allocation(HeapSegment home, long offset, long size, long padded) {
         this.home = home;
@@ -50,8 +51,14 @@ public final class Allocation implements Region {
         }
     }
 
+    /** Names what runs when the memory dies, before its arena closes. */
+    public void onDeath(Runnable listener) {
+        this.listener = listener;
+    }
+
     void kill() {
         dead = true;
+        listener.run();
         Arenas.close(arena);
     }
 }

@@ -20,6 +20,7 @@ public final class TeamEngine {
     private final Movements movements;
     private final AsyncQueue async;
     private final AtomicInteger state = new AtomicInteger();
+    private volatile boolean closed;
 
     /** What one level looks like from this PE. */
     public record OwnLevel(int depth, String component) {}
@@ -62,8 +63,10 @@ public final class TeamEngine {
     }
 
     public void leave() {
-        if (state.getAndAdd(-BUSY) != BUSY) {
-            release();
+        state.setRelease(FREE);
+        // Without a fence, a close at this very moment may be missed here. The team is then freed with the stack.
+        if (closed) {
+            close();
         }
     }
 
@@ -101,7 +104,8 @@ public final class TeamEngine {
 
     /** Closes this end once the collectives that have been started are over. */
     public void close() {
-        if (state.getAndUpdate(now -> now | CLOSED) == FREE) {
+        closed = true;
+        if (state.compareAndSet(FREE, CLOSED)) {
             release();
         }
     }
@@ -112,7 +116,7 @@ public final class TeamEngine {
 
     private void takeTurn() {
         job.check();
-        int found = state.compareAndExchange(FREE, BUSY);
+        int found = closed ? CLOSED : state.compareAndExchange(FREE, BUSY);
         if (found != FREE) {
             throw new IllegalStateException(
                     found == BUSY

@@ -48,7 +48,11 @@ public final class Envelope {
 
     /** Writes {@link #size} bytes at an offset aligned to 8. */
     public void writeTo(MemorySegment memory, long offset) {
-        for (int i = 0, count = wordsOf(words[2]); i < count; i++) {
+        // The header is not left to the loop, whose set-up would cost a barrier more than the stores do.
+        memory.set(JAVA_LONG, offset, words[0]);
+        memory.set(JAVA_LONG, offset + Long.BYTES, words[1]);
+        memory.set(JAVA_LONG, offset + 2 * Long.BYTES, words[2]);
+        for (int i = HEADER, count = wordsOf(words[2]); i < count; i++) {
             memory.set(JAVA_LONG, offset + (long) Long.BYTES * i, words[i]);
         }
     }
