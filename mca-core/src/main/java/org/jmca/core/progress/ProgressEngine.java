@@ -76,7 +76,7 @@ public final class ProgressEngine implements Progress {
      * @param neighbours whether any peer maps this PE's memory; if none does, only a poll can end a wait
      */
     public void start(SequencedMap<String, Transport> transports, Runnable watch, boolean neighbours) {
-        afterStart = neighbours && !crowded ? 1 : POLLING;
+        afterStart = neighbours ? 1 : POLLING;
         ProgressThread[] threads = new ProgressThread[transports.size()];
         int next = 0;
         for (Map.Entry<String, Transport> transport : transports.entrySet()) {
