@@ -23,11 +23,12 @@ final class JitHints {
 
     /** Run a few times for each megabyte, so with the usual thresholds they would stay slow for gigabytes. */
     private static final List<String> COMPILED_EARLY = List.of(
-            "org.jmca.btl.tcp.*",
+            "org.jmca.btl.*",
             "org.jmca.bcol.*",
             "org.jmca.spml.*",
             "org.jmca.spi.bcol.*",
             "org.jmca.core.team.*",
+            "org.jmca.core.net.*",
             "sun.nio.ch.*",
             "jdk.internal.foreign.SegmentBulkOperations");
 
@@ -39,7 +40,7 @@ final class JitHints {
             options.add("-XX:CompileCommand=dontinline," + methods);
         }
         for (String classes : COMPILED_EARLY) {
-            options.add("-XX:CompileCommand=CompileThresholdScaling," + classes + "::*,0.01");
+            options.add("-XX:CompileCommand=CompileThresholdScaling," + classes + "::*,0.05");
         }
         return options;
     }
