@@ -1,0 +1,51 @@
+package org.jmca.limits;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.jmca.cli.Jobs;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Limits and mistakes, on real processes. */
+public class StrainsIT {
+    @DataProvider
+    Object[] transports() {
+        return new Object[] {"sm", "tcp"};
+    }
+
+    @Test(dataProvider = "transports")
+    public void aJobOutlivesRefusalsChurnAFloodAndARacingClose(String btl) {
+        Jobs.Result result = run(btl, "limits").expect(0);
+
+        Map<String, Long> lines = result.out().lines().collect(groupingBy(line -> line, counting()));
+        assertThat(result.err()).isEmpty();
+        assertThat(lines)
+                .hasSize(5)
+                .containsEntry("mappings grew by 0", 2L)
+                .containsEntry("the flood brought 200000", 2L)
+                .containsEntry("a racing thread found it closed", 6L);
+        assertThat(result.out().lines())
+                .filteredOn(line -> line.contains("cgroup"))
+                .hasSize(2);
+        assertThat(result.out().lines())
+                .filteredOn(line -> line.contains("is 1 PiB; raise it"))
+                .hasSize(2);
+    }
+
+    @Test(dataProvider = "transports")
+    public void aMismatchOrAnEarlyCloseEndsTheJobWithOneMessage(String btl) {
+        assertThat(run(btl, "mismatch").expect(1).err())
+                .containsOnlyOnce("PE 0 called allReduce(one long, SUM) while PE 1 called sync() or barrier()");
+        assertThat(run(btl, "close").expect(1).err())
+                .containsOnlyOnce("PE 0 called allReduce(one long, SUM) while PE 1 called close()");
+    }
+
+    private static Jobs.Result run(String btl, String what) {
+        return Jobs.mca("run", "-n", "2", "-cp", Jobs.testClasses(), Strains.class.getName(), what)
+                .environment(Map.of("MCA_btl", btl, "MCA_memheap_max_size", "1PiB"))
+                .run();
+    }
+}
