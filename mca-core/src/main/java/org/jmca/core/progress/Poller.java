@@ -2,6 +2,7 @@ package org.jmca.core.progress;
 
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Transport;
@@ -37,8 +38,13 @@ public final class Poller {
 
     /** Whether all transports have sent what they accepted, and no task has work left. */
     public boolean drained() {
-        return exclusively(
-                () -> !running || (!pending() && Arrays.stream(transports).allMatch(Transport::drained)));
+        return drained(this::pending);
+    }
+
+    /** Does {@link #drained()} where only some work counts. */
+    public boolean drained(BooleanSupplier workLeft) {
+        return exclusively(() -> !running
+                || (!workLeft.getAsBoolean() && Arrays.stream(transports).allMatch(Transport::drained)));
     }
 
     void addTask(Task task) {
