@@ -35,6 +35,7 @@ final class Hocon {
     private static final Pattern GROUP = Pattern.compile("\\b([a-z0-9]++)[ =:]*+[.{]");
     private static final Pattern BARE =
             Pattern.compile("(?m)(?:^|[{,])[ \\t\\uFEFF]*+(?:mca\\.)?([a-z0-9]++)(?=[ \\t]*+[=:][ \\t]*+[^{])");
+    private static final Pattern BARE_RETURN = Pattern.compile("\\r[ \\t]*+\\S");
     private static final String BARE_MARK = "__bare";
 
     private final ConfigResolveOptions resolving;
@@ -72,8 +73,13 @@ final class Hocon {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new IOException("it is larger than " + Quantities.formatSize(MAX_FILE_BYTES));
             }
+            String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+            // To the parser such lines are one, and a comment among them would hide all that follows.
+            if (BARE_RETURN.matcher(text).find()) {
+                throw new IOException("a line ends in a carriage return alone; save it with LF or CRLF line ends");
+            }
             Config config = ConfigFactory.parseFile(file.toFile(), PARSING).resolve(resolving);
-            List<Setting> settings = new ArrayList<>(recoverErased(file, config));
+            List<Setting> settings = new ArrayList<>(recoverErased(file, text, config));
             settings.addAll(flatten(config, file.toString()));
             return settings;
         } catch (IOException e) {
@@ -88,8 +94,7 @@ final class Hocon {
     }
 
     /** In a tree, {@code btl = tcp} and {@code btl.tcp.priority = 3} erase each other. This reads them apart. */
-    private List<Setting> recoverErased(Path file, Config whole) throws IOException {
-        String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    private List<Setting> recoverErased(Path file, String text, Config whole) {
         Set<String> groups = GROUP.matcher(text).results().map(g -> g.group(1)).collect(Collectors.toSet());
         String apart = BARE.matcher(text).replaceAll(key -> groups.contains(key.group(1)) ? "$0" + BARE_MARK : "$0");
         if (apart.equals(text)) {

@@ -242,6 +242,10 @@ public class ParametersTest {
         assertThat(problem()).contains("job.conf:2", "\"2.0\"");
         useFile("include \"job.conf\"");
         assertThat(problem()).contains("job.conf");
+        for (String firstLine : List.of("many.a.count = 2", "# a comment")) {
+            useFile(firstLine + "\rmany.a.note = x\r");
+            assertThat(problem()).contains("job.conf", "LF or CRLF").doesNotContain("double quotes");
+        }
         useFile("a = " + "[".repeat(200_000));
         assertThat(problem()).contains("job.conf", "nested too deeply");
         useFile("#".repeat(2 << 20));
