@@ -19,6 +19,7 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricLock;
 import org.jmca.shmem.Team;
+import org.jmca.spi.job.Job;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.DataProvider;
@@ -141,6 +142,25 @@ public class ClosingTest {
                 assertThat(((PeerFailedException) failure).pe()).isEqualTo(2);
             });
         }
+    }
+
+    @Test(dataProvider = "transports")
+    public void aLivePeThatIsGivenUpForDeadIsToldSo(String btl) {
+        CountDownLatch told = new CountDownLatch(1);
+        List<Throwable> thrown = TestJob.of(4).set("btl", btl).call(shmem -> {
+            shmem.barrier();
+            if (shmem.myPe() == 0) {
+                shmem.module(Job.class).orElseThrow().peerFailed(1, "no route to it");
+            }
+            Throwable failure = catchThrowable(shmem::receiveAny);
+            if (shmem.myPe() == 1) {
+                told.countDown();
+            }
+            told.await();
+            return failure;
+        });
+
+        assertThat(thrown).allSatisfy(failure -> assertThat(failure).hasMessage("PE 1 failed: no route to it"));
     }
 
     public void oneCallOfExitEndsTheJobQuietlyWithItsStatus() {

@@ -95,9 +95,22 @@ public final class Notices implements Receiver, Progress.Task {
             }
         }
         pes.clear(job.myPe());
-        if (ending.kind() != Ending.Kind.DEADLOCK) {
+        if (!isNewsToItsSubject(ending)) {
             pes.clear(ending.pe());
         }
         return pes;
+    }
+
+    /**
+     * A PE that one peer cannot reach may be alive, and would then blame those that leave. It is likely dead, though,
+     * and a message to a dead PE can hold up {@code close}, so only its two neighbours try.
+     */
+    private boolean isNewsToItsSubject(Ending ending) {
+        int distance = Math.abs(ending.pe() - job.myPe());
+        return switch (ending.kind()) {
+            case DEADLOCK -> true;
+            case FAILURE -> !ending.reported() && (distance == 1 || distance == job.nPes() - 1);
+            case EXIT -> false;
+        };
     }
 }
