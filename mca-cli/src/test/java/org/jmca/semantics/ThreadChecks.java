@@ -2,9 +2,13 @@ package org.jmca.semantics;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.jmca.shmem.IntArray;
 import org.jmca.shmem.LongArray;
@@ -18,6 +22,7 @@ import org.jmca.shmem.Team;
 /** Locks, interrupts, and many threads in one PE. */
 final class ThreadChecks {
     private static final int THREADS = 8;
+    private static final int WAITERS = 6;
     private static final int BLOCK = 300;
 
     private ThreadChecks() {}
@@ -38,8 +43,48 @@ final class ThreadChecks {
         pe.world.sync();
         Expect.equal(word.get(0), (long) rounds * pe.count, "a counter that a lock guards");
         rules(pe, lock);
+        firstComeFirstServed(pe, lock, word);
         counter.free();
         lock.free();
+    }
+
+    /** Threads of PEs chosen at random queue up one after another, and draw a ticket when they get the lock. */
+    private static void firstComeFirstServed(Pe pe, SymmetricLock lock, RemoteLongs tickets) throws Exception {
+        boolean holder = pe.me == pe.common.nextInt(pe.count);
+        long first = tickets.getAtomic(0);
+        pe.world.sync();
+        Expect.that(!holder || lock.tryLock(), "a free lock can be had");
+        Map<Integer, FutureTask<Long>> waiters = new HashMap<>();
+        for (int place = 0; place < WAITERS; place++) {
+            pe.world.sync();
+            if (pe.me == pe.common.nextInt(pe.count)) {
+                waiters.put(place, queueUp(lock, tickets));
+            }
+        }
+        pe.world.sync();
+        if (holder) {
+            lock.unlock();
+        }
+        for (var waiter : waiters.entrySet()) {
+            Expect.equal(waiter.getValue().get() - first, (long) waiter.getKey(), "a waiter's turn");
+        }
+    }
+
+    private static FutureTask<Long> queueUp(SymmetricLock lock, RemoteLongs tickets) throws InterruptedException {
+        FutureTask<Long> waiter = new FutureTask<>(() -> {
+            lock.lock();
+            try {
+                return tickets.getAndAdd(0, 1);
+            } finally {
+                lock.unlock();
+            }
+        });
+        Thread thread = Thread.ofPlatform().daemon().start(waiter);
+        // The API does not show that a thread has its place, and a parked one may still be on its way there.
+        while (thread.isAlive() && !Arrays.toString(thread.getStackTrace()).contains("SymmetricLock.awaitWord")) {
+            Thread.sleep(1);
+        }
+        return waiter;
     }
 
     /** There is no quiet: unlocking completes the put. */

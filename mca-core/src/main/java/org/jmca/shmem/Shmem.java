@@ -140,7 +140,7 @@ public final class Shmem implements AutoCloseable {
      * Sends a message, and has finished with the payload on return. Messages to one PE arrive in order, but are not
      * ordered against puts. Once a peer has a limit's worth unreceived, this waits for it to receive.
      *
-     * @throws ShmemException if this PE and that one are each waiting for the other to receive
+     * @throws ShmemException if that PE has closed instead, or PEs are waiting for each other to receive
      */
     public void send(int pe, byte[] payload) {
         checkPe(pe, nPes());
@@ -151,19 +151,24 @@ public final class Shmem implements AutoCloseable {
     /**
      * Waits for the next message from a PE.
      *
-     * @throws ShmemException if the thread is interrupted; the flag stays set, and no message is lost
+     * @throws ShmemException if that PE has closed and no message of it is left; or if the thread is interrupted, in
+     *     which case the flag stays set and no message is lost
      */
     public Message receive(int pe) {
         checkPe(pe, nPes());
         return receive(pe, Transfers.FOREVER).orElseThrow();
     }
 
-    /** Does {@link #receive} for whichever PE has sent. */
+    /**
+     * Does {@link #receive} for whichever PE has sent.
+     *
+     * @throws ShmemException also if all other PEs have closed, unless this one has ever sent to itself
+     */
     public Message receiveAny() {
         return receive(Transfers.ANY_PE, Transfers.FOREVER).orElseThrow();
     }
 
-    /** Does {@link #receiveAny()}, and returns empty if the time runs out. */
+    /** Does {@link #receiveAny()}, and returns empty if the time runs out, whether or not others have closed. */
     public Optional<Message> receiveAny(Duration timeout) {
         return receive(Transfers.ANY_PE, Awaiting.nanos(timeout));
     }

@@ -4,8 +4,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
+import org.jmca.core.progress.Ending;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
+import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,8 @@ public final class SymmetricLock implements Lock {
     private static final long NOBODY = 0;
     private static final long FIRST_PAUSE_NANOS = 20_000;
     private static final long LONGEST_PAUSE_NANOS = 2_000_000;
+    private static final long CHECK_EVERY_NANOS = 100_000_000;
+    private static final int CHECK_EVERY_TURNS = 32;
 
     private final Stack stack;
     private final LongArray words;
@@ -41,6 +45,7 @@ public final class SymmetricLock implements Lock {
      * Waits for the lock. An interrupt does not end the wait, and its flag stays set.
      *
      * @throws IllegalStateException if this thread holds it already
+     * @throws ShmemException if a PE has closed while it held or awaited the lock; that ends the job
      */
     @Override
     public void lock() {
@@ -52,15 +57,18 @@ public final class SymmetricLock implements Lock {
         long ahead = words.on(home).getAndSet(TAIL, placeOf(slot));
         if (ahead != NOBODY) {
             tell(ahead, nextOf(slotAt(ahead)), placeOf(slot));
-            awaitWord(turnOf(slot));
+            awaitWord(turnOf(slot), ahead);
         }
         own(slot);
     }
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
-        while (!tryLock(1, TimeUnit.DAYS)) {
-            stack.job().check();
+        while (!tryLock(CHECK_EVERY_NANOS, TimeUnit.NANOSECONDS)) {
+            long last = tail();
+            if (isDeserted(last) && tail() == last) {
+                failBecauseOf(last);
+            }
         }
     }
 
@@ -112,7 +120,7 @@ public final class SymmetricLock implements Lock {
         int slot = ownerSlot;
         owner = null;
         if (words.on(home).compareAndExchange(TAIL, placeOf(slot), NOBODY) != placeOf(slot)) {
-            long next = awaitWord(nextOf(slot));
+            long next = awaitWord(nextOf(slot), NOBODY);
             tell(next, turnOf(slotAt(next)), 1);
         }
         giveSlot(slot);
@@ -149,16 +157,41 @@ public final class SymmetricLock implements Lock {
     }
 
     private void tell(long place, long word, long value) {
-        words.on((int) ((place - 1) / PLACES)).setAtomic(word, value);
+        words.on(peAt(place)).setAtomic(word, value);
         stack.progress().flush();
     }
 
-    private long awaitWord(long index) {
+    /** Waits for a word that the thread at that place sets, or with {@link #NOBODY} one that has just queued up. */
+    private long awaitWord(long index, long setter) {
         long value;
+        long turns = 0;
         for (long wait = Progress.START; (value = words.getAcquire(index)) == 0; ) {
+            if (++turns > ClosingPeers.QUICK_TURNS && turns % CHECK_EVERY_TURNS == 0) {
+                // A newcomer is the tail, unless others have followed it, and then the next of those looks at it.
+                long place = setter != NOBODY ? setter : tail();
+                if (isDeserted(place) && words.getAcquire(index) == 0) {
+                    failBecauseOf(place);
+                }
+            }
             wait = stack.progress().idle(wait, this);
         }
         return value;
+    }
+
+    private long tail() {
+        return words.on(home).getAtomic(TAIL);
+    }
+
+    private boolean isDeserted(long place) {
+        return place != NOBODY && stack.closingPeers().isClosing(peAt(place));
+    }
+
+    /** No waiter can leave the queue, so the lock is lost for good, and so is every PE that needs it. */
+    private void failBecauseOf(long place) {
+        String message = "PE " + peAt(place) + " called close() while it held or awaited " + this
+                + ", which other PEs are waiting for; unlock before closing";
+        stack.job().end(Ending.deadlock(stack.job().myPe(), message));
+        stack.job().check();
     }
 
     /** Returns a slot whose words are cleared, or -1 if all are taken. */
@@ -179,6 +212,10 @@ public final class SymmetricLock implements Lock {
 
     private long placeOf(int slot) {
         return (long) stack.job().myPe() * PLACES + slot + 1;
+    }
+
+    private static int peAt(long place) {
+        return (int) ((place - 1) / PLACES);
     }
 
     private static int slotAt(long place) {

@@ -21,6 +21,7 @@ import org.jmca.stack.Composition;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
+import org.jmca.testkit.Wrapper;
 import org.testng.annotations.Test;
 
 /** What core makes of the components, and the effects of its own parameters and bcol/sm's. */
@@ -83,6 +84,20 @@ public class CompositionTest {
 
         for (int pe = 0; pe < 3; pe++) {
             assertThat(outcome.thrownBy(pe).orElseThrow()).hasMessageContainingAll("coll_inline_size", "PE 2 has '8");
+        }
+    }
+
+    public void soDoPesOfWhichOneLosesAProtocolInInit() {
+        Outcome outcome = TestJob.of(4)
+                .hosts(2)
+                .componentPerPe(pe ->
+                        Wrapper.flawed(Subgrouper.FRAMEWORK, pe == 2 ? "absent" : "host", "", (_, real) -> real.call()))
+                .set("sbgp_wrapper_priority", 1000)
+                .attempt(_ -> {});
+
+        for (int pe = 0; pe < 4; pe++) {
+            assertThat(outcome.thrownBy(pe).orElseThrow())
+                    .hasMessageContainingAll("must agree on sbgp", "PE 2 has 'host,flat'", "has 'wrapper,host,flat'");
         }
     }
 

@@ -16,11 +16,11 @@ import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.spml.Route;
 
 /** A component that wraps another, and may give it a flaw. */
-record Wrapper<M>(Framework<M> framework, String wrapped, UnaryOperator<M> change) implements Component<M> {
+public record Wrapper<M>(Framework<M> framework, String wrapped, UnaryOperator<M> change) implements Component<M> {
     private static final List<Class<?>> PARTS = List.of(Endpoint.class, AtomicRoute.class, Route.class, Group.class);
 
     /** What happens in place of a call. It may change the arguments before it makes the real one. */
-    interface Flaw {
+    public interface Flaw {
         Object apply(Object[] arguments, Callable<Object> real) throws Exception;
     }
 
@@ -29,7 +29,7 @@ record Wrapper<M>(Framework<M> framework, String wrapped, UnaryOperator<M> chang
     }
 
     /** The flaw is in every method of that name, of the module and of the parts that it makes. */
-    static <M> Wrapper<M> flawed(Framework<M> framework, String wrapped, String method, Flaw flaw) {
+    public static <M> Wrapper<M> flawed(Framework<M> framework, String wrapped, String method, Flaw flaw) {
         return of(framework, wrapped, module -> proxy(framework.moduleType(), module, method, flaw));
     }
 

@@ -190,6 +190,16 @@ final class Contest<M> implements Function<List<String>, Filter> {
         }
     }
 
+    String serving() {
+        List<String> names = new ArrayList<>();
+        for (Candidate<M> candidate : ranked) {
+            if (candidate.status() == Status.SELECTED || candidate.status() == Status.WRAPPED) {
+                names.add(candidate.name());
+            }
+        }
+        return String.join(",", names);
+    }
+
     static void addJobWide(ParameterGroup group, Map<String, String> agreement) {
         for (Declared<?> parameter : group.declared()) {
             if (parameter.jobWide()) {

@@ -164,6 +164,17 @@ public final class Selector implements AutoCloseable {
         return agreement;
     }
 
+    /** The components that serve in each job-wide framework. One that opened may yet drop out in {@code init}. */
+    public SortedMap<String, String> protocols() {
+        SortedMap<String, String> protocols = new TreeMap<>();
+        for (Contest<?> contest : catalog.contests()) {
+            if (contest.framework().jobWide()) {
+                protocols.put(contest.framework().name(), contest.serving());
+            }
+        }
+        return protocols;
+    }
+
     /** The present state of each framework, followed by the host's own groups of parameters. */
     public List<FrameworkReport> report() {
         List<FrameworkReport> reports = new ArrayList<>();

@@ -7,10 +7,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selector;
+import org.jmca.core.net.Notices;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.Ending;
 import org.jmca.core.progress.Errors;
 import org.jmca.core.progress.JobState;
+import org.jmca.core.progress.Poller;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.pmi.Launcher;
 
@@ -23,6 +25,7 @@ final class Farewell {
 
     private final JobState job;
     private final ProgressEngine progress;
+    private final Notices notices;
     private final Launcher launcher;
     private final Selector selector;
     private final IntConsumer exit;
@@ -32,12 +35,14 @@ final class Farewell {
     Farewell(
             JobState job,
             ProgressEngine progress,
+            Notices notices,
             Launcher launcher,
             Selector selector,
             IntConsumer exit,
             Errors errors) {
         this.job = job;
         this.progress = progress;
+        this.notices = notices;
         this.launcher = launcher;
         this.selector = selector;
         this.exit = exit;
@@ -78,7 +83,9 @@ final class Farewell {
     /** Waits, but not for long, until peers have what this PE has sent, its notices too. */
     void drain() {
         progress.flush();
-        Threads.waitUntil(progress.poller()::drained, DRAINING);
+        Poller poller = progress.poller();
+        // Once the job has ended, other tasks may retry for ever what nobody is going to take.
+        Threads.waitUntil(() -> job.ending() == null ? poller.drained() : poller.drained(notices::pending), DRAINING);
     }
 
     /** Ends the job with that status. It returns only if the process lives on. */

@@ -34,6 +34,7 @@ import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
+import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
@@ -60,6 +61,7 @@ public final class Stack {
     private final ProgressEngine progress;
     private final SymmetricHeap heap = new SymmetricHeap();
     private final Switchboard network;
+    private final CloseWatch closeWatch;
     private final AsyncDriver driver;
     private final Farewell farewell;
     private final Map<Class<?>, Object> services = new LinkedHashMap<>();
@@ -88,8 +90,11 @@ public final class Stack {
         this.job = new JobState(launcher.myPe(), launcher.nPes(), map.secret(), errors);
         this.progress = new ProgressEngine(job, machine.crowded());
         this.network = new Switchboard(job, progress, heap);
+        this.closeWatch = new CloseWatch(job, progress, network);
         this.driver = new AsyncDriver(job.myPe(), progress);
-        this.farewell = new Farewell(job, progress, launcher, selector, launch.exit(), errors);
+        Notices notices = new Notices(job, network);
+        progress.addTask(notices);
+        this.farewell = new Farewell(job, progress, notices, launcher, selector, launch.exit(), errors);
     }
 
     public JobState job() {
@@ -98,6 +103,10 @@ public final class Stack {
 
     public ProgressEngine progress() {
         return progress;
+    }
+
+    public ClosingPeers closingPeers() {
+        return closeWatch;
     }
 
     public Transfers transfers() {
@@ -179,7 +188,6 @@ public final class Stack {
     }
 
     void compose(CoreSettings settings) {
-        progress.addTask(new Notices(job, network));
         job.onEnding(farewell::onEnding);
         attachToLauncher();
         services.put(Job.class, job);
@@ -190,6 +198,7 @@ public final class Stack {
         List<Selected<Subgrouper>> subgroupers = selector.init(Subgrouper.FRAMEWORK, services);
         connectTransports(subgroupers);
         services.put(Network.class, network);
+        services.put(ClosingPeers.class, closeWatch);
         atomics = initBest(Atomics.FRAMEWORK).orElseThrow();
         transfers = initBest(Transfers.FRAMEWORK).orElseThrow();
         List<Selected<Collectives>> collectives = selector.init(Collectives.FRAMEWORK, services);
@@ -209,9 +218,11 @@ public final class Stack {
 
     private void start() {
         warnings.connect(network);
+        ProtocolCheck protocols = new ProtocolCheck(job, network, selector.protocols());
         int successor = (job.myPe() + 1) % job.nPes();
         progress.start(network.inUse(), () -> network.endpoint(successor).watch(), hasMappedPeer());
         started = true;
+        protocols.run(progress);
         teams().meet();
     }
 
@@ -303,7 +314,7 @@ public final class Stack {
         transfers.quiet();
         job.beginClose();
         progress.wakeWaiters();
-        teams().meetToClose();
+        teams().meetToClose(closeWatch::answer);
         job.beginParting();
         try {
             teams().part();

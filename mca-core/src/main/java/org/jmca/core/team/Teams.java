@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
@@ -67,8 +68,12 @@ public final class Teams {
         }
     }
 
-    /** Returns when every PE has come here. If that takes a while, members that wait elsewhere are told. */
-    public void meetToClose() {
+    /**
+     * Returns when every PE has come here. If that takes a while, members that wait elsewhere are told.
+     *
+     * @param meanwhile runs on each turn of the wait, and is given the {@link System#nanoTime} at which that began
+     */
+    public void meetToClose(LongConsumer meanwhile) {
         closing.begin(CallKind.CLOSE.signature(), 0, Exchange.OVERLAY);
         Step step = closing.start();
         long start = System.nanoTime();
@@ -82,6 +87,7 @@ public final class Teams {
             if (announced) {
                 services.departures().announceAbandoned();
             }
+            meanwhile.accept(start);
             wait = services.progress().idle(wait, "the other PEs to close");
         }
         services.progress().flush();

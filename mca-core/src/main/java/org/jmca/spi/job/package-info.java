@@ -3,8 +3,9 @@
  *
  * <p>In {@code open} there is the {@link org.jmca.spi.job.Card}. In {@code init} there are {@link
  * org.jmca.spi.job.Job}, {@link org.jmca.spi.job.JobMap}, {@link org.jmca.spi.job.Progress}, {@link
- * org.jmca.spi.job.Heap} and {@link org.jmca.spi.job.Ordering}. No message moves until every {@code init} has returned,
- * so an {@code init} must not wait for a peer.
+ * org.jmca.spi.job.Heap} and {@link org.jmca.spi.job.Ordering}, and above the transports {@link
+ * org.jmca.spi.job.ClosingPeers}. No message moves until every {@code init} has returned, so an {@code init} must not
+ * wait for a peer.
  *
  * <h2>Threads</h2>
  *

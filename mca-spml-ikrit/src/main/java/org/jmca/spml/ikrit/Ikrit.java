@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.Context;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
@@ -24,6 +25,7 @@ final class Ikrit implements Transfers, Receiver {
     private final Peers peers;
     private final Target target;
     private final @Nullable Relay relay;
+    private final ClosingPeers closing;
     private final Inbox inbox;
     private final AtomicReferenceArray<@Nullable Outbox> outboxes;
 
@@ -46,7 +48,8 @@ final class Ikrit implements Transfers, Receiver {
         this.peers = new Peers(services, relays);
         this.target = new Target(services);
         this.relay = settings.relays() > 0 ? new Relay(services, relays, target) : null;
-        this.inbox = new Inbox(services, settings);
+        this.closing = context.get(ClosingPeers.class);
+        this.inbox = new Inbox(services, settings, closing);
         this.outboxes = new AtomicReferenceArray<>(job.nPes());
         if (relay != null) {
             progress.addTask(relay);
@@ -87,7 +90,7 @@ final class Ikrit implements Transfers, Receiver {
         if (outboxes.get(pe) == null) {
             // The lane is where the receiver's refusal of a message would be reported.
             peers.directLane(pe);
-            outboxes.compareAndSet(pe, null, new Outbox(services, settings, inbox, pe));
+            outboxes.compareAndSet(pe, null, new Outbox(services, settings, inbox, closing, pe));
         }
         return Objects.requireNonNull(outboxes.get(pe));
     }
@@ -110,6 +113,7 @@ final class Ikrit implements Transfers, Receiver {
             case Wire.MESSAGE -> onFragment(source, a, b, buffer, at, length);
             case Wire.PROBE -> onProbe(source, a);
             case Wire.CREDIT, Wire.STATUS, Wire.DEADLOCK -> onSendReply(source, kind, a, b);
+            case Wire.TRACER -> onTracer(source, a, b, c, d);
             case Wire.RELAY_CREDIT -> peers.onRelayCredit(source, a);
             default -> onRelayed(source, kind, a, b, c, d, buffer, at, length);
         }
@@ -160,6 +164,36 @@ final class Ikrit implements Transfers, Receiver {
         Outbox outbox = outboxes.get(source);
         long stall = outbox == null ? 0 : outbox.stall();
         services.channel().post(source, Wire.STATUS, inbox.onProbe(source, needed), stall, 0, 0);
+    }
+
+    /** See {@link Outbox}. Where several threads are stalled, one way on is enough to end in some cycle. */
+    private void onTracer(int source, long origin, long firstPe, long digest, long hops) {
+        int myPe = services.job().myPe();
+        int nPes = outboxes.length();
+        if (origin < 0 || origin > myPe || firstPe < 0 || firstPe >= nPes || hops < 1) {
+            services.ignore(source, "a tracer");
+        } else if (origin == myPe) {
+            Outbox outbox = outboxes.get((int) firstPe);
+            if (outbox != null) {
+                outbox.onTracerBack(source, digest, hops);
+            }
+        } else if (hops < nPes) {
+            Outbox next = firstStalled((int) origin);
+            if (next != null) {
+                next.passTracer(source, origin, firstPe, digest, hops);
+            }
+        }
+    }
+
+    /** The stalled outbox for the lowest other PE from that one up. */
+    private @Nullable Outbox firstStalled(int lowestPe) {
+        for (int pe = lowestPe; pe < outboxes.length(); pe++) {
+            Outbox outbox = outboxes.get(pe);
+            if (outbox != null && outbox.stall() != 0 && pe != services.job().myPe()) {
+                return outbox;
+            }
+        }
+        return null;
     }
 
     private void onSendReply(int source, int kind, long a, long b) {

@@ -76,8 +76,9 @@ public final class IkritComponent implements Component<Transfers> {
                 registrar
                         .duration("deadlock_timeout", Duration.ofSeconds(2), Duration.ofMillis(10), Duration.ofDays(1))
                         .level(4)
-                        .declare("How long two PEs may wait in send for each other, with no thread of either receiving"
-                                + " the other's messages, before both get an exception."));
+                        .declare(
+                                "How long PEs may wait in send for each other, with no thread receiving those messages,"
+                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."));
     }
 
     @Override

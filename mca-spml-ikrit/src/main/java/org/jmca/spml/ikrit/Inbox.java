@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.spml.Transfers;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class Inbox {
     private final Services services;
     private final Settings settings;
+    private final ClosingPeers closing;
     private final @Nullable Source[] sources;
     // The sources that may have messages, in the order of their turns.
     private final Queue<Source> turns = new ArrayDeque<>();
     private final AtomicLong arrivals = new AtomicLong();
+    // How many of the PEs that follow this one are known to be closing.
+    private volatile int closedSuccessors;
 
     @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
     private record Arrived(int source, byte[] payload) implements Transfers.Delivery {}
@@ -37,9 +41,10 @@ final class Inbox {
         long needed;
     }
 
-    Inbox(Services services, Settings settings) {
+    Inbox(Services services, Settings settings, ClosingPeers closing) {
         this.services = services;
         this.settings = settings;
+        this.closing = closing;
         this.sources = new Source[services.job().nPes()];
     }
 
@@ -95,6 +100,7 @@ final class Inbox {
         long start = timeoutNanos == Transfers.FOREVER ? 0 : System.nanoTime();
         Awaited awaited = new Awaited(pe);
         long seen = -1;
+        long turn = 0;
         boolean late = false;
         for (long wait = Progress.START; ; wait = services.progress().idle(wait, awaited)) {
             long now = arrivals.get();
@@ -110,8 +116,35 @@ final class Inbox {
             if (late) {
                 return null;
             }
+            if (++turn > ClosingPeers.QUICK_TURNS
+                    && timeoutNanos == Transfers.FOREVER
+                    && isDeserted(pe)
+                    && arrivals.get() == seen) {
+                throw deserted(awaited);
+            }
             late = timeoutNanos != Transfers.FOREVER && System.nanoTime() - start >= timeoutNanos;
         }
+    }
+
+    /** Whether all that could send are closing. They are asked one by one, so that a wait makes one link at most. */
+    private boolean isDeserted(int pe) {
+        if (pe != Transfers.ANY_PE) {
+            return closing.isClosing(pe);
+        }
+        int myPe = services.job().myPe();
+        int known = closedSuccessors;
+        while (known < sources.length - 1 && closing.isClosing((myPe + known + 1) % sources.length)) {
+            closedSuccessors = ++known;
+        }
+        // Where a PE's threads send to each other, the next message may be theirs.
+        return known > 0 && known == sources.length - 1 && receivedFrom(myPe) == 0;
+    }
+
+    private RuntimeException deserted(Awaited awaited) {
+        String who = awaited.pe() == Transfers.ANY_PE ? "all other PEs have" : "PE " + awaited.pe() + " has";
+        return services.job()
+                .error("PE " + services.job().myPe() + " waits for " + awaited + ", but " + who
+                        + " called close() and no message is left; every receive needs a send");
     }
 
     private synchronized @Nullable Arrived take(int pe) {

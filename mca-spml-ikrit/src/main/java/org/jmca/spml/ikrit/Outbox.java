@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -13,20 +14,27 @@ import org.jspecify.annotations.Nullable;
  * <p>A sender without credit is <em>stalled</em>, and probes its peer at intervals. Two PEs that are stalled on each
  * other may still have other threads that receive, so it is a deadlock only when many answers in a row show that
  * neither has received anything. Counting answers rather than time keeps a paused process from looking stuck.
+ *
+ * <p>For longer cycles it also sends a <em>tracer</em> in each round, which stalled PEs pass on to the PE that they wait
+ * for. Each adds its state to a digest. If that comes back unchanged many times in a row, the cycle is a deadlock. Only
+ * the tracer of its lowest PE gets round, and that PE's exception is enough to break it.
  */
 final class Outbox {
     private static final int ROUNDS = 10;
     private static final long NO_STALL = 0;
+    private static final long DIGEST_FACTOR = 0x9E3779B97F4A7C15L;
 
     private final Services services;
     private final Settings settings;
     private final Inbox inbox;
+    private final ClosingPeers closing;
     private final int pe;
     // Keeps the fragments of different threads' messages apart. Progress context never takes it.
     private final ReentrantLock turn = new ReentrantLock();
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLong received = new AtomicLong();
     private final AtomicReference<@Nullable Status> answer = new AtomicReference<>();
+    private final AtomicReference<@Nullable Lap> lap = new AtomicReference<>();
     private long stalls;
     private volatile long stall;
     private volatile long abandonedStall;
@@ -34,10 +42,26 @@ final class Outbox {
     /** What the peer has received from this PE, what this PE has from the peer, and the peer's stall on this PE. */
     private record Status(long receivedThere, long receivedHere, long peerStall) {}
 
-    Outbox(Services services, Settings settings, Inbox inbox, int pe) {
+    /** A tracer that has come back, from the PE that waits for this one. */
+    private record Lap(int lastPe, long length, long digest) {}
+
+    /** Counts how often in a row something has been the same. */
+    private static final class Streak {
+        private @Nullable Object last;
+        private int repeats;
+
+        boolean isLongWith(Object now) {
+            repeats = now.equals(last) ? repeats + 1 : 0;
+            last = now;
+            return repeats >= ROUNDS;
+        }
+    }
+
+    Outbox(Services services, Settings settings, Inbox inbox, ClosingPeers closing, int pe) {
         this.services = services;
         this.settings = settings;
         this.inbox = inbox;
+        this.closing = closing;
         this.pe = pe;
     }
 
@@ -76,19 +100,44 @@ final class Outbox {
     private void awaitCredit(long needed) {
         stall = ++stalls;
         try {
-            Status last = null;
-            int unchanged = 0;
+            Streak answers = new Streak();
+            Streak laps = new Streak();
             for (Status now = probe(needed); now != null; now = probe(needed)) {
-                unchanged = now.peerStall != NO_STALL && now.equals(last) ? unchanged + 1 : 0;
-                if (unchanged == ROUNDS) {
+                if (answers.isLongWith(now) && now.peerStall != NO_STALL) {
                     services.channel().post(pe, Wire.DEADLOCK, now.peerStall, 0, 0, 0);
                     services.progress().flush();
                     throw deadlock();
                 }
-                last = now;
+                traceCycle(laps);
             }
         } finally {
             stall = NO_STALL;
+        }
+    }
+
+    /** One lap counts in each round at most, since a PE that was paused passes many on at once. */
+    private void traceCycle(Streak laps) {
+        int myPe = services.job().myPe();
+        Lap back = lap.getAndSet(null);
+        if (back != null && laps.isLongWith(back)) {
+            throw deadlock("PE " + myPe + " waits in send for PE " + pe + " to receive, and so on round a cycle of "
+                    + back.length() + " PEs, in which PE " + back.lastPe() + " waits for PE " + myPe);
+        }
+        if (pe > myPe) {
+            services.channel().post(pe, Wire.TRACER, myPe, pe, stalls, 1);
+        }
+    }
+
+    /** Passes on a tracer that has come from a PE which waits for this one. */
+    void passTracer(int source, long origin, long firstPe, long digest, long hops) {
+        long mixed = ((digest + pe) * DIGEST_FACTOR + stall) * DIGEST_FACTOR + inbox.receivedFrom(source);
+        services.channel().post(pe, Wire.TRACER, origin, firstPe, mixed, hops + 1);
+    }
+
+    void onTracerBack(int source, long digest, long hops) {
+        // Two PEs find their deadlock by probes, which makes both throw.
+        if (hops > 2) {
+            lap.set(new Lap(source, hops, digest * DIGEST_FACTOR + inbox.receivedFrom(source)));
         }
     }
 
@@ -99,6 +148,9 @@ final class Outbox {
         answer.set(null);
         services.channel().send(pe, Wire.PROBE, needed, 0, 0, 0);
         for (long wait = Progress.START; ; wait = services.progress().idle(wait, this)) {
+            // A closing peer's last credit is ahead of that news, or in its answer to this probe.
+            Status status = answer.get();
+            boolean deserted = status != null && closing.isClosing(pe);
             // Read first: a peer that gives up says so before it starts to receive, and both must throw.
             boolean enough = received.get() >= needed;
             if (abandonedStall == stalls) {
@@ -107,7 +159,10 @@ final class Outbox {
             if (enough) {
                 return null;
             }
-            Status status = answer.get();
+            if (deserted) {
+                throw unsent("PE " + services.job().myPe() + " waits in send for PE " + pe + " to receive, but PE " + pe
+                        + " has called close()");
+            }
             if (status != null && System.nanoTime() - start >= roundNanos) {
                 return status;
             }
@@ -116,11 +171,19 @@ final class Outbox {
 
     private RuntimeException deadlock() {
         int myPe = services.job().myPe();
-        String who = pe == myPe
-                ? "PE " + myPe + " waits in send for itself to receive"
-                : "PE " + myPe + " and PE " + pe + " each wait in send for the other to receive";
+        return deadlock(
+                pe == myPe
+                        ? "PE " + myPe + " waits in send for itself to receive"
+                        : "PE " + myPe + " and PE " + pe + " each wait in send for the other to receive");
+    }
+
+    private RuntimeException deadlock(String who) {
+        return unsent("deadlock: " + who);
+    }
+
+    private RuntimeException unsent(String why) {
         return services.job()
-                .error("deadlock: " + who + ". The message was not sent. Receive before sending more, or raise"
+                .error(why + ". The message was not sent. Receive before sending more, or raise"
                         + " spml_ikrit_message_buffer (now " + settings.messageBuffer() + " bytes)");
     }
 

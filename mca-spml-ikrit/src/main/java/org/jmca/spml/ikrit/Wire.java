@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * PROBE         bytes that the sender needs received
  * STATUS        bytes received so far; b: the answering PE's own stall, or 0
  * DEADLOCK      the stall that is given up
+ * TRACER        origin   first PE  digest  hops
  * </pre>
  *
  * The far PE is {@link #DIRECT}, except where a relay is involved. With {@link #TO_RELAY} added to the kind it is the
@@ -52,6 +53,9 @@ final class Wire {
 
     static final int TO_RELAY = 16;
     static final int FROM_RELAY = 32;
+
+    /** It comes after the relayed kinds. */
+    static final int TRACER = 48;
 
     static final long DIRECT = -1;
 

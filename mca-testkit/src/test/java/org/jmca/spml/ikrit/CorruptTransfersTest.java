@@ -178,7 +178,8 @@ public class CorruptTransfersTest {
         int width = (int) pick(random, 0, 1, 3, 4, 8, 8, -1);
         long segmentSize = tap.heap().segment(Heap.segmentOf(start)).byteSize();
         long end = Heap.locationOf(Heap.segmentOf(start), segmentSize);
-        int kind = (int) pick(random, random.nextInt(3), random.nextInt(48), random.nextInt(256), 16, 18, 32);
+        int kind =
+                (int) pick(random, random.nextInt(3), random.nextInt(Wire.TRACER + 1), random.nextInt(256), 16, 18, 32);
         tap.channel()
                 .send(
                         random.nextInt(3),

@@ -2,6 +2,7 @@ package org.jmca.spml.ikrit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Duration;
 import java.util.List;
@@ -73,6 +74,44 @@ public class MessagesTest {
                 shmem.barrier();
                 assertThat(shmem.receiveAny(Duration.ZERO)).isEmpty();
                 shmem.barrier();
+            }
+        });
+    }
+
+    /** PEs 1, 3, 2 and 4 form the cycle, and PE 0 waits for it from outside. */
+    public void theLowestPeOfALongerCycleThrowsAndAllCanGoOn() {
+        int[] next = {2, 3, 4, 2, 1};
+        List<Boolean> threw = job(5, 10)
+                .set("spml_ikrit_deadlock_timeout", "50ms")
+                .call(shmem -> {
+                    int target = next[shmem.myPe()];
+                    fillBuffer(shmem, target);
+                    Throwable thrown = catchThrowable(() -> shmem.send(target, QUARTER));
+                    for (int pe = 4; pe >= 0; pe--) {
+                        for (int i = 0; next[pe] == shmem.myPe() && i < (pe == 1 ? 4 : 5); i++) {
+                            shmem.receive(pe);
+                        }
+                    }
+                    if (thrown != null) {
+                        assertThat(thrown)
+                                .hasMessageContainingAll("deadlock", "for PE 3", "cycle of 4 PEs", "PE 4 waits");
+                    }
+                    return thrown != null;
+                });
+
+        assertThat(threw).containsExactly(false, true, false, false, false);
+    }
+
+    public void aChainOfSendersThatEndsInASlowReceiverIsNoDeadlock() {
+        job(4, 11).set("spml_ikrit_deadlock_timeout", "10ms").run(shmem -> {
+            if (shmem.myPe() < 3) {
+                fillBuffer(shmem, shmem.myPe() + 1);
+                shmem.send(shmem.myPe() + 1, QUARTER);
+            } else {
+                Thread.sleep(200);
+            }
+            for (int i = 0; shmem.myPe() > 0 && i < 5; i++) {
+                assertThat(shmem.receive(shmem.myPe() - 1).payload()).isEqualTo(QUARTER);
             }
         });
     }

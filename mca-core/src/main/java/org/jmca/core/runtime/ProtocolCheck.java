@@ -1,0 +1,86 @@
+package org.jmca.core.runtime;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import org.jmca.core.net.Texts;
+import org.jmca.core.progress.Ending;
+import org.jmca.core.progress.JobState;
+import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a protocol that has dropped out in {@code init} on some PEs only, which is after the cards were compared. Each
+ * PE checks its predecessor. A collective cannot do it, since its own components may be what differs.
+ */
+final class ProtocolCheck implements Receiver {
+    private final JobState job;
+    private final Channel channel;
+    private final Map<String, String> own;
+    private volatile @Nullable String heard;
+
+    /** Takes the components that serve in each job-wide framework. */
+    ProtocolCheck(JobState job, Network network, Map<String, String> own) {
+        this.job = job;
+        this.own = own;
+        this.channel = network.channel("core.protocols", this);
+    }
+
+    /** Returns if the predecessor has the same protocols, and else ends the job. */
+    void run(Progress progress) {
+        if (job.nPes() == 1) {
+            return;
+        }
+        tellSuccessor();
+        progress.flush();
+        String theirs;
+        for (long wait = Progress.START; (theirs = heard) == null; ) {
+            wait = progress.idle(wait, "the other PEs to start");
+        }
+        // What follows the last line's end is empty, or was cut short.
+        String[] lines = theirs.split("\n", -1);
+        for (int i = 0; i < lines.length - 1; i++) {
+            int gap = lines[i].indexOf(' ');
+            compare(lines[i].substring(0, gap), lines[i].substring(gap + 1));
+        }
+    }
+
+    @Override
+    public void receive(
+            int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
+        heard = Texts.decode(buffer, at, length);
+    }
+
+    private void tellSuccessor() {
+        StringBuilder lines = new StringBuilder();
+        for (Map.Entry<String, String> protocol : own.entrySet()) {
+            lines.append(protocol.getKey())
+                    .append(' ')
+                    .append(protocol.getValue())
+                    .append('\n');
+        }
+        MemorySegment text = Texts.encode(lines.toString());
+        try {
+            channel.post((job.myPe() + 1) % job.nPes(), 0, 0, 0, 0, 0, text, 0, (int) text.byteSize());
+        } catch (RuntimeException unreachable) {
+            job.checkAfterSuspicion();
+            throw unreachable;
+        }
+    }
+
+    private void compare(String framework, String theirs) {
+        String mine = own.getOrDefault(framework, theirs);
+        if (!mine.equals(theirs)) {
+            String here = "PE " + job.myPe() + " has '" + mine + "'";
+            String there = "PE " + Math.floorMod(job.myPe() - 1, job.nPes()) + " has '" + theirs + "'";
+            job.end(Ending.deadlock(
+                    job.myPe(),
+                    "all PEs must agree on " + framework + ", but after init "
+                            + (job.myPe() == 0 ? here + " and " + there : there + " and " + here)
+                            + "; set the missing component's verbose parameter to 40 to see why it dropped out"));
+            job.check();
+        }
+    }
+}
