@@ -26,6 +26,10 @@ public class CommandLineIT {
         Files.writeString(folder.resolve("broken.conf"), "btl.select = tcp\nspml { = 3\n");
         Files.writeString(folder.resolve("broken.jar"), "no zip");
         Files.writeString(folder.resolve("windows.conf"), "\uFEFFbtl.select = tcp\r\nmemheap.max_size = 64MiB\r\n");
+        Path crowd = Files.createDirectory(folder.resolve("crowd"));
+        for (int i = 0; i <= 256; i++) {
+            Files.createFile(crowd.resolve(i + ".jar"));
+        }
         Files.createDirectories(folder.resolve("a/b"));
         Files.writeString(folder.resolve("a/b/Other.java"), "package a.b; class Other { static int seven = 7; }");
         Files.writeString(
@@ -52,6 +56,7 @@ public class CommandLineIT {
             {"run -n 2 --timeout soon probe.jar", 2, "such as 30s"},
             {"run -n 2 --tag-ouput probe.jar", 2, "--tag-output"},
             {"run -n 2 --plugins nowhere probe.jar", 2, "no such folder"},
+            {"run -n 2 --plugins crowd probe.jar sum", 1, "256"},
             {"run -n 2 Missing.java", 2, "Missing.java: there is no such file"},
             {"run -n 2 broken.jar", 2, "as a jar"},
             {"run -n 2 hostname", 2, "-- before"},
@@ -78,6 +83,25 @@ public class CommandLineIT {
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).startsWith("mca: ").containsOnlyOnce("mca: ").contains(hint);
         assertThat(result.err()).doesNotContain("\tat ", "Exception");
+    }
+
+    @Test
+    public void aJvmsRefusalIsShownOnce() {
+        assertThat(mca("run -n 3 -J-Xnonsense probe.jar sum").run().expect(1).err())
+                .containsOnlyOnce("-Xnonsense")
+                .containsOnlyOnce("Could not create");
+        assertThat(mca("run -n 3 -J-Xmx1k probe.jar sum").run().expect(1).err()).containsOnlyOnce("Too small");
+    }
+
+    @Test
+    public void aProgramsOwnLastWordsAreShownForEachPe() {
+        assertThat(mca("run -n 2 -J-Xmx64m probe.jar nonsense")
+                        .run()
+                        .expect(1)
+                        .err()
+                        .lines())
+                .filteredOn(line -> line.contains("IllegalArgumentException: nonsense"))
+                .hasSize(2);
     }
 
     @Test

@@ -12,12 +12,23 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Owns a job's private folder. A shell in a session of its own removes it, and kills the PEs that still run, as soon
- * as its input ends: that is also when the launcher dies of {@code kill -9}.
+ * Owns a job's private folder. A shell in a session of its own removes it, and kills the PEs that still run and all
+ * below them, as soon as its input ends: that is also when the launcher dies of {@code kill -9}.
  */
 final class Janitor implements AutoCloseable {
-    private static final String SCRIPT =
-            "while read -r line; do pids=$line; done; [ -z \"$pids\" ] || kill -KILL $pids; exec rm -rf -- \"$1\"";
+    /** Each generation is stopped before its children are listed, so that none can start another unseen. */
+    private static final String SCRIPT = """
+            pids= all=
+            while read -r line; do pids=$line; done
+            while [ -n "$pids" ]; do
+                kill -STOP $pids
+                all="$all $pids"
+                parents=$(echo $pids | tr ' ' '|')
+                pids=$(grep -lsE "^PPid:[[:space:]]+($parents)\\$" /proc/[0-9]*/status | cut -d/ -f3)
+            done
+            [ -z "$all" ] || kill -KILL $all
+            exec rm -rf -- "$1"
+            """;
 
     private final Path folder;
     private final Process shell;

@@ -9,6 +9,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +17,17 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jmca.core.pmi.WireMessage;
 import org.jmca.stack.Launch;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a job's PEs as child processes, and leaves nothing behind. */
 public final class LocalJob {
     private static final long SHUTDOWN_SECONDS = 5;
 
+    /** How long our readers get once {@code --timeout} has run out. It outlasts a pump's wait for a silent pipe. */
+    private static final Duration LAST_CALL = Duration.ofSeconds(3);
+
     private final JobShape shape;
+    private final @Nullable JvmRefusals refusals;
     private final Sink output = sink(FileDescriptor.out);
     private final Sink errors = sink(FileDescriptor.err);
     private final Outcome outcome = new Outcome(errors);
@@ -29,13 +35,14 @@ public final class LocalJob {
     private final List<Pump> pumps = new ArrayList<>();
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    private LocalJob(JobShape shape) {
+    private LocalJob(JobShape shape, Settings settings) {
         this.shape = shape;
+        this.refusals = settings.jvmOptions().isEmpty() ? null : new JvmRefusals();
     }
 
     /** Returns the job's exit status. */
     public static int run(JobShape shape, Program program, Settings settings) {
-        LocalJob job = new LocalJob(shape);
+        LocalJob job = new LocalJob(shape, settings);
         try (Janitor janitor = new Janitor()) {
             Invocation invocation = program.prepare(settings, janitor.folder().resolve("classes"))
                     .invocation(settings);
@@ -58,13 +65,37 @@ public final class LocalJob {
                 janitor.guard(pes);
                 supervisor.watch(pe);
             }
-            int status = supervisor.run();
-            long end = System.nanoTime();
+            return passLastOutput(supervisor, supervisor.run());
+        }
+    }
+
+    /** Waits for our readers however slow they are, but not far past the timeout. Returns the status. */
+    private int passLastOutput(Supervisor supervisor, int status) throws InterruptedException {
+        Thread finisher = new Thread(this::finishPumps, "mca-last-output");
+        finisher.setDaemon(true);
+        finisher.start();
+        boolean complete = finisher.join(patience(supervisor));
+        supervisor.account(errors);
+        if (!complete) {
+            errors.println("mca: some of the job's output is lost: it was still unread when --timeout ran out");
+        }
+        errors.awaitPrinted(patience(supervisor));
+        return complete || status != 0 ? status : Supervisor.TIMEOUT_STATUS;
+    }
+
+    private static Duration patience(Supervisor supervisor) {
+        Duration left = supervisor.timeLeft();
+        return left.compareTo(LAST_CALL) > 0 ? left : LAST_CALL;
+    }
+
+    private void finishPumps() {
+        long end = System.nanoTime();
+        try {
             for (Pump pump : pumps) {
                 pump.finish(end);
             }
-            supervisor.account(errors);
-            return status;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -82,8 +113,9 @@ public final class LocalJob {
         Process process = builder.start();
         byte[] tag = (shape.tagOutput() ? "[" + number + "] " : "").getBytes(US_ASCII);
         pump(new Pump(process.getInputStream(), output, number, tag));
-        pump(new Pump(process.getErrorStream(), errors, number, tag));
-        return new Pe(number, process);
+        Pe pe = new Pe(number, process);
+        pump(new Pump(refusals == null ? process.getErrorStream() : refusals.errorsOf(pe), errors, number, tag));
+        return pe;
     }
 
     private void pump(Pump pump) {

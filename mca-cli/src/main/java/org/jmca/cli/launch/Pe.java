@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the launcher knows of one PE. Only the job's loop touches it. */
+/** What the launcher knows of one PE. Only the job's loop changes it. */
 final class Pe {
     private static final int SIGNAL_BASE = 128;
     private static final List<String> SIGNALS = List.of(
@@ -14,7 +14,7 @@ final class Pe {
     final int number;
     final Process process;
 
-    boolean joined;
+    volatile boolean joined;
     boolean finalized;
     boolean exited;
     int abortStatus;

@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One of the launcher's output streams, on which no two writers share a line. */
 final class Sink {
@@ -12,6 +17,7 @@ final class Sink {
 
     private final OutputStream stream;
     private int midLine = NOBODY;
+    private @Nullable ExecutorService printer;
 
     Sink(OutputStream stream) {
         this.stream = stream;
@@ -34,8 +40,28 @@ final class Sink {
         stream.flush();
     }
 
-    /** Writes a message of the launcher's. */
+    /** Queues a message of the launcher's, from the job's loop, which must go on even if nobody reads. */
     void println(String text) {
+        printer().execute(() -> print(text));
+    }
+
+    /** Waits until the launcher's messages are written, or that time is up. None may follow. */
+    void awaitPrinted(Duration limit) throws InterruptedException {
+        if (printer != null) {
+            printer.shutdown();
+            boolean _ = printer.awaitTermination(limit.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private ExecutorService printer() {
+        if (printer == null) {
+            printer = Executors.newSingleThreadExecutor(
+                    Thread.ofPlatform().name("mca-printer").daemon().factory());
+        }
+        return printer;
+    }
+
+    private void print(String text) {
         byte[] bytes = (text.stripTrailing() + "\n").getBytes(UTF_8);
         try {
             write(LAUNCHER, new byte[0], bytes, bytes.length);

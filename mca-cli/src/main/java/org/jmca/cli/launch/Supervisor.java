@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves a job until its PEs have ended, and ends them after a failure, a timeout or Ctrl-C. */
 final class Supervisor {
-    private static final int TIMEOUT_STATUS = 124;
+    static final int TIMEOUT_STATUS = 124;
     private static final int INTERRUPT_STATUS = 130;
 
     /** How long a PE whose link has ended gets to exit, and one that aborted to tell its peers. */
@@ -34,6 +34,7 @@ final class Supervisor {
     private final Outcome outcome;
     private final Duration timeout;
     private final Queue<Pe> exits = new ConcurrentLinkedQueue<>();
+    private final long start = System.nanoTime();
     private String epilogue = "";
     private int exited;
     private volatile boolean interrupted;
@@ -76,6 +77,11 @@ final class Supervisor {
         }
         stopAll();
         return interrupted ? INTERRUPT_STATUS : status;
+    }
+
+    /** What is left of the timeout, which may be less than nothing. */
+    Duration timeLeft() {
+        return timeout.minusNanos(System.nanoTime() - start);
     }
 
     /** Says why the job ended, if the user cannot know. */
