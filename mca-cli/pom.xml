@@ -100,7 +100,7 @@
   </build>
 
   <profiles>
-    <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or long pauses. -->
+    <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or much time. -->
     <profile>
       <id>without-system-tests</id>
       <activation>

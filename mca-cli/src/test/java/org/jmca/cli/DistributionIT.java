@@ -35,7 +35,7 @@ public class DistributionIT {
         Jobs.command("rm", "-r", folder.toString()).run().expect(0);
     }
 
-    @Test
+    @Test(groups = "system")
     public void runsIntegerSortAndUsesItsCacheOnlyWhileThatIsFresh() throws IOException {
         Jobs.Result result = Jobs.command(link, "run", "-n", "3", "my tools/examples/IntegerSort.java", "S")
                 .directory(folder)

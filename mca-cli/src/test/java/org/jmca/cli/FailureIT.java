@@ -27,8 +27,19 @@ public class FailureIT {
     }
 
     @DataProvider
+    Object[][] someDeaths() {
+        return new Object[][] {
+            {"sm", "start", "exit0"}, {"tcp", "init", "kill"}, {"sm", "waits", "kill"}, {"tcp", "waits", "throw"}
+        };
+    }
+
+    @DataProvider
     Object[][] deaths() {
         List<Object[]> rows = new ArrayList<>();
+        for (String btl : List.of("sm", "tcp")) {
+            rows.add(new Object[] {btl, "open", "kill"});
+            rows.add(new Object[] {btl, "init", "kill"});
+        }
         for (String manner : List.of("kill", "throw", "exit0")) {
             rows.add(new Object[] {"sm", "start", manner});
             for (String btl : List.of("sm", "tcp")) {
@@ -39,13 +50,18 @@ public class FailureIT {
         return rows.toArray(Object[][]::new);
     }
 
-    @Test(dataProvider = "deaths")
+    @Test(groups = "system", dataProvider = "deaths")
+    public void atEachStageAndInEachManner(String btl, String stage, String manner) {
+        everyWaitNamesTheDeadPe(btl, stage, manner);
+    }
+
+    @Test(dataProvider = "someDeaths")
     public void everyWaitNamesTheDeadPe(String btl, String stage, String manner) {
         Jobs.Result result = job(btl, stage, manner).run().expect(STATUS.get(manner));
         long ended = System.currentTimeMillis();
 
         long death = times(result, "ending at ").getFirst();
-        List<String> waits = stage.equals("waits") ? Faulty.WAITS : List.of(stage.equals("start") ? "init" : stage);
+        List<String> waits = stage.equals("waits") ? Faulty.WAITS : List.of(stage.equals("close") ? stage : "init");
         for (String wait : waits) {
             assertThat(times(result, wait + " named PE 1 at "))
                     .as("%s in %s", wait, result)
@@ -113,6 +129,25 @@ public class FailureIT {
     }
 
     @Test
+    public void aKilledLauncherTakesAlongAScriptsJvmThatHasClosed() throws Exception {
+        String script = "(\"$0\" exec -cp \"$1\" " + Faulty.class.getName() + " linger; sleep 100); sleep 100";
+        try (Jobs.Running running = Jobs.mca(
+                        "run", "-n", "3", "--", "sh", "-c", script, Jobs.script(), Jobs.testClasses())
+                .start()) {
+            Traces traces = Traces.of(running, pids(running));
+            Signals.send("KILL", running.handle().pid());
+            traces.awaitGone();
+        }
+    }
+
+    @Test(groups = "system", dataProvider = "transports")
+    public void aProtocolThatDeclinesOnOnePeStopsStartUp(String btl) {
+        Jobs.Result result = job(btl, "decline").run().expect(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).contains("must agree on sbgp", "saboteur").doesNotContain("failed");
+    }
+
+    @Test(groups = "system")
     public void pesThatIgnoreAFailureAreStopped() {
         Jobs.Result result = Jobs.mca("run", "-n", "3", "--", "sh", "-c", "[ $JMCA_PE = 1 ] && exit 9; sleep 100")
                 .timeout(Duration.ofSeconds(30))
@@ -166,7 +201,8 @@ public class FailureIT {
         // A build that runs in the background hands down an ignored SIGINT.
         List<String> words = new ArrayList<>(List.of("env", "--default-signal", Jobs.script(), "run", "-n", "" + PES));
         words.addAll(options);
-        words.addAll(List.of("-cp", Jobs.testClasses(), Faulty.class.getName()));
+        words.addAll(List.of("-cp", Jobs.testClasses() + ":" + Jobs.testClasses() + "/saboteur"));
+        words.add(Faulty.class.getName());
         words.addAll(List.of(arguments));
         return Jobs.command(words.toArray(String[]::new));
     }

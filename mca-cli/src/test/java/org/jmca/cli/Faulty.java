@@ -23,6 +23,15 @@ public final class Faulty {
         String manner = arguments.length > 1 ? arguments[1] : "";
         switch (arguments[0]) {
             case "start" -> start(manner);
+            case "open", "init" -> {
+                sabotage(arguments[0]);
+                observe("init", Shmem::init);
+            }
+            case "decline" -> {
+                sabotage(arguments[0]);
+                Shmem.run(_ -> IO.println("started"));
+            }
+            case "linger" -> linger();
             case "waits" -> waits(manner);
             case "close" -> close(manner);
             case "run" -> Shmem.run(shmem -> run(shmem, manner));
@@ -33,10 +42,27 @@ public final class Faulty {
     }
 
     private static void start(String manner) throws Exception {
-        if (Integer.parseInt(System.getenv("JMCA_PE")) == VICTIM) {
+        if (isVictim()) {
             end(manner);
         }
         observe("init", Shmem::init);
+    }
+
+    private static boolean isVictim() {
+        return Integer.parseInt(System.getenv("JMCA_PE")) == VICTIM;
+    }
+
+    private static void sabotage(String phase) {
+        if (isVictim()) {
+            System.setProperty(Saboteur.PHASE, phase);
+        }
+    }
+
+    private static void linger() throws InterruptedException {
+        Shmem.run(Shmem::barrier);
+        IO.println("ready " + System.getenv("JMCA_PE") + " "
+                + ProcessHandle.current().pid());
+        Thread.sleep(Duration.ofMinutes(1));
     }
 
     /** The survivors embed the library, and wait in every way at once. */
@@ -128,7 +154,7 @@ public final class Faulty {
         }
     }
 
-    private static void end(String manner) throws IOException, InterruptedException {
+    static void end(String manner) throws IOException, InterruptedException {
         IO.println("ending at " + System.currentTimeMillis());
         switch (manner) {
             case "kill" -> {

@@ -16,7 +16,7 @@ public final class SkippedTestsNotice implements ISuiteListener {
         if (!classes.isEmpty()) {
             IO.println(
                     "Skipped the system tests of " + String.join(", ", classes)
-                            + ": they need root, QEMU, Slurm, MPI, gigabytes or long pauses. -Dsystem runs them, as .ci/run does.");
+                            + ": they need root, QEMU, Slurm, MPI, gigabytes or much time. -Dsystem runs them, as .ci/run does.");
         }
     }
 }

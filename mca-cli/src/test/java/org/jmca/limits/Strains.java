@@ -23,6 +23,7 @@ public final class Strains {
             if (args[0].equals("limits")) {
                 refuse(shmem, 1L << 46);
                 refuse(shmem, 1L << 50);
+                refuseMessage(shmem);
                 churn(shmem);
                 LongArray cells = shmem.allocateLongs(3L * LENGTH);
                 flood(shmem, cells);
@@ -39,6 +40,14 @@ public final class Strains {
         try {
             shmem.allocateLongs(length);
         } catch (ShmemException e) {
+            System.out.println(e.getMessage());
+        }
+    }
+
+    private static void refuseMessage(Shmem shmem) {
+        try {
+            shmem.send(1 - shmem.myPe(), new byte[(64 << 20) + 1]);
+        } catch (IllegalArgumentException e) {
             System.out.println(e.getMessage());
         }
     }

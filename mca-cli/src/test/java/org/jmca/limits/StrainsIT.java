@@ -16,17 +16,20 @@ public class StrainsIT {
         return new Object[] {"sm", "tcp"};
     }
 
-    @Test(dataProvider = "transports")
+    @Test(groups = "system", dataProvider = "transports")
     public void aJobOutlivesRefusalsChurnAFloodAndARacingClose(String btl) {
         Jobs.Result result = run(btl, "limits").expect(0);
 
         Map<String, Long> lines = result.out().lines().collect(groupingBy(line -> line, counting()));
         assertThat(result.err()).isEmpty();
         assertThat(lines)
-                .hasSize(5)
+                .hasSize(6)
                 .containsEntry("mappings grew by 0", 2L)
                 .containsEntry("the flood brought 200000", 2L)
                 .containsEntry("a racing thread found it closed", 6L);
+        assertThat(result.out().lines())
+                .filteredOn(line -> line.contains("raise spml_ikrit_max_message"))
+                .hasSize(2);
         assertThat(result.out().lines())
                 .filteredOn(line -> line.contains("cgroup"))
                 .hasSize(2);

@@ -41,8 +41,7 @@ public class ProcessesIT {
         return new Object[][] {
             {new Layout(1, 1, Settings.NONE), 2},
             {new Layout(2, 1, Settings.NONE), 4},
-            {new Layout(3, 1, Settings.NONE), 1},
-            {new Layout(5, 2, Settings.RELAYS), 1},
+            {new Layout(3, 2, Settings.RELAYS), 1},
             {new Layout(2, 1, Settings.TCP), 2}
         };
     }
@@ -56,7 +55,9 @@ public class ProcessesIT {
     @DataProvider
     public Object[][] further() {
         return new Object[][] {
+            {new Layout(3, 1, Settings.NONE), 1},
             {new Layout(5, 1, Settings.NONE), 1},
+            {new Layout(5, 2, Settings.RELAYS), 1},
             {new Layout(3, 1, Settings.TCP), 1},
             {new Layout(5, 2, Settings.NONE), 1},
             {new Layout(3, 2, Settings.NONE), 8},

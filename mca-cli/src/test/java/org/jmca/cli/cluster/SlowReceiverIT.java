@@ -9,27 +9,33 @@ import java.time.Duration;
 import org.jmca.cli.Jobs;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Shmem;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** A sender that outruns its receiver stays in bounded memory. */
 public class SlowReceiverIT {
     @Test(timeOut = 120_000)
     public void forASecond() {
-        outrun(1);
+        outrun(2, 1);
     }
 
-    @Test(groups = "system", timeOut = 180_000)
-    public void forAMinute() {
-        outrun(60);
+    @DataProvider(parallel = true)
+    Object[] hosts() {
+        return new Object[] {1, 2};
     }
 
-    private static void outrun(int seconds) {
+    @Test(groups = "system", dataProvider = "hosts", timeOut = 180_000)
+    public void forAMinute(int hosts) {
+        outrun(hosts, 60);
+    }
+
+    private static void outrun(int hosts, int seconds) {
         Jobs.Result result = Jobs.mca(
                         "run",
                         "-n",
                         "2",
                         "--fake-hosts",
-                        "2",
+                        String.valueOf(hosts),
                         "-J-Xmx32m",
                         "-cp",
                         Jobs.testClasses(),
