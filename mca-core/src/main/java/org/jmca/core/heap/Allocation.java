@@ -56,9 +56,13 @@ public final class Allocation implements Region {
         this.listener = listener;
     }
 
-    void kill() {
+    void retire() {
         dead = true;
         listener.run();
+    }
+
+    void kill() {
+        retire();
         Arenas.close(arena);
     }
 }

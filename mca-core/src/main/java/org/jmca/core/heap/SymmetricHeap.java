@@ -115,6 +115,11 @@ public final class SymmetricHeap implements Heap {
         return findRoom(pad(size)) == null;
     }
 
+    /** Makes new operations on every array throw, while those under way keep their memory. */
+    public synchronized void retireArrays() {
+        live.forEach(Allocation::retire);
+    }
+
     /** Makes every array inaccessible. It must precede the unmapping of any peer's segment. */
     public synchronized void killArrays() {
         closed = true;

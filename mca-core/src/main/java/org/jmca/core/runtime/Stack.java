@@ -329,6 +329,8 @@ public final class Stack {
 
     private void release() {
         if (started) {
+            // Another thread's puts need not wait, and so could keep the transports from ever draining.
+            heap.retireArrays();
             farewell.drain();
         }
         job.endClose();
