@@ -70,4 +70,14 @@ record CountingEndpoint(Endpoint inner, LongAdder bytes, boolean direct) impleme
     public void watch() {
         inner.watch();
     }
+
+    @Override
+    public String introduction() {
+        return inner.introduction();
+    }
+
+    @Override
+    public void introduce(String introduction) {
+        inner.introduce(introduction);
+    }
 }

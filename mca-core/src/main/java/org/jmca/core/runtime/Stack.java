@@ -28,6 +28,7 @@ import org.jmca.core.team.TeamServices;
 import org.jmca.core.team.Teams;
 import org.jmca.core.wireup.CoreSettings;
 import org.jmca.core.wireup.Directory;
+import org.jmca.core.wireup.Introductions;
 import org.jmca.core.wireup.Machine;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
@@ -195,8 +196,12 @@ public final class Stack {
         services.put(Progress.class, progress);
         services.put(Heap.class, heap);
         services.put(Ordering.class, new OrderBook(job, progress, network));
-        List<Selected<Subgrouper>> subgroupers = selector.init(Subgrouper.FRAMEWORK, services);
-        connectTransports(subgroupers);
+        List<Selected<Subgrouper>> subgroupers;
+        try (Introductions introductions = new Introductions(launcher, job, map)) {
+            subgroupers = selector.init(Subgrouper.FRAMEWORK, services);
+            connectTransports(subgroupers);
+            introductions.make(network);
+        }
         services.put(Network.class, network);
         services.put(ClosingPeers.class, closeWatch);
         atomics = initBest(Atomics.FRAMEWORK).orElseThrow();

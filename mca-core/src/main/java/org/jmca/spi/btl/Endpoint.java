@@ -65,4 +65,22 @@ public interface Endpoint {
      * death would be noticed within about two seconds. A paused process is not dead.
      */
     void watch();
+
+    /**
+     * For a transport that cannot tell a dead peer from a paused one until they are connected: what the peer needs to
+     * connect without this PE's help, or an empty text. If any PE has the trait {@link Network#INTRODUCTIONS}, core asks
+     * the endpoints of the PE that this one watches and of the one that watches it, before anything is polled or sent.
+     *
+     * @throws org.jmca.component.SetupException if it cannot connect
+     */
+    default String introduction() {
+        return "";
+    }
+
+    /**
+     * Connects, given the peer's {@link #introduction}. Neither end sends or watches until both have returned.
+     *
+     * @throws org.jmca.component.SetupException if it cannot
+     */
+    default void introduce(String introduction) {}
 }

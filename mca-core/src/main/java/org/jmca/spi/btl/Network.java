@@ -12,6 +12,12 @@ public interface Network {
     String DEVICE_ATOMICS = "btl.device_atomics";
 
     /**
+     * The trait, set by a transport, of a PE whose endpoints have an {@link Endpoint#introduction}. It costs the job two
+     * more fences at start-up.
+     */
+    String INTRODUCTIONS = "btl.introductions";
+
+    /**
      * Opens a protocol's channel, in {@code init}. Every PE that uses it opens it under the same name. If the receiver
      * throws, the job fails with that message. After a failure it gets no more messages.
      */
