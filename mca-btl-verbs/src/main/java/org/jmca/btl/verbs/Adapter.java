@@ -61,13 +61,16 @@ final class Adapter {
     void withdraw(int segment) {
         Device.Region region = segments.getAndSet(segment, null);
         if (region != null) {
-            device.deregister(region);
+            device.deregister("symmetric memory", region);
         }
     }
 
     private void withdrawAll() {
         for (int segment = 0; segment < Heap.MAX_SEGMENTS; segment++) {
-            withdraw(segment);
+            Device.Region region = segments.getAndSet(segment, null);
+            if (region != null) {
+                device.discard(region);
+            }
         }
     }
 

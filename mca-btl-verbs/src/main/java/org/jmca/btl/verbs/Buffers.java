@@ -29,7 +29,7 @@ final class Buffers {
         long total = (long) (sizes.receives() + sizes.sends()) * message
                 + (long) sizes.bounces() * settings.bounceSize()
                 + (sizes.words() + 1L) * Long.BYTES
-                + 2L * sizes.ports() * datagrams * Datagrams.BUFFER_SIZE;
+                + (long) sizes.ports() * datagrams * (Datagrams.OUTGOING_SIZE + Datagrams.INCOMING_SIZE);
         memory = device.arena().allocate(total, PAGE);
         localKey =
                 device.pin("buffers", memory, Constants.IBV_ACCESS_LOCAL_WRITE).localKey();
@@ -41,8 +41,8 @@ final class Buffers {
     }
 
     /** Hands out the buffers of one port and direction. */
-    Pool takeDatagrams() {
-        return carve(datagrams, Datagrams.BUFFER_SIZE);
+    Pool takeDatagrams(int size) {
+        return carve(datagrams, size);
     }
 
     /** The pool for a put or get of so many bytes. */

@@ -97,9 +97,9 @@ final class CompletionQueue {
     /** On the progress thread: consumes the event that {@link #descriptor} has announced. */
     void consumeEvent() {
         long output = eventOutput.address();
-        if (device.verbs().ibv_get_cq_event(channel, output, output + Long.BYTES) == 0) {
-            device.verbs().ibv_ack_cq_events(handle, 1);
-        }
+        device.checkErrno(
+                "read the completion channel", device.verbs().ibv_get_cq_event(channel, output, output + Long.BYTES));
+        device.verbs().ibv_ack_cq_events(handle, 1);
     }
 
     long handle() {

@@ -2,12 +2,14 @@ package org.jmca.btl.verbs;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jmca.component.Log;
+import org.jmca.component.SetupException;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +88,28 @@ final class Connector {
         }
     }
 
+    /** At start-up: makes this end of a link, and describes it for the peer's {@link #introduce}. */
+    String introduction(Link link) {
+        try {
+            link.use();
+            return HexFormat.of()
+                    .formatHex(Objects.requireNonNull(handshake(link)).introduction());
+        } catch (VerbsException e) {
+            throw new SetupException(cannotConnect(link, e));
+        }
+    }
+
+    /** At start-up, after {@link #introduction}: opens the link with no datagram, and so without the peer's CPU. */
+    void introduce(Link link, String introduction) {
+        Hello hello = Hello.decode(HexFormat.of().parseHex(introduction), job.secret())
+                .orElseThrow(() -> new SetupException("the launcher has damaged PE " + link.pe + "'s introduction"));
+        try {
+            Objects.requireNonNull(handshake(link)).heard(hello);
+        } catch (VerbsException e) {
+            throw new SetupException(cannotConnect(link, e));
+        }
+    }
+
     /** Returns the link's handshake, which it starts if need be, or null if the link was closed before that. */
     private @Nullable Handshake handshake(Link link) {
         Handshake handshake = handshakes.get(link);
@@ -101,7 +125,11 @@ final class Connector {
 
     private void fail(Link link, VerbsException cause) {
         link.close();
-        job.fail("cannot connect to PE " + link.pe + " through " + link.local.port + ": " + cause.getMessage());
+        job.fail(cannotConnect(link, cause));
+    }
+
+    private static String cannotConnect(Link link, VerbsException cause) {
+        return "cannot connect to PE " + link.pe + " through " + link.local.port + ": " + cause.getMessage();
     }
 
     List<Handshake> handshakes() {

@@ -11,11 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A usable port's datagram queue pair, through which connections are set up. For progress context. */
 final class Datagrams {
-    /** Room for the routing header, which precedes each datagram that arrives, and a {@link Hello}. */
-    static final int BUFFER_SIZE = 128;
+    /** Room for a {@link Hello}. */
+    static final int OUTGOING_SIZE = 128;
+
+    /**
+     * Room for the routing header, which precedes each datagram that arrives, and the largest MTU. A stranger's datagram
+     * that did not fit could break the queue pair.
+     */
+    static final int INCOMING_SIZE = 64 + 4096;
 
     /** "JMCA". Keys with the top bit set are for privileged users. */
-    private static final int QUEUE_KEY = 0x4a4d4341;
+    static final int QUEUE_KEY = 0x4a4d4341;
 
     final Adapter adapter;
     final Port port;
@@ -34,8 +40,8 @@ final class Datagrams {
         this.port = port;
         pair = QueuePair.datagram(adapter, port);
         request = new SendRequest(adapter.device, pair.handle());
-        outgoing = adapter.buffers.takeDatagrams();
-        incoming = adapter.buffers.takeDatagrams();
+        outgoing = adapter.buffers.takeDatagrams(OUTGOING_SIZE);
+        incoming = adapter.buffers.takeDatagrams(INCOMING_SIZE);
     }
 
     PortAddress address() {
@@ -73,7 +79,12 @@ final class Datagrams {
         MemorySegment.copy(datagram, 0, outgoing.memory(), JAVA_BYTE, outgoing.offset(slot), datagram.length);
         request.local(outgoing.address(slot), datagram.length, outgoing.localKey());
         request.datagram(to.handle(), to.address().datagramPair(), QUEUE_KEY);
-        request.post(WorkId.of(WorkId.DATAGRAM_OUT, port.number(), slot), IBV_WR_SEND, IBV_SEND_SIGNALED);
+        try {
+            request.post(WorkId.of(WorkId.DATAGRAM_OUT, port.number(), slot), IBV_WR_SEND, IBV_SEND_SIGNALED);
+        } catch (VerbsException e) {
+            outgoing.give(slot);
+            throw e;
+        }
         return true;
     }
 
@@ -90,7 +101,7 @@ final class Datagrams {
         byte[] datagram = incoming.memory()
                 .asSlice(
                         incoming.offset(slot) + GRH.size(),
-                        Math.clamp(length - GRH.size(), 0, BUFFER_SIZE - GRH.size()))
+                        Math.clamp(length - GRH.size(), 0, INCOMING_SIZE - GRH.size()))
                 .toArray(JAVA_BYTE);
         Objects.requireNonNull(receives).post(slot);
         return datagram;

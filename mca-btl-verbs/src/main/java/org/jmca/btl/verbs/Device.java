@@ -65,6 +65,13 @@ final class Device implements AutoCloseable {
         }
     }
 
+    /** Like {@link #check}, for the last call if it returns -1 and leaves the cause in errno. */
+    void checkErrno(String action, int result) {
+        if (result != 0) {
+            throw failure(action, Native.getLastError(), 0);
+        }
+    }
+
     /** Registers memory, which the caller deregisters. */
     Region register(String what, MemorySegment memory, int access) {
         long size = memory.byteSize();
@@ -82,11 +89,21 @@ final class Device implements AutoCloseable {
     /** Registers memory until the device closes. */
     Region pin(String what, MemorySegment memory, int access) {
         Region region = register(what, memory, access);
-        onClose(() -> deregister(region));
+        onClose(() -> discard(region));
         return region;
     }
 
-    void deregister(Region region) {
+    /** Throws if the device refuses, and tries again when it closes. */
+    void deregister(String what, Region region) {
+        int errno = verbs.ibv_dereg_mr(region.handle());
+        if (errno != 0) {
+            onClose(() -> discard(region));
+        }
+        check("deregister " + what, errno);
+    }
+
+    /** Deregisters while closing. If that fails, the kernel does it when the context goes. */
+    void discard(Region region) {
         verbs.ibv_dereg_mr(region.handle());
     }
 

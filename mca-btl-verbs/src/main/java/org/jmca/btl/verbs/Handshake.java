@@ -17,6 +17,7 @@ final class Handshake {
 
     final Link link;
 
+    private final Job job;
     private final Settings settings;
     private final byte[] secret;
     private final QueuePair pair;
@@ -30,6 +31,7 @@ final class Handshake {
     Handshake(Link link, PortAddress remote, boolean allowAtomics, Job job, Settings settings) {
         Adapter adapter = link.local.adapter;
         this.link = link;
+        this.job = job;
         this.settings = settings;
         secret = job.secret();
         destination = link.local.resolve(remote);
@@ -49,6 +51,11 @@ final class Handshake {
         }
     }
 
+    /** This end's {@link Hello} for a peer that gets it from the launcher, and sends nothing until both have joined. */
+    byte[] introduction() {
+        return mine.with(Hello.CONNECTED).encode(secret);
+    }
+
     void heard(Hello theirs) {
         if (theirs.has(Hello.GOODBYE)) {
             link.peerClosed();
@@ -58,8 +65,8 @@ final class Handshake {
             pair.connect(link.pair, destination.address(), mine, theirs, settings);
             int here = Link.id(link.pe, link.rail);
             int there = Link.id(mine.source(), link.rail);
-            link.attach(
-                    new Link.Attachment(new SendQueue(link.local.adapter, pair, here, there), pair.number(), theirs));
+            SendQueue queue = new SendQueue(link.local.adapter, pair, here, there, this::refused);
+            link.attach(new Link.Attachment(queue, pair.number(), theirs));
         }
         if (theirs.has(Hello.CONNECTED)) {
             link.open();
@@ -67,6 +74,12 @@ final class Handshake {
         if (theirs.has(Hello.ANSWER)) {
             call();
         }
+    }
+
+    /** On whichever thread has posted, under the link's lock. */
+    private void refused(VerbsException cause) {
+        link.close();
+        job.fail("its connection to PE " + link.pe + " is broken: " + cause.getMessage());
     }
 
     /** Calls the peer if it is time to. Returns false once it has been silent for too long. */

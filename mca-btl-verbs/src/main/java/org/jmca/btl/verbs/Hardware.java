@@ -116,6 +116,7 @@ final class Hardware {
         }
         RdmaPort.publish(card, described);
         card.setTrait(Wiring.TRAIT, "true");
+        card.setTrait(Network.INTRODUCTIONS, "true");
         card.setDetail(PortAddress.DETAIL, PortAddress.format(addresses));
         if (devices.stream().anyMatch(device -> device.limits().hasAtomics())) {
             card.setTrait(Network.DEVICE_ATOMICS, "true");

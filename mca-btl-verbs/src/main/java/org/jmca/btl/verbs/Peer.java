@@ -11,10 +11,12 @@ final class Peer implements Endpoint {
     final List<Link> links;
 
     private final List<Rail> rails;
+    private final Connector connector;
     private final Link first;
     private final int maxPayload;
 
-    Peer(List<Link> links, List<Rail> rails, int maxPayload) {
+    Peer(List<Link> links, List<Rail> rails, int maxPayload, Connector connector) {
+        this.connector = connector;
         this.links = List.copyOf(links);
         this.rails = List.copyOf(rails);
         this.first = links.getFirst();
@@ -40,5 +42,15 @@ final class Peer implements Endpoint {
     @Override
     public void watch() {
         first.probe();
+    }
+
+    @Override
+    public String introduction() {
+        return connector.introduction(first);
+    }
+
+    @Override
+    public void introduce(String introduction) {
+        connector.introduce(first, introduction);
     }
 }

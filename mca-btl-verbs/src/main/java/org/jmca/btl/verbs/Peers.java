@@ -16,16 +16,18 @@ final class Peers {
     private final Heap heap;
     private final Wiring wiring;
     private final Settings settings;
+    private final Connector connector;
     private final Consumer<Link> connect;
     private final AtomicReferenceArray<@Nullable Peer> byPe;
     private final List<Link> links = new ArrayList<>();
     private boolean closed;
 
-    Peers(Job job, Heap heap, Wiring wiring, Settings settings, Consumer<Link> connect) {
+    Peers(Job job, Heap heap, Wiring wiring, Settings settings, Connector connector, Consumer<Link> connect) {
         this.job = job;
         this.heap = heap;
         this.wiring = wiring;
         this.settings = settings;
+        this.connector = connector;
         this.connect = connect;
         this.byPe = new AtomicReferenceArray<>(job.nPes());
     }
@@ -52,7 +54,7 @@ final class Peers {
             made.add(link);
             rails.add(new VerbsRail(link, job, heap, wiring.expectsAtomics(link, job.myPe())));
         }
-        return new Peer(made, rails, settings.maxPayload());
+        return new Peer(made, rails, settings.maxPayload(), connector);
     }
 
     /** Looks up a {@link Link#id}. Any number is safe to ask for. */

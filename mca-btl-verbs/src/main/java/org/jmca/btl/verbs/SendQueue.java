@@ -5,12 +5,13 @@ import static org.jmca.btl.verbs.Constants.*;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jmca.spi.btl.Completion;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The unfinished operations of one reliable queue pair. Each method that posts returns false, having done nothing, if
- * there is no room, and is called under the link's lock; {@link #complete} needs no lock.
+ * there is no room or the device refuses, and is called under the link's lock; {@link #complete} needs no lock.
  *
  * <p>An operation is signalled exactly if it holds a buffer, and a completion also ends the unsignalled ones before it.
  */
@@ -18,6 +19,7 @@ final class SendQueue {
     private final Buffers buffers;
     private final SendRequest request;
     private final int owner;
+    private final Consumer<VerbsException> refused;
     private final Entry[] entries;
     private final int maxUnsignalled;
     private final MemorySegment inline;
@@ -57,9 +59,11 @@ final class SendQueue {
     /**
      * @param owner what this PE calls the link
      * @param remoteOwner what the peer calls it
+     * @param refused told if the device refuses a request; nothing may be posted after that
      */
-    SendQueue(Adapter adapter, QueuePair pair, int owner, int remoteOwner) {
+    SendQueue(Adapter adapter, QueuePair pair, int owner, int remoteOwner, Consumer<VerbsException> refused) {
         this.owner = owner;
+        this.refused = refused;
         buffers = adapter.buffers;
         request = new SendRequest(adapter.device, pair.handle());
         request.immediate(remoteOwner);
@@ -206,10 +210,17 @@ final class SendQueue {
         boolean signalled = entry.pool != null;
         long sequence = entry.sequence;
         entry.opcode = opcode;
-        unsignalled = signalled ? 0 : unsignalled + 1;
         posted = sequence + 1;
         long id = WorkId.of(WorkId.OPERATION, owner, indexOf(sequence));
-        request.post(id, opcode, signalled ? flags | IBV_SEND_SIGNALED : flags);
+        try {
+            request.post(id, opcode, signalled ? flags | IBV_SEND_SIGNALED : flags);
+        } catch (VerbsException e) {
+            posted = sequence;
+            entry.clear();
+            refused.accept(e);
+            return false;
+        }
+        unsignalled = signalled ? 0 : unsignalled + 1;
         return true;
     }
 

@@ -68,24 +68,36 @@ final class Sleeper {
                 Downcalls.call(SILENCE, doorbell, rings.address(), 0);
             }
             for (int i = 0; i < adapters.size(); i++) {
-                if (readable(2 * i + 1)) {
-                    adapters.get(i).completions.consumeEvent();
-                }
-                if (readable(2 * i + 2)) {
-                    deviceEvent(adapters.get(i).device);
-                }
+                consume(2 * i + 1, adapters.get(i));
+                consume(2 * i + 2, adapters.get(i));
             }
         }
     }
 
+    private void consume(int index, Adapter adapter) {
+        if (!readable(index)) {
+            return;
+        }
+        try {
+            if (index % 2 == 1) {
+                adapter.completions.consumeEvent();
+            } else {
+                deviceEvent(adapter.device);
+            }
+        } catch (VerbsException e) {
+            // It would end every later sleep at once.
+            watch(index, -1);
+            job.fail(e.getMessage());
+        }
+    }
+
+    /** An error counts too, as when the device has been removed: reading then says what it is. */
     private boolean readable(int index) {
-        return (POLLFD_REVENTS.get(descriptors, (long) index * POLLFD.size()) & POLLIN) != 0;
+        return POLLFD_REVENTS.get(descriptors, (long) index * POLLFD.size()) != 0;
     }
 
     private void deviceEvent(Device device) {
-        if (device.verbs().ibv_get_async_event(device.context(), event.address()) != 0) {
-            return;
-        }
+        device.checkErrno("read an event", device.verbs().ibv_get_async_event(device.context(), event.address()));
         int type = ASYNC_EVENT_TYPE.getInt(event);
         device.verbs().ibv_ack_async_event(event.address());
         String report = device.name() + " reports: " + device.verbs().ibv_event_type_str(type);

@@ -36,7 +36,7 @@ final class VerbsTransport implements Transport {
         progress = context.get(Progress.class);
         adapters = wiring.adapters();
         connector = new Connector(job, context.get(JobMap.class), wiring, settings, context.log());
-        peers = new Peers(job, context.get(Heap.class), wiring, settings, this::connect);
+        peers = new Peers(job, context.get(Heap.class), wiring, settings, connector, this::connect);
         dispatcher = new Dispatcher(
                 job, context.get(Receiver.class), wiring, peers, connector, context.log(), settings.maxPayload());
         sleeper = new Sleeper(adapters, job, context.log());
@@ -107,10 +107,14 @@ final class VerbsTransport implements Transport {
     @Override
     public boolean arm() {
         synchronized (polling) {
-            for (int i = 0; i < adapters.size() && !closed; i++) {
-                if (!adapters.get(i).completions.arm()) {
-                    return false;
+            try {
+                for (int i = 0; i < adapters.size() && !closed; i++) {
+                    if (!adapters.get(i).completions.arm()) {
+                        return false;
+                    }
                 }
+            } catch (VerbsException e) {
+                job.fail(e.getMessage());
             }
             return true;
         }
@@ -145,8 +149,17 @@ final class VerbsTransport implements Transport {
         synchronized (polling) {
             if (!closed) {
                 peers.links().forEach(link -> link.forget(segment.id()));
-                adapters.forEach(adapter -> adapter.withdraw(segment.id()));
+                adapters.forEach(adapter -> withdraw(adapter, segment));
             }
+        }
+    }
+
+    /** Memory that stays registered stays locked, and open to peers. */
+    private void withdraw(Adapter adapter, Segment segment) {
+        try {
+            adapter.withdraw(segment.id());
+        } catch (VerbsException e) {
+            job.fail(e.getMessage());
         }
     }
 

@@ -131,6 +131,41 @@ public class ConnectTest {
         }
     }
 
+    public void anIntroducedPeerNeedsNoCpuToBeWatched() throws Declined {
+        try (TestJob job = new TestJob(2).start(Map.of("connect_timeout", Duration.ofDays(1)))) {
+            job.fabric.losesDatagram = () -> true;
+            String first = job.endpoint(0, 1).introduction();
+            job.endpoint(0, 1).introduce(job.endpoint(1, 0).introduction());
+            job.endpoint(1, 0).introduce(first);
+
+            job.endpoint(0, 1).watch();
+            job.fabric.run();
+            job.pe(0).transport.poll();
+            assertThat(job.fabric.history).hasSize(1);
+            assertThat(job.pe(0).transport.drained()).as("acknowledged").isTrue();
+            assertThat(job.pe(0).failures).isEmpty();
+
+            job.pe(1).close();
+            job.endpoint(0, 1).watch();
+            job.step();
+            assertThat(job.pe(0).failures).singleElement().asString().contains("PE 1 failed", "status 12");
+        }
+    }
+
+    public void aStrangersDatagramsOfAnyLengthChangeNothing() throws Declined {
+        try (TestJob job = new TestJob(3).start(Map.of())) {
+            PortAddress target = job.pe(1).hardware.port(0).address();
+            Stranger stranger = new Stranger(job.pe(2).hardware.port(0), target);
+            for (byte[] datagram : Stranger.datagrams(0, 1, 4096)) {
+                stranger.send(datagram);
+                job.step();
+            }
+            assertThat(job.pe(1).verbs.pairs).noneMatch(FakeFabric.Pair::reliable);
+            job.connect(0, 1);
+            assertThat(job.pe(1).failures).isEmpty();
+        }
+    }
+
     public void nobodyWaitsForAPeerThatHasClosed() throws Declined {
         try (TestJob job = new TestJob(2).start(Map.of())) {
             job.connect(0, 1);

@@ -15,9 +15,11 @@ import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -36,6 +38,9 @@ final class FakeFabric {
     final List<String> misuses = new ArrayList<>();
     /** Every request that was posted to a reliable queue pair. */
     final List<Request> history = new ArrayList<>();
+
+    /** The functions of the data path that fail. */
+    final Set<Field> refused = new HashSet<>();
 
     BooleanSupplier losesDatagram = () -> false;
     int lastNumber;
@@ -103,6 +108,9 @@ final class FakeFabric {
     }
 
     int call(Field operation, long handle, long second, long third) {
+        if (refused.contains(operation)) {
+            return -EINVAL;
+        }
         try {
             return switch (objects.get(handle)) {
                 case Completions queue -> operation.equals(CONTEXT_POLL_CQ) ? poll(queue, (int) second, third) : 0;

@@ -27,6 +27,11 @@ final class FakeVerbs implements Ibverbs {
     final List<Integer> sharedQueueSizes = new ArrayList<>();
     int devices = 1;
     int maxInline = 512;
+    boolean refusesToDeregister;
+    /** The descriptors that announce events. Reading one fails. */
+    int deviceEvents = -1;
+
+    int completionEvents = -1;
     List<Integer> partitions = List.of(0xffff, 0, 0x0005, 0x8005);
 
     private final FakeFabric fabric;
@@ -107,7 +112,7 @@ final class FakeVerbs implements Ibverbs {
         for (Field operation : FakeFabric.DATA_PATH) {
             operation.set(context, fabric.function(operation));
         }
-        CONTEXT_ASYNC_FD.set(context, -1);
+        CONTEXT_ASYNC_FD.set(context, deviceEvents);
         return create(context, "context");
     }
 
@@ -143,7 +148,8 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public int ibv_get_async_event(long context, long event) {
-        throw new UnsupportedOperationException("no descriptor announces one");
+        Native.setLastError(EINVAL);
+        return -1;
     }
 
     @Override
@@ -176,6 +182,9 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public int ibv_dereg_mr(long region) {
+        if (refusesToDeregister) {
+            return EINVAL;
+        }
         fabric.regions.remove((int) MR_LKEY.at(region));
         return destroy(region);
     }
@@ -183,7 +192,7 @@ final class FakeVerbs implements Ibverbs {
     @Override
     public long ibv_create_comp_channel(long context) {
         MemorySegment channel = struct();
-        CHANNEL_FD.set(channel, -1);
+        CHANNEL_FD.set(channel, completionEvents);
         return create(channel, "channel");
     }
 
@@ -205,7 +214,8 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public int ibv_get_cq_event(long channel, long queue, long owner) {
-        throw new UnsupportedOperationException("no descriptor announces one");
+        Native.setLastError(EINVAL);
+        return -1;
     }
 
     @Override

@@ -23,7 +23,7 @@ public class WireTest {
             Hello hello = new Hello(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], r.nextLong());
             byte[] datagram = hello.encode(secret);
             assertThat(Hello.decode(datagram, secret)).contains(hello);
-            assertThat(datagram.length + Abi.GRH.size()).isLessThanOrEqualTo(Datagrams.BUFFER_SIZE);
+            assertThat(datagram.length).isLessThanOrEqualTo(Datagrams.OUTGOING_SIZE);
 
             assertThat(Hello.decode(flipped(datagram, r), secret)).isEmpty();
             assertThat(Hello.decode(datagram, flipped(secret, r))).isEmpty();
