@@ -14,7 +14,7 @@ import org.jmca.shmem.SymmetricLock;
 
 /** Jobs in which PE 1 misbehaves. The arguments are the scenario and, for some, the manner of its end. */
 public final class Faulty {
-    static final List<String> WAITS = List.of("barrier", "await", "lock", "receive", "get", "quiet");
+    public static final List<String> WAITS = List.of("barrier", "await", "lock", "receive", "get", "quiet");
     static final int VICTIM = 1;
 
     private Faulty() {}

@@ -14,7 +14,7 @@ import org.jmca.shmem.Span;
 
 /** Two PEs that go to the library's limits, or close at a bad time, and print what came of it. */
 public final class Strains {
-    private static final int LENGTH = 1 << 16;
+    public static final int LENGTH = 1 << 16;
 
     private Strains() {}
 
@@ -26,7 +26,7 @@ public final class Strains {
                 refuseMessage(shmem);
                 churn(shmem);
                 LongArray cells = shmem.allocateLongs(3L * LENGTH);
-                flood(shmem, cells);
+                flood(shmem, cells, 200);
                 closeUnderOtherThreads(shmem, cells);
             } else if (shmem.myPe() == 0) {
                 shmem.world().allReduce(1, Op.SUM);
@@ -36,7 +36,7 @@ public final class Strains {
         });
     }
 
-    private static void refuse(Shmem shmem, long length) {
+    public static void refuse(Shmem shmem, long length) {
         try {
             shmem.allocateLongs(length);
         } catch (ShmemException e) {
@@ -70,10 +70,10 @@ public final class Strains {
                 .count();
     }
 
-    private static void flood(Shmem shmem, LongArray cells) {
+    public static void flood(Shmem shmem, LongArray cells, int rounds) {
         int peer = 1 - shmem.myPe();
         Span<long[]> fetched = cells.slice(2L * LENGTH, LENGTH);
-        for (int i = 0; i < 200; i++) {
+        for (int i = 0; i < rounds; i++) {
             cells.on(peer).putAsync(1, cells.slice(LENGTH, LENGTH - 1));
             cells.on(peer).getAsync(LENGTH, fetched);
             for (int j = 0; j < 1000; j++) {
@@ -84,7 +84,7 @@ public final class Strains {
         System.out.println("the flood brought " + cells.get(0));
     }
 
-    private static void closeUnderOtherThreads(Shmem shmem, LongArray cells) throws Exception {
+    public static void closeUnderOtherThreads(Shmem shmem, LongArray cells) throws Exception {
         int peer = 1 - shmem.myPe();
         CountDownLatch running = new CountDownLatch(3);
         List<FutureTask<String>> racers = List.of(

@@ -27,7 +27,7 @@ public final class Semantics implements Program {
         void run(Pe pe) throws Exception;
     }
 
-    Semantics(long seed, int scale, String... names) {
+    public Semantics(long seed, int scale, String... names) {
         this(seed, scale, List.of(names), false);
     }
 

@@ -16,7 +16,7 @@ final class Guest {
     private final Path folder;
     private final List<String> java = new ArrayList<>();
 
-    /** Packs the tests' class path and IntegerSort into jars, as a cache of loaded classes needs, and makes one. */
+    /** Packs all that runs there into jars, as a cache of loaded classes needs, and makes one. */
     Guest() throws IOException {
         folder = Files.createTempDirectory(Path.of(Jobs.testClasses()).getParent(), "softroce");
         List<String> entries =
@@ -25,6 +25,7 @@ final class Guest {
         String source = Jobs.root().resolve("examples/IntegerSort.java").toString();
         tool("javac", "-proc:none", "-cp", String.join(":", entries), "-d", example, source);
         entries.add(example);
+        entries.add(Jobs.root().resolve("mca-btl-verbs/target/test-classes").toString());
         entries.removeIf(entry -> entry.isEmpty() || !Files.exists(Path.of(entry)));
         for (int i = 0; i < entries.size(); i++) {
             if (Files.isDirectory(Path.of(entries.get(i)))) {
@@ -49,13 +50,15 @@ final class Guest {
     }
 
     /** Boots the guest, and returns all that a shell script prints there. It starts a JVM with {@code $JAVA}. */
-    String run(String script, Duration limit) throws IOException {
+    String run(String script, List<String> arguments, Duration limit) throws IOException {
         Path launcher = folder.resolve("java");
         String command = java.stream().map(Guest::quote).collect(Collectors.joining(" "));
         Files.writeString(launcher, "#!/bin/sh\nexec " + command + " \"$@\"\n");
         require(launcher.toFile().setExecutable(true), "the script can be made executable");
-        Jobs.Result result = Jobs.command(
-                        Jobs.root().resolve("dev/softroce").toString(), "env", "JAVA=" + launcher, "bash", "-c", script)
+        List<String> words = new ArrayList<>(List.of(Jobs.root() + "/dev/softroce", "env", "JAVA=" + launcher, "bash"));
+        words.add(Files.writeString(folder.resolve("script"), script).toString());
+        words.addAll(arguments);
+        Jobs.Result result = Jobs.command(words.toArray(String[]::new))
                 .environment(Map.of("SOFTROCE_TIMEOUT", Long.toString(limit.toSeconds())))
                 .timeout(limit.plusMinutes(5))
                 .run();

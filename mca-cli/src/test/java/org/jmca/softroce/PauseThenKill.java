@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Shmem;
@@ -20,7 +23,7 @@ public final class PauseThenKill {
 
     public static void main(String[] args) throws Exception {
         Shmem shmem = Shmem.init();
-        LongArray words = shmem.allocateLongs(2);
+        LongArray words = shmem.allocateLongs(3);
         words.set(0, ProcessHandle.current().pid());
         shmem.barrier();
         if (shmem.myPe() == 0) {
@@ -39,24 +42,47 @@ public final class PauseThenKill {
     }
 
     private static void pause(Shmem shmem, LongArray words, long victim) throws Exception {
-        Process pause = shell("kill -STOP " + victim + "; sleep " + PAUSE.toSeconds() + "; kill -CONT " + victim);
+        Process pause = Shell.start("kill -STOP " + victim + "; sleep " + PAUSE.toSeconds() + "; kill -CONT " + victim);
         while (!isStopped(victim)) {
             Thread.sleep(50);
         }
         words.on(1).put(1, 42);
         shmem.quiet();
         require(words.on(1).get(1) == 42 && isStopped(victim), "RDMA works while its target is stopped");
-        // More than the peer has credits and receive buffers for.
+        FutureTask<Long> flood = floodUntilHeldBack(words);
+        require(isStopped(victim), "the pause has lasted");
         for (int i = 0; i < MESSAGES; i++) {
             shmem.send(1, new byte[] {(byte) i});
         }
+        long added = flood.get();
         shmem.barrier();
+        require(words.on(1).get(2) == added, "the whole flood has arrived");
         require(pause.waitFor() == 0, "the pause is over");
         System.out.println("the paused PE lives");
     }
 
-    private static void kill(Shmem shmem, long victim) throws Exception {
-        require(shell("kill -KILL " + victim).waitFor() == 0, "kill works");
+    /** Posts additions until the queues are full and take no more. The last one returns when the pause is over. */
+    private static FutureTask<Long> floodUntilHeldBack(LongArray words) throws InterruptedException {
+        AtomicLong added = new AtomicLong();
+        AtomicBoolean enough = new AtomicBoolean();
+        FutureTask<Long> flood = new FutureTask<>(() -> {
+            for (; !enough.get(); added.incrementAndGet()) {
+                words.on(1).add(2, 1);
+            }
+            return added.get();
+        });
+        Thread.ofPlatform().start(flood);
+        for (long seen = 0; seen == 0 || seen != added.get(); ) {
+            seen = added.get();
+            Thread.sleep(Duration.ofSeconds(3));
+        }
+        enough.set(true);
+        System.out.println("the flood is held back after " + added + " additions");
+        return flood;
+    }
+
+    private static void kill(Shmem shmem, long victim) {
+        Shell.run("kill -KILL " + victim);
         long start = System.nanoTime();
         try {
             shmem.receive(1);
@@ -68,9 +94,5 @@ public final class PauseThenKill {
 
     private static boolean isStopped(long pid) throws IOException {
         return Files.readString(Path.of("/proc/" + pid + "/status")).contains("State:\tT");
-    }
-
-    private static Process shell(String command) throws IOException {
-        return new ProcessBuilder("sh", "-c", command).inheritIO().start();
     }
 }
