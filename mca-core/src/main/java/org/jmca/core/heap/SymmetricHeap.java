@@ -21,6 +21,7 @@ public final class SymmetricHeap implements Heap {
     private volatile @Nullable HeapSegment[] segments = {};
     private long liveBytes;
     private long segmentBytes;
+    private boolean hugePages;
     private boolean closed;
 
     /** What must learn of segments as they come and go. */
@@ -52,6 +53,11 @@ public final class SymmetricHeap implements Heap {
             }
         }
         return NOWHERE;
+    }
+
+    /** Has an array that opens a segment take huge pages from now on. */
+    public synchronized void useHugePages() {
+        hugePages = true;
     }
 
     /** The sum of the sizes of the arrays that have not been freed. */
@@ -156,6 +162,9 @@ public final class SymmetricHeap implements Heap {
         long size = Math.ceilDiv(Math.max(padded, segmentBytes / 8), SMALLEST_SEGMENT) * SMALLEST_SEGMENT;
         HeapSegment added = new HeapSegment(new Segment(id, SharedMemory.create(size)));
         try {
+            if (hugePages) {
+                HugePages.reserve(added.segment.shared(), padded);
+            }
             added.segment.shared().reserve(0, padded);
             exposure.expose(added.segment);
         } catch (IOException | RuntimeException e) {

@@ -24,6 +24,7 @@ public enum Libc {
     FALLOCATE("fallocate", false),
     FCNTL("fcntl", false),
     FTRUNCATE("ftruncate", false),
+    MADVISE("madvise", false),
     MEMFD_CREATE("memfd_create", false),
     MMAP("mmap", true),
     MUNMAP("munmap", false),

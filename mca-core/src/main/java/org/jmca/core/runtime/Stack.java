@@ -217,6 +217,9 @@ public final class Stack {
                 new TeamServices(job, progress, subgroupers, collectives, settings.inlineSize(), departures, driver),
                 map);
         var exposure = new SegmentExposure(progress.poller(), network.inUse().values());
+        if (settings.hugePages()) {
+            heap.useHugePages();
+        }
         allocator = new Allocator(job, heap, exposure, teams.world(), transfers, settings.maxHeapSize(), machine.pes());
         start();
     }

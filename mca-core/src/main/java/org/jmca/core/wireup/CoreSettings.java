@@ -2,6 +2,7 @@ package org.jmca.core.wireup;
 
 import java.util.List;
 import org.jmca.component.Framework;
+import org.jmca.component.Registrar;
 import org.jmca.component.select.Selector;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
@@ -12,7 +13,7 @@ import org.jmca.spi.sbgp.Subgrouper;
 import org.jmca.spi.spml.Transfers;
 
 /** The parameters that belong to no component. */
-public record CoreSettings(long maxHeapSize, int inlineSize) {
+public record CoreSettings(long maxHeapSize, boolean hugePages, int inlineSize) {
     /** The frameworks that core composes, lowest first. */
     public static final List<Framework<?>> FRAMEWORKS = List.of(
             Launcher.FRAMEWORK,
@@ -35,16 +36,19 @@ public record CoreSettings(long maxHeapSize, int inlineSize) {
     }
 
     public static CoreSettings declare(Selector selector) {
-        long maxHeapSize = selector.registrar("memheap")
-                .size("max_size", TEBIBYTE, 0, 1024 * TEBIBYTE)
+        Registrar heap = selector.registrar("memheap");
+        long maxHeapSize = heap.size("max_size", TEBIBYTE, 0, 1024 * TEBIBYTE)
                 .level(1)
                 .jobWide()
                 .declare("The most bytes that one PE's symmetric arrays may add up to. The heap grows as needed.");
+        boolean hugePages = heap.flag("huge_pages", true)
+                .level(4)
+                .declare("Whether large symmetric arrays get 2 MiB pages, where the kernel has them (Linux 6.1 on).");
         long inlineSize = selector.registrar("coll")
                 .size("inline_size", Envelope.MAX_PAYLOAD, 0, Envelope.MAX_PAYLOAD)
                 .level(6)
                 .jobWide()
                 .declare("Collectives on spans of up to this many bytes in all travel inside their opening exchange.");
-        return new CoreSettings(maxHeapSize, (int) inlineSize);
+        return new CoreSettings(maxHeapSize, hugePages, (int) inlineSize);
     }
 }

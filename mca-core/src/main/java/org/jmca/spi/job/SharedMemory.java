@@ -20,6 +20,8 @@ public final class SharedMemory implements AutoCloseable {
     private static final int O_RDWR_CLOEXEC = 2 | 0x80000;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final long HUGE_PAGE = 2L << 20;
     private static final int NO_DESCRIPTOR = -1;
 
     private final Handle handle;
@@ -51,9 +53,21 @@ public final class SharedMemory implements AutoCloseable {
 
     private SharedMemory(Handle handle, long file) throws IOException {
         long size = handle.size();
-        long address = checked("map " + size + " bytes", Libc.MMAP.call(0, size, PROT_READ_WRITE, MAP_SHARED, file, 0));
+        long address = checked(
+                "map " + size + " bytes",
+                Libc.MMAP.call(hugePageBoundary(size), size, PROT_READ_WRITE, MAP_SHARED, file, 0));
         this.handle = handle;
         this.memory = MemorySegment.ofAddress(address).reinterpret(size, arena, _ -> Libc.MUNMAP.call(address, size));
+    }
+
+    /** A free place at which huge pages can be mapped, as a hint: if another thread takes it, the kernel finds one. */
+    private static long hugePageBoundary(long size) {
+        long room = size < HUGE_PAGE ? -1 : Libc.MMAP.call(0, size + HUGE_PAGE, 0, MAP_PRIVATE_ANONYMOUS, -1, 0);
+        if (room < 0) {
+            return 0;
+        }
+        Libc.MUNMAP.call(room, size + HUGE_PAGE);
+        return (room + HUGE_PAGE - 1) & -HUGE_PAGE;
     }
 
     /** Creates and maps memory of a positive size. */
