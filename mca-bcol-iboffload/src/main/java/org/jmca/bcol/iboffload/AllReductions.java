@@ -2,16 +2,21 @@ package org.jmca.bcol.iboffload;
 
 import java.lang.foreign.MemorySegment;
 import org.jmca.bcol.iboffload.Plan.Write;
+import org.jspecify.annotations.Nullable;
 
 /** The allreduce algorithms. */
 final class AllReductions {
+    /** What has yet to be combined into the result. */
+    private record Operands(MemorySegment left, MemorySegment right) {}
+
     private AllReductions() {}
 
     static Algorithm choose(Plan plan, MemorySegment destination, MemorySegment source) {
         Settings settings = plan.settings;
         long size = source.byteSize();
+        // Between two members both move the same bytes, and doubling does so in one round.
         boolean doubling = settings.allReduce == Settings.AllReduce.AUTO
-                ? size <= settings.largeSize
+                ? size <= settings.largeSize || plan.size == 2
                 : settings.allReduce == Settings.AllReduce.RECURSIVE_DOUBLING;
         MemorySegment scratch = doubling ? plan.scratch(2 * Math.min(size, settings.segmentSize)) : MemorySegment.NULL;
         return new Pipeline(size, settings.segmentSize, (offset, length) -> {
@@ -26,8 +31,8 @@ final class AllReductions {
     }
 
     /**
-     * Members past the last power of two go through a partner. A round's message is combined as the next one is sent,
-     * so two inboxes take turns. Partners put the operands in the same order.
+     * Members past the last power of two go through a partner. While the result is not being sent, a message is combined
+     * into it on arrival; else as the next one is sent, so two inboxes take turns. Partners put the operands in the same order.
      */
     private static void recursiveDoubling(Plan plan, MemorySegment result, MemorySegment own, Blocks inboxes) {
         int core = Integer.highestOneBit(plan.size);
@@ -43,26 +48,32 @@ final class AllReductions {
             plan.endRound();
         }
         MemorySegment sum = hasExtra ? result : own;
-        MemorySegment left = sum;
-        MemorySegment right = sum;
+        Operands due = null;
         for (int bit = 1, round = 0; bit < core; bit *= 2, round++) {
             int partner = plan.me ^ bit;
-            if (round == 0) {
-                plan.send(partner, sum);
+            sendSum(plan, partner, sum, due);
+            if (sum.equals(result)) {
+                MemorySegment inbox = inboxes.get(round % 2);
+                plan.receive(partner, inbox, Write.IN_TURN);
+                due = partner < plan.me ? new Operands(inbox, sum) : new Operands(sum, inbox);
             } else {
-                plan.combineAndSend(partner, result, left, right);
+                plan.receiveCombinedInOrder(partner, result, sum);
                 sum = result;
             }
-            MemorySegment inbox = inboxes.get(round % 2);
-            plan.receive(partner, inbox, Write.IN_TURN);
             plan.endRound();
-            left = partner < plan.me ? inbox : sum;
-            right = partner < plan.me ? sum : inbox;
         }
         if (hasExtra) {
-            plan.combineAndSend(plan.me + core, result, left, right);
+            sendSum(plan, plan.me + core, result, due);
+        } else if (due != null) {
+            plan.combine(result, due.left, due.right);
+        }
+    }
+
+    private static void sendSum(Plan plan, int member, MemorySegment sum, @Nullable Operands due) {
+        if (due == null) {
+            plan.send(member, sum);
         } else {
-            plan.combine(result, left, right);
+            plan.combineAndSend(member, sum, due.left, due.right);
         }
     }
 

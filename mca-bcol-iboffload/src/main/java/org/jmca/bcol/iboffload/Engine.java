@@ -5,13 +5,13 @@ import java.util.ArrayDeque;
 import java.util.List;
 import org.jmca.component.Log;
 import org.jmca.spi.bcol.Collectives;
-import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reducer;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /** Runs all groups' requests from the progress engine: when a message arrives, and when a transport may have room. */
 final class Engine implements Collectives, Receiver, Progress.Task {
@@ -26,7 +26,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
     private final Progress progress;
     private final LongMap<Links> groups = new LongMap<>();
     private final ArrayDeque<Request> retries = new ArrayDeque<>();
-    private final Envelope probe = new Envelope();
+    private final Envelopes envelopes = new Envelopes();
     private volatile boolean hasRetries;
     private long leakedCredits;
     private boolean abandoned;
@@ -116,6 +116,15 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         }
     }
 
+    @Override
+    public synchronized @Nullable MemorySegment landing(
+            int source, int kind, long group, long step, long credits, long position, int length) {
+        Links links = kind == Queue.LARGE.index ? groups.get(group) : null;
+        Request request = links == null ? null : links.request();
+        Task wait = links == null ? null : links.to(source).receiving.peek();
+        return request == null || wait == null ? null : request.worker.placeOf(wait, step, position, length);
+    }
+
     /** Has a request run again after the next poll. */
     void retry(Request request) {
         if (!request.queued) {
@@ -176,17 +185,8 @@ final class Engine implements Collectives, Receiver, Progress.Task {
         if (!link.window(queue).admit()) {
             throw new CorruptMessage(link.pe, "its sender had no credit");
         }
-        if (queue == Queue.BARRIER ? !isEnvelope(buffer, offset, length) : link.queueFor(length) != queue) {
+        if (queue == Queue.BARRIER ? !envelopes.isOne(buffer, offset, length) : link.queueFor(length) != queue) {
             throw new CorruptMessage(link.pe, "its " + length + " bytes are no message of the " + queue + " queue");
-        }
-    }
-
-    private boolean isEnvelope(MemorySegment buffer, long offset, int length) {
-        try {
-            probe.readFrom(buffer, offset);
-            return probe.size() == length;
-        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
-            return false;
         }
     }
 

@@ -114,6 +114,11 @@ final class Plan {
         receive(Action.WAIT_COMBINE, member, data, operand, when);
     }
 
+    /** The same, ahead, with the operand of the lower index on the left: two members that swap get the same bits. */
+    void receiveCombinedInOrder(int member, MemorySegment data, MemorySegment operand) {
+        receive(member < me ? Action.WAIT_COMBINE : Action.WAIT_COMBINE_RIGHT, member, data, operand, Write.AHEAD);
+    }
+
     void combine(MemorySegment data, MemorySegment left, MemorySegment right) {
         add(Action.COMBINE, data, left, right);
     }

@@ -151,7 +151,8 @@ final class Settings {
         useUserBuffers = registrar
                 .flag("can_use_user_buffers", true)
                 .level(6)
-                .declare("Whether transports may read the caller's native memory directly, instead of a copy.");
+                .declare(
+                        "Whether transports may read and fill the caller's native memory directly, instead of a copy.");
         freeListNum = registrar
                 .integer("free_list_num", 4, 0, 1 << 16)
                 .level(7)

@@ -38,6 +38,8 @@ final class Task implements Completion {
         WAIT_DATA(Type.WAIT),
         /** Fills {@code data} with what arrives, combined with {@code right}. */
         WAIT_COMBINE(Type.WAIT),
+        /** Fills {@code data} with {@code left}, combined with what arrives. */
+        WAIT_COMBINE_RIGHT(Type.WAIT),
         /** Merges the envelope as this list sent it into the envelope as it is now. */
         MERGE_SENT(Type.CALC),
         /** Copies {@code left} to {@code data}. */
@@ -131,5 +133,11 @@ final class Task implements Completion {
     @Override
     public void complete(long value) {
         request.returned(this);
+    }
+
+    /** A round goes on with its waits meanwhile, and the peer's receipt comes at about the time that they end. */
+    @Override
+    public boolean isPatient() {
+        return true;
     }
 }

@@ -51,9 +51,9 @@ final class Worker {
         checkStep(wait, itsStep);
         if (wait.queue == Queue.BARRIER) {
             if (wait.action == Task.Action.WAIT_MERGE) {
-                envelope().merge(buffer, offset);
+                Envelopes.merge(envelope(), buffer, offset);
             } else {
-                envelope().readFrom(buffer, offset);
+                Envelopes.read(envelope(), buffer, offset);
             }
             wait.moved = wait.length;
             work++;
@@ -65,8 +65,27 @@ final class Worker {
         wait.link().consumed(wait.queue);
     }
 
-    /** Gives a large wait its next piece, straight from the transport's buffer. */
+    /** Gives a large wait its next piece, from the transport's buffer or in its {@linkplain #placeOf place}. */
     void deliverPiece(Task wait, long itsStep, long position, MemorySegment buffer, long offset, int length) {
+        checkPiece(wait, itsStep, position, length);
+        store(wait, buffer, offset, length);
+        if (wait.moved == wait.length) {
+            wait.link().receiving.remove();
+        }
+    }
+
+    /** Where a transport may put a large wait's next piece, if it needs no more than that. */
+    @Nullable
+    MemorySegment placeOf(Task wait, long itsStep, long position, int length) {
+        checkPiece(wait, itsStep, position, length);
+        if (!wait.data.scope().isAlive()) {
+            throw new IllegalStateException("a collective's destination was freed before the collective ended");
+        }
+        boolean plain = wait.action == Task.Action.WAIT_DATA && wait.data.isNative();
+        return plain && engine.settings.useUserBuffers ? wait.data.asSlice(position, length) : null;
+    }
+
+    private void checkPiece(Task wait, long itsStep, long position, int length) {
         checkStep(wait, itsStep);
         long rest = wait.length - wait.moved;
         if (position != wait.moved || length > rest || (length < rest && length % Long.BYTES != 0)) {
@@ -74,10 +93,6 @@ final class Worker {
                     wait.link().pe,
                     "it has " + length + " bytes for position " + position + ", but " + rest + " are due at "
                             + wait.moved);
-        }
-        store(wait, buffer, offset, length);
-        if (length == rest) {
-            wait.link().receiving.remove();
         }
     }
 
@@ -149,10 +164,7 @@ final class Worker {
         fragment.position = send.moved;
         fragment.length = length;
         switch (send.action) {
-            case SEND_POOLED -> {
-                envelope().writeTo(fragment.memory, 0);
-                fragment.length = envelope().size();
-            }
+            case SEND_POOLED -> Envelopes.write(envelope(), fragment);
             case SEND_PACKED -> MemorySegment.copy(send.data, send.moved, fragment.memory, 0, length);
             case SEND_CALC -> combine(send, fragment.memory, 0, send.left, send.moved, length);
             case SEND_ZERO_COPY_CALC -> combine(send, send.data, send.moved, send.left, send.moved, length);
@@ -173,7 +185,10 @@ final class Worker {
     private void store(Task wait, MemorySegment buffer, long offset, int length) {
         if (wait.action == Task.Action.WAIT_COMBINE) {
             combine(wait, wait.data, wait.moved, buffer, offset, length);
-        } else {
+        } else if (wait.action == Task.Action.WAIT_COMBINE_RIGHT) {
+            engine.reducer.combine(
+                    requireNonNull(reduction), wait.data, wait.moved, wait.left, wait.moved, buffer, offset, length);
+        } else if (!wait.data.isNative() || buffer.address() + offset != wait.data.address() + wait.moved) {
             MemorySegment.copy(buffer, offset, wait.data, wait.moved, length);
         }
         wait.moved += length;
@@ -182,7 +197,7 @@ final class Worker {
 
     private boolean calculate(Task calc) {
         switch (calc.action) {
-            case MERGE_SENT -> envelope().merge(calc.fragment().memory, 0);
+            case MERGE_SENT -> Envelopes.merge(envelope(), calc.fragment().memory, 0);
             case COMBINE -> combine(calc, calc.data, 0, calc.left, 0, calc.length);
             default -> MemorySegment.copy(calc.left, 0, calc.data, 0, calc.length);
         }

@@ -1,8 +1,5 @@
 package org.jmca.btl.tcp;
 
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteOrder;
-
 /**
  * The layout of a message on the wire, little-endian.
  *
@@ -13,9 +10,6 @@ import java.nio.ByteOrder;
  * A negative length marks one of the transport's own frames, which have no payload.
  */
 final class Frame {
-    static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
-    static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
-
     static final int TAG = 0;
     static final int LENGTH = 4;
     static final int A = 8;

@@ -3,7 +3,6 @@ package org.jmca.btl.tcp;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.channels.GatheringByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +16,12 @@ final class FrameQueue {
     private static final int FIRST_CAPACITY = 1 << 10;
 
     private final int maxCapacity;
-    private final ByteBuffer[] pieces = new ByteBuffer[3];
-    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
-    private ByteBuffer afterLoan = buffer.duplicate();
-    private MemorySegment memory = MemorySegment.ofBuffer(buffer);
+    private Block block = Block.allocate(0);
     private int head;
     private int tail;
-    private @Nullable ByteBuffer loan;
+    private @Nullable MemorySegment loan;
+    private boolean loanInPlace;
+    private int loanWritten;
     private int loanAt;
 
     /** The unsent bytes at {@code loanAt}, which make a whole word with the loan's padding. */
@@ -36,12 +34,12 @@ final class FrameQueue {
     /** Appends a frame, or does nothing if there is no room or reading the payload throws. */
     boolean tryCopy(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         int size = Frame.size(length);
-        if (tail + size > buffer.capacity() && !makeRoom(size)) {
+        if (tail + size > block.capacity() && !makeRoom(size)) {
             return false;
         }
         if (length > 0) {
-            memory.set(Frame.LONG, tail + size - Long.BYTES, 0);
-            MemorySegment.copy(payload, offset, memory, tail + Frame.HEADER, length);
+            block.words().putLong(tail + size - Long.BYTES, 0);
+            MemorySegment.copy(payload, offset, block.memory(), tail + Frame.HEADER, length);
         }
         putHeader(tag, a, b, c, d, length);
         tail += size;
@@ -49,29 +47,32 @@ final class FrameQueue {
     }
 
     /** Appends a frame whose payload is read in place until {@link #hasLoan} turns false. */
-    boolean tryBorrow(int tag, long a, long b, long c, long d, ByteBuffer payload) {
-        int length = payload.remaining();
+    boolean tryBorrow(int tag, long a, long b, long c, long d, MemorySegment payload, boolean inPlace) {
+        int length = (int) payload.byteSize();
         int room = Frame.HEADER + Long.BYTES;
-        if (loan != null || (tail + room > buffer.capacity() && !makeRoom(room))) {
+        if (loan != null || (tail + room > block.capacity() && !makeRoom(room))) {
             return false;
         }
         putHeader(tag, a, b, c, d, length);
         loan = payload;
+        loanInPlace = inPlace;
+        loanWritten = 0;
         loanAt = tail + Frame.HEADER;
-        memory.set(Frame.LONG, loanAt, 0);
+        block.words().putLong(loanAt, 0);
         gap = length % Long.BYTES;
         tail = loanAt + gap + Frame.padding(length);
         return true;
     }
 
     private void putHeader(int tag, long a, long b, long c, long d, int length) {
-        long at = tail;
-        memory.set(Frame.INT, at + Frame.TAG, tag);
-        memory.set(Frame.INT, at + Frame.LENGTH, length);
-        memory.set(Frame.LONG, at + Frame.A, a);
-        memory.set(Frame.LONG, at + Frame.B, b);
-        memory.set(Frame.LONG, at + Frame.C, c);
-        memory.set(Frame.LONG, at + Frame.D, d);
+        ByteBuffer words = block.words();
+        int at = tail;
+        words.putInt(at + Frame.TAG, tag);
+        words.putInt(at + Frame.LENGTH, length);
+        words.putLong(at + Frame.A, a);
+        words.putLong(at + Frame.B, b);
+        words.putLong(at + Frame.C, c);
+        words.putLong(at + Frame.D, d);
     }
 
     private boolean makeRoom(int size) {
@@ -80,24 +81,23 @@ final class FrameQueue {
         if (needed > maxCapacity) {
             return false;
         }
-        MemorySegment old = memory;
-        if (needed > buffer.capacity()) {
-            buffer = ByteBuffer.allocateDirect(
-                    Math.clamp(2L * buffer.capacity(), Math.max(needed, FIRST_CAPACITY), maxCapacity));
-            afterLoan = buffer.duplicate();
-            memory = MemorySegment.ofBuffer(buffer);
+        Block old = block;
+        if (needed > old.capacity()) {
+            block = Block.allocate(Math.clamp(2L * old.capacity(), Math.max(needed, FIRST_CAPACITY), maxCapacity));
         }
-        MemorySegment.copy(old, from, memory, 0, tail - from);
+        MemorySegment.copy(old.memory(), from, block.memory(), 0, tail - from);
         loanAt -= from;
         tail -= from;
         head -= from;
         return true;
     }
 
-    /** Writes what the channel takes in one call, and returns the number of bytes. */
-    long writeTo(GatheringByteChannel channel) throws IOException {
-        ByteBuffer borrowed = loan;
-        long count = borrowed == null ? writeCopied(channel) : writeAround(borrowed, channel);
+    /** Writes what the stream takes, and returns the number of bytes. */
+    long writeTo(ByteStream stream) throws IOException {
+        long count = loan == null ? 0 : writeThroughLoan(stream, loan);
+        if (loan == null) {
+            count += writeCopied(stream, tail, false);
+        }
         if (isEmpty()) {
             head = 0;
             tail = 0;
@@ -105,24 +105,24 @@ final class FrameQueue {
         return count;
     }
 
-    private int writeCopied(GatheringByteChannel channel) throws IOException {
-        int count = channel.write(buffer.limit(tail).position(head));
+    private int writeCopied(ByteStream stream, int end, boolean more) throws IOException {
+        int count = head == end ? 0 : stream.write(block, head, end - head, more);
         head += count;
         return count;
     }
 
-    private long writeAround(ByteBuffer borrowed, GatheringByteChannel channel) throws IOException {
-        pieces[0] = buffer.limit(loanAt).position(head);
-        pieces[1] = borrowed;
-        pieces[2] = afterLoan.limit(tail).position(loanAt + gap);
-        long count = channel.write(pieces);
-        if (buffer.hasRemaining() || borrowed.hasRemaining()) {
-            head = buffer.position();
-        } else {
-            head = afterLoan.position();
+    private long writeThroughLoan(ByteStream stream, MemorySegment borrowed) throws IOException {
+        long before = writeCopied(stream, loanAt, true);
+        if (head < loanAt) {
+            return before;
+        }
+        int count = stream.writeLent(borrowed, loanWritten, loanInPlace);
+        loanWritten += count;
+        if (loanWritten == borrowed.byteSize()) {
+            head += gap;
             loan = null;
         }
-        return count;
+        return before + count;
     }
 
     void clear() {
@@ -144,6 +144,6 @@ final class FrameQueue {
     }
 
     int capacity() {
-        return buffer.capacity();
+        return block.capacity();
     }
 }

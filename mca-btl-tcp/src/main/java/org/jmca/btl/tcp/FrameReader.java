@@ -5,15 +5,23 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ReadableByteChannel;
 import org.jmca.spi.btl.Receiver;
+import org.jspecify.annotations.Nullable;
 
-/** Cuts one peer's byte stream into messages. Its buffer starts small and grows with the traffic, to one message. */
+/**
+ * Cuts one peer's byte stream into messages. Its buffer starts small and grows with the traffic, to one message. A
+ * large payload bypasses it if the receiver names a {@linkplain Receiver#landing place}.
+ */
 final class FrameReader {
     private static final int FIRST_CAPACITY = 4 << 10;
-
     /** From this size on, a frame is worth a read of its own, which saves moving part of the next. */
     private static final int LARGE_FRAME = 16 << 10;
+    /** The most that is read in the hope of small frames. */
+    private static final int LONGEST_GUESS = 32 << 10;
+    /** The kernel copies up to twice as fast between places that are aligned alike. */
+    private static final int CACHE_LINE = 64;
+
+    private static final int NOT_LANDING = -1;
 
     /** Takes the transport's own frames. */
     interface Receipts {
@@ -26,11 +34,14 @@ final class FrameReader {
     private final int maxPayload;
     private final Receiver receiver;
     private final Receipts receipts;
-    private ByteBuffer buffer = ByteBuffer.allocateDirect(FIRST_CAPACITY);
-    private MemorySegment memory = MemorySegment.ofBuffer(buffer);
+    private Block block = Block.allocate(FIRST_CAPACITY);
     private int start;
     private int end;
     private int limit = FIRST_CAPACITY;
+    /** How much of the payload of the header at {@code start} has bypassed the buffer. */
+    private int landed = NOT_LANDING;
+
+    private boolean dropping;
 
     FrameReader(int source, int maxPayload, Receiver receiver, Receipts receipts) {
         this.source = source;
@@ -46,23 +57,33 @@ final class FrameReader {
      * @throws EOFException at the end of the stream
      * @throws ProtocolException if the bytes are no frame; all frames before them have been delivered
      */
-    int read(ReadableByteChannel channel) throws IOException {
-        int count = channel.read(buffer.limit(limit).position(end));
-        if (count < 0) {
-            throw new EOFException();
+    int read(ByteStream stream) throws IOException {
+        if (landed != NOT_LANDING) {
+            return land(stream);
         }
+        int count = unlessEnded(stream.read(block, end, limit - end));
         if (count > 0) {
             end += count;
-            makeRoom(deliver());
+            int size = deliverWhole();
+            if (size < LARGE_FRAME || !startLanding()) {
+                makeRoom(size);
+            }
+        }
+        return count;
+    }
+
+    private static int unlessEnded(int count) throws EOFException {
+        if (count < 0) {
+            throw new EOFException();
         }
         return count;
     }
 
     /** Returns the size of the frame that is not yet whole, as far as it is known. */
-    private int deliver() throws ProtocolException {
+    private int deliverWhole() throws ProtocolException {
         while (end - start >= Frame.HEADER) {
             int at = start;
-            int length = memory.get(Frame.INT, at + Frame.LENGTH);
+            int length = length();
             if (length < Frame.RECEIPT || length > maxPayload) {
                 throw new ProtocolException("a frame claims " + length + " bytes, and the limit is " + maxPayload);
             }
@@ -71,23 +92,24 @@ final class FrameReader {
                 return size;
             }
             start = at + size;
-            deliver(at, length);
+            deliver(at, block.memory(), at + Frame.HEADER, length);
         }
         return Frame.HEADER;
     }
 
-    private void deliver(long at, int length) {
-        long a = memory.get(Frame.LONG, at + Frame.A);
+    private void deliver(int header, MemorySegment payload, int offset, int length) {
+        ByteBuffer words = block.words();
+        long a = words.getLong(header + Frame.A);
         if (length >= 0) {
             receiver.receive(
                     source,
-                    memory.get(Frame.INT, at + Frame.TAG),
+                    words.getInt(header + Frame.TAG),
                     a,
-                    memory.get(Frame.LONG, at + Frame.B),
-                    memory.get(Frame.LONG, at + Frame.C),
-                    memory.get(Frame.LONG, at + Frame.D),
-                    memory,
-                    at + Frame.HEADER,
+                    words.getLong(header + Frame.B),
+                    words.getLong(header + Frame.C),
+                    words.getLong(header + Frame.D),
+                    payload,
+                    offset,
                     length);
         } else if (length == Frame.RECEIPT_REQUEST) {
             receipts.requested(a);
@@ -96,25 +118,80 @@ final class FrameReader {
         }
     }
 
+    private boolean startLanding() {
+        MemorySegment place = Frame.padding(length()) == 0 ? landing() : null;
+        if (place == null) {
+            return false;
+        }
+        int count = end - start - Frame.HEADER;
+        try {
+            MemorySegment.copy(block.memory(), start + Frame.HEADER, place, 0, count);
+        } catch (IllegalStateException freed) {
+            return false;
+        }
+        end -= count;
+        makeRoom(Frame.HEADER);
+        landed = count;
+        return true;
+    }
+
+    private int land(ByteStream stream) throws IOException {
+        int length = length();
+        MemorySegment place = dropping ? null : landing();
+        dropping = place == null;
+        int count = unlessEnded(
+                place != null
+                        ? stream.readInto(place.asSlice(landed, length - landed))
+                        : stream.read(block, end, Math.min(length - landed, limit - end)));
+        landed += count;
+        if (landed == length) {
+            landed = NOT_LANDING;
+            dropping = false;
+            end = 0;
+            // The next frame is likely to land too.
+            limit = FIRST_CAPACITY;
+            if (place != null) {
+                deliver(0, place, 0, length);
+            }
+        }
+        return count;
+    }
+
+    private @Nullable MemorySegment landing() {
+        ByteBuffer words = block.words();
+        return receiver.landing(
+                source,
+                words.getInt(start + Frame.TAG),
+                words.getLong(start + Frame.A),
+                words.getLong(start + Frame.B),
+                words.getLong(start + Frame.C),
+                words.getLong(start + Frame.D),
+                length());
+    }
+
+    private int length() {
+        return block.words().getInt(start + Frame.LENGTH);
+    }
+
     /** Moves the start of the next frame to the front of a buffer that holds it and the header after it. */
     private void makeRoom(int frameSize) {
-        MemorySegment old = memory;
-        int capacity = buffer.capacity();
-        int wanted = frameSize + Frame.HEADER;
-        int largest = Frame.size(maxPayload) + Frame.HEADER;
-        if (capacity < largest && (wanted > capacity || end == capacity)) {
-            buffer = ByteBuffer.allocateDirect(Math.min(largest, Math.max(wanted, 2 * capacity)));
-            memory = MemorySegment.ofBuffer(buffer);
+        Block old = block;
+        boolean large = frameSize >= LARGE_FRAME;
+        int wanted = large ? CACHE_LINE + frameSize + Frame.HEADER : frameSize + Frame.HEADER;
+        if (wanted > old.capacity() || (end == old.capacity() && end < LONGEST_GUESS)) {
+            int most = Math.max(LONGEST_GUESS, CACHE_LINE + Frame.size(maxPayload) + Frame.HEADER);
+            block = Block.allocate(Math.clamp(2L * old.capacity(), wanted, most));
         }
-        if (start < end && (start > 0 || buffer.capacity() != capacity)) {
-            MemorySegment.copy(old, start, memory, 0, end - start);
+        int front = large ? (int) -(block.address() + Frame.HEADER) & (CACHE_LINE - 1) : 0;
+        if (start < end && (start != front || block.capacity() != old.capacity())) {
+            MemorySegment.copy(old.memory(), start, block.memory(), front, end - start);
         }
-        end -= start;
-        start = 0;
-        limit = frameSize >= LARGE_FRAME ? wanted : buffer.capacity();
+        end += front - start;
+        start = front;
+        limit = large ? front + frameSize + Frame.HEADER : Math.min(block.capacity(), LONGEST_GUESS);
     }
 
     int capacity() {
-        return buffer.capacity();
+        return block.capacity();
     }
 }

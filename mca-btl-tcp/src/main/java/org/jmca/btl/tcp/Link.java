@@ -28,6 +28,7 @@ final class Link implements Call.Outcome, Poller.Handler {
     private @Nullable Call call;
     private @Nullable PathCheck check;
     private @Nullable SocketChannel socket;
+    private @Nullable ByteStream stream;
     private @Nullable FrameReader reader;
 
     /** Makes one that is in {@code connectedLinks} for as long as it is connected. */
@@ -78,8 +79,8 @@ final class Link implements Call.Outcome, Poller.Handler {
             station.log().log(Log.INFO, "connected to PE " + pe + " at " + address);
         }
         try {
-            Sockets.limitIfLocal(connection);
-            sender.attach(station.poller().register(connection, SelectionKey.OP_READ, this));
+            stream = new SocketStream(connection, station);
+            sender.attach(stream, station.poller().register(connection, SelectionKey.OP_READ, this));
         } catch (IOException e) {
             fail(describeLoss(e));
         }
@@ -138,11 +139,11 @@ final class Link implements Call.Outcome, Poller.Handler {
     }
 
     private int read() {
-        if (socket == null || reader == null) {
+        if (stream == null || reader == null) {
             return 0;
         }
         try {
-            if (reader.read(socket) == 0) {
+            if (reader.read(stream) == 0) {
                 return 0;
             }
             heard = true;
@@ -186,6 +187,7 @@ final class Link implements Call.Outcome, Poller.Handler {
             connectedLinks.remove(this);
             station.poller().close(socket);
             socket = null;
+            stream = null;
             reader = null;
         }
     }

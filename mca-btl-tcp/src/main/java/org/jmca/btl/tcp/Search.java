@@ -87,6 +87,7 @@ final class Search {
                 SocketChannel opened = SocketChannel.open(Sockets.familyOf(address.ip()));
                 socket = opened;
                 Sockets.configure(opened, station.settings().linkTimeout());
+                station.congestion().apply(opened);
                 boolean connected = opened.connect(address.socketAddress());
                 station.poller().register(opened, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT, this);
             } catch (IOException | UnsupportedOperationException e) {

@@ -3,9 +3,6 @@ package org.jmca.btl.tcp;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.btl.Endpoint;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +15,6 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     /** Below this, a copy costs less than a write of its own. */
     private static final int SHORTEST_LOAN = 16 << 10;
 
-    private static final int MAX_UNRETURNED = 64;
     private static final long NONE = -1;
 
     /** Never started. What it may access, every thread may. */
@@ -27,12 +23,15 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private final Link link;
     private final Agenda agenda;
     private final Poller poller;
+    private final HeapFiles heap;
+    private final long zeroCopySize;
     private final int maxPayload;
     private final int coalesceSize;
     private final FrameQueue queue;
-    private final Queue<Completion> returnable = new ArrayDeque<>(2);
-    private @Nullable Completion lender;
+    private final Loans loans = new Loans();
+    private @Nullable ByteStream stream;
     private @Nullable SelectionKey key;
+    private boolean selected = true;
     private @Nullable String failure;
     private volatile boolean blocked;
     private boolean onAgenda;
@@ -48,6 +47,8 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         this.link = link;
         this.agenda = agenda;
         this.poller = station.poller();
+        this.heap = station.heap();
+        this.zeroCopySize = station.settings().zeroCopySize();
         this.maxPayload = station.settings().maxPayload();
         this.coalesceSize = station.settings().coalesceSize();
         this.queue = new FrameQueue(station.settings().queueSize(), maxPayload);
@@ -120,14 +121,15 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (!payload.scope().isAlive()) {
             throw new IllegalStateException("the memory to send has been freed");
         }
-        if (failure != null
-                || queue.hasLoan()
-                || returnable.size() >= MAX_UNRETURNED
-                || !queue.tryBorrow(
-                        tag, a, b, c, d, payload.asSlice(offset, length).asByteBuffer())) {
+        if (failure != null || !loans.hasRoom()) {
             return false;
         }
-        lender = returned;
+        MemorySegment lent = payload.asSlice(offset, length);
+        boolean inPlace = length >= zeroCopySize && returned.isPatient() && heap.holds(lent);
+        if (!queue.tryBorrow(tag, a, b, c, d, lent, inPlace)) {
+            return false;
+        }
+        loans.add(returned, accepted + 1, inPlace);
         dispatch(true);
         return true;
     }
@@ -144,7 +146,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     }
 
     private boolean isWritable() {
-        return key != null && !blocked;
+        return stream != null && !blocked;
     }
 
     private void schedule() {
@@ -156,15 +158,17 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     /** Afterwards the queue is empty, or the socket is blocked or has failed. */
     private long write() {
-        SelectionKey open = key;
+        ByteStream open = stream;
         if (open == null) {
             return 0;
         }
         try {
-            long count = queue.isEmpty() ? 0 : queue.writeTo((SocketChannel) open.channel());
+            long count = queue.isEmpty() ? 0 : queue.writeTo(open);
             wrote |= count > 0;
-            setBlocked(open, !queue.isEmpty());
-            returnLoan();
+            setBlocked(!queue.isEmpty());
+            if (!queue.hasLoan() && loans.written()) {
+                schedule();
+            }
             return count;
         } catch (IOException e) {
             refuse(link.describeLoss(e));
@@ -174,19 +178,27 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         return 0;
     }
 
-    private void setBlocked(SelectionKey open, boolean now) {
+    private void setBlocked(boolean now) {
         if (blocked != now) {
             blocked = now;
-            open.interestOps(SelectionKey.OP_READ | (now ? SelectionKey.OP_WRITE : 0));
-            poller.changed();
+            if (selected) {
+                updateInterest();
+            }
         }
     }
 
-    private void returnLoan() {
-        if (lender != null && !queue.hasLoan()) {
-            returnable.add(lender);
-            lender = null;
-            schedule();
+    /** Says whether the selector is to watch the socket. If not, the link must be polled. */
+    synchronized void select(boolean now) {
+        if (selected != now) {
+            selected = now;
+            updateInterest();
+        }
+    }
+
+    private void updateInterest() {
+        if (key != null) {
+            key.interestOps(selected ? SelectionKey.OP_READ | (blocked ? SelectionKey.OP_WRITE : 0) : 0);
+            poller.changed();
         }
     }
 
@@ -195,7 +207,8 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (failure == null) {
             failure = why;
             discard();
-            returnLoan();
+            loans.written();
+            loans.confirmed(Long.MAX_VALUE);
             schedule();
         }
     }
@@ -206,14 +219,16 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     }
 
     private void discard() {
+        stream = null;
         key = null;
         blocked = false;
         queue.clear();
     }
 
-    synchronized void attach(SelectionKey connected) {
+    synchronized void attach(ByteStream connected, SelectionKey itsKey) {
         if (failure == null) {
-            key = connected;
+            stream = connected;
+            key = itsKey;
             write();
         }
     }
@@ -224,7 +239,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             resume();
         }
         onAgenda = false;
-        return failure != null || !returnable.isEmpty();
+        return failure != null || loans.hasReturnable();
     }
 
     boolean isBlocked() {
@@ -237,11 +252,18 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (receiptOwed != NONE) {
             requested(receiptOwed);
         }
+        // One request at a time, so that a stream of loans does not cost the peer a write for each.
+        if (loans.receiptNeeded() > receiptGot && receiptAsked == receiptGot) {
+            askForReceipt();
+        }
+        if (stream != null && !blocked) {
+            stream.push();
+        }
         return moved;
     }
 
     synchronized @Nullable Completion nextReturned() {
-        return returnable.poll();
+        return loans.nextReturnable();
     }
 
     synchronized @Nullable String failure() {
@@ -260,10 +282,14 @@ final class Sender implements Endpoint, FrameReader.Receipts {
      * enough: it drops what it still holds if anything arrives on a closed socket.
      */
     synchronized boolean drained() {
+        askForReceipt();
+        return failure != null || receiptGot == accepted;
+    }
+
+    private void askForReceipt() {
         if (receiptAsked != accepted && sendOwn(Frame.RECEIPT_REQUEST, accepted)) {
             receiptAsked = accepted;
         }
-        return failure != null || receiptGot == accepted;
     }
 
     @Override
@@ -273,6 +299,10 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     @Override
     public synchronized void received(long mark) {
+        if (loans.receiptNeeded() > receiptGot) {
+            loans.confirmed(mark);
+            schedule();
+        }
         receiptGot = mark;
     }
 

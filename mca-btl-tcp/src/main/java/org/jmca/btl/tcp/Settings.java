@@ -10,9 +10,11 @@ record Settings(
         List<InterfacePattern> exclude,
         PortRange ports,
         Duration linkTimeout,
+        String congestionControl,
         int maxPayload,
         int coalesceSize,
-        int queueSize) {
+        int queueSize,
+        long zeroCopySize) {
 
     static Settings declare(Registrar registrar) {
         return new Settings(
@@ -39,6 +41,12 @@ record Settings(
                         .declare("How long a peer's host may be out of reach before the job fails. A paused process"
                                 + " is not out of reach."),
                 registrar
+                        .text("congestion_control", Congestion.AUTO)
+                        .level(5)
+                        .declare("The kernel's algorithm for these connections: a name such as cubic, or system for"
+                                + " the host's default. auto is that default, but reno in place of BBR, whose pacing"
+                                + " slows bursts."),
+                registrar
                                 .size("max_payload", 256 << 10, 1 << 10, 16 << 20)
                                 .level(5)
                                 .jobWide()
@@ -57,6 +65,12 @@ record Settings(
                         .level(5)
                         .declare("How much may wait for one peer, beside what the kernel holds, before senders are"
                                 + " pushed back. One message always fits.")
-                        .intValue());
+                        .intValue(),
+                registrar
+                        .size("zero_copy_size", 64 << 10, 16 << 10, Long.MAX_VALUE)
+                        .level(5)
+                        .declare("From this length on, the kernel sends a piece of an async put or a collective"
+                                + " from the symmetric heap without copying it. Its sender then waits for the peer's"
+                                + " receipt, so raise this past max_payload where a round trip takes milliseconds."));
     }
 }

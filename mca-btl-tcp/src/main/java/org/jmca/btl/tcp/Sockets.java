@@ -16,8 +16,6 @@ import jdk.net.ExtendedSocketOptions;
 
 /** What all of this transport's sockets have in common. */
 final class Sockets {
-    private static final int LOCAL_SEND_BUFFER = 256 << 10;
-
     private Sockets() {}
 
     static ProtocolFamily familyOf(InetAddress ip) {
@@ -35,16 +33,6 @@ final class Sockets {
         socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, idle);
         socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, interval);
         socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, (seconds - idle) / interval);
-    }
-
-    /**
-     * Inside one machine, the megabytes that the kernel would let a sender run ahead only fall out of the cache. A real
-     * network needs them, so there the kernel goes on choosing.
-     */
-    static void limitIfLocal(SocketChannel connected) throws IOException {
-        if (connected.socket().getLocalAddress().equals(connected.socket().getInetAddress())) {
-            connected.setOption(StandardSocketOptions.SO_SNDBUF, LOCAL_SEND_BUFFER);
-        }
     }
 
     /** Reads what has come of a message of the handshake, and nothing beyond. Returns whether it is whole. */

@@ -4,4 +4,13 @@ import org.jmca.component.Log;
 import org.jmca.spi.job.Job;
 
 /** What all connections of one PE share. */
-record Station(Job job, Settings settings, Directory directory, Handshake handshake, Poller poller, Log log) {}
+record Station(
+        Job job,
+        Settings settings,
+        Directory directory,
+        Handshake handshake,
+        Poller poller,
+        Descriptors descriptors,
+        Congestion congestion,
+        HeapFiles heap,
+        Log log) {}

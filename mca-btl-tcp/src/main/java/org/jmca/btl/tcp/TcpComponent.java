@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** btl/tcp: reaches any PE over IPv4 or IPv6. */
 public final class TcpComponent implements Component<Transport> {
     private final List<Listener> listeners = new ArrayList<>();
+    private final Descriptors descriptors = new Descriptors();
     private @Nullable Settings settings;
+    private @Nullable Congestion congestion;
     private @Nullable TcpTransport transport;
 
     @Override
@@ -50,6 +52,7 @@ public final class TcpComponent implements Component<Transport> {
     public void open(Context context) throws Declined {
         Card card = context.get(Card.class);
         List<LocalAddress> addresses = addresses(card, context.log());
+        congestion = new Congestion(settings().congestionControl(), descriptors);
         if (card.nPes() > 1) {
             listen(addresses, context.log());
             Directory.publish(card, listeners);
@@ -79,6 +82,7 @@ public final class TcpComponent implements Component<Transport> {
             try {
                 Listener listener = Listener.open(address, ports);
                 listeners.add(listener);
+                congestion().apply(listener.socket());
                 if (log.enabled(Log.INFO)) {
                     log.log(Log.INFO, "listening on " + listener.address() + " (" + address.interfaceName() + ")");
                 }
@@ -100,7 +104,16 @@ public final class TcpComponent implements Component<Transport> {
     public Transport init(InitContext<Transport> context) {
         Job job = context.get(Job.class);
         var directory = new Directory(context.get(JobMap.class), job.myPe(), listeners);
-        var station = new Station(job, settings(), directory, new Handshake(job), new Poller(), context.log());
+        var station = new Station(
+                job,
+                settings(),
+                directory,
+                new Handshake(job),
+                new Poller(),
+                descriptors,
+                congestion(),
+                new HeapFiles(),
+                context.log());
         transport = new TcpTransport(station, listeners, context.get(Progress.class), context.get(Receiver.class));
         return transport;
     }
@@ -115,6 +128,10 @@ public final class TcpComponent implements Component<Transport> {
         for (Listener listener : listeners) {
             Sockets.close(listener.socket());
         }
+    }
+
+    private Congestion congestion() {
+        return Objects.requireNonNull(congestion);
     }
 
     private Settings settings() {

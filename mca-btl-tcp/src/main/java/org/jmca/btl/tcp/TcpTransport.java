@@ -13,6 +13,7 @@ import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.job.Segment;
 
 /** Drives one PE's links. */
 final class TcpTransport implements Transport {
@@ -21,6 +22,9 @@ final class TcpTransport implements Transport {
 
     /** How long new callers and handshakes may go unnoticed while the links are read directly. */
     private static final long SELECT_INTERVAL = TimeUnit.MICROSECONDS.toNanos(200);
+
+    /** After this many fruitful polls without a sleep, the next sleep is likely far off. */
+    private static final int BUSY_POLLS = 16;
 
     private static final long TICK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -35,6 +39,7 @@ final class TcpTransport implements Transport {
     private final Acceptor acceptor;
     private boolean started;
     private volatile boolean closed;
+    private int fruitfulPolls;
     private long lastSelect;
     private long lastTick;
 
@@ -74,6 +79,11 @@ final class TcpTransport implements Transport {
         for (int i = 0; few && i < connected.size(); i++) {
             work += connected.get(i).ready();
         }
+        if (!few) {
+            selectAll();
+        } else if (work > 0 && fruitfulPolls < BUSY_POLLS && ++fruitfulPolls == BUSY_POLLS) {
+            select(false);
+        }
         if (!few || isSelectDue(now, work)) {
             lastSelect = now;
             work += poller.select();
@@ -87,6 +97,20 @@ final class TcpTransport implements Transport {
             poller.wake();
         }
         return work;
+    }
+
+    private void selectAll() {
+        if (fruitfulPolls == BUSY_POLLS) {
+            select(true);
+        }
+        fruitfulPolls = 0;
+    }
+
+    /** The kernel works for the selector on each arrival, which is wasted while the links are read directly. */
+    private void select(boolean watched) {
+        for (Link link : connected) {
+            link.sender().select(watched);
+        }
     }
 
     /** A message that has just come has somebody waiting for it, so the selector can wait a little longer. */
@@ -160,6 +184,7 @@ final class TcpTransport implements Transport {
         }
         boolean idle = closed || (agenda.size() == 0 && unsettled.isEmpty());
         if (idle) {
+            selectAll();
             poller.arm();
         }
         return idle;
@@ -173,6 +198,16 @@ final class TcpTransport implements Transport {
     @Override
     public void wake() {
         poller.wake();
+    }
+
+    @Override
+    public void expose(Segment segment) {
+        station.heap().add(segment);
+    }
+
+    @Override
+    public void withdraw(Segment segment) {
+        station.heap().remove(segment);
     }
 
     void close() {

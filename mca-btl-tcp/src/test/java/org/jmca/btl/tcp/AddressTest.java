@@ -59,6 +59,8 @@ public class AddressTest {
                 InterfacePattern.parseAll(exclude),
                 PortRange.ANY,
                 Duration.ZERO,
+                Congestion.SYSTEM,
+                0,
                 0,
                 0,
                 0);

@@ -7,15 +7,16 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.channels.GatheringByteChannel;
-import java.nio.channels.ReadableByteChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import org.jmca.spi.btl.Receiver;
 import org.testng.annotations.Test;
 
@@ -28,7 +29,7 @@ public class FrameTest {
     private record Message(int tag, List<Long> words, ByteBuffer payload) {}
 
     /** Takes and gives bytes in pieces of random sizes, 0 included. */
-    private static final class Choppy implements GatheringByteChannel, ReadableByteChannel {
+    private static final class Choppy implements ByteStream {
         private final ByteArrayOutputStream written = new ByteArrayOutputStream();
         private final Random random;
         private final ByteBuffer unread;
@@ -43,55 +44,47 @@ public class FrameTest {
         }
 
         @Override
-        public int read(ByteBuffer into) {
-            assertThat(into.hasRemaining()).isTrue();
+        public int read(Block into, int at, int length) {
+            return readInto(into.memory().asSlice(at, length));
+        }
+
+        @Override
+        public int readInto(MemorySegment place) {
+            assertThat(place.byteSize()).isPositive();
             if (!unread.hasRemaining()) {
                 return -1;
             }
-            byte[] bytes = new byte[Math.min(piece(), Math.min(into.remaining(), unread.remaining()))];
+            byte[] bytes = new byte[Math.min(piece(), Math.min((int) place.byteSize(), unread.remaining()))];
             unread.get(bytes);
-            into.put(bytes);
+            place.copyFrom(MemorySegment.ofArray(bytes));
             return bytes.length;
         }
 
         @Override
-        public long write(ByteBuffer[] sources, int offset, int length) {
-            assertThat(sources[offset + length - 1].limit() % Long.BYTES)
+        public int write(Block from, int at, int length, boolean more) {
+            assertThat((at + length) % Long.BYTES)
                     .as("the next frame's misalignment, which could tear its elements")
                     .isZero();
-            int room = piece();
-            int left = room;
-            for (int i = offset; i < offset + length; i++) {
-                byte[] bytes = new byte[Math.min(left, sources[i].remaining())];
-                sources[i].get(bytes);
-                written.writeBytes(bytes);
-                left -= bytes.length;
-            }
-            return (long) room - left;
+            return writeLent(from.memory().asSlice(at, length), 0, false);
         }
 
         @Override
-        public long write(ByteBuffer[] sources) {
-            return write(sources, 0, sources.length);
+        public int writeLent(MemorySegment payload, int from, boolean inPlace) {
+            int count = Math.min(piece(), (int) payload.byteSize() - from);
+            written.writeBytes(payload.asSlice(from, count).toArray(JAVA_BYTE));
+            return count;
         }
 
         @Override
-        public int write(ByteBuffer source) {
-            return (int) write(new ByteBuffer[] {source});
-        }
-
-        @Override
-        public boolean isOpen() {
-            return true;
-        }
-
-        @Override
-        public void close() {}
+        public void push() {}
     }
 
     private static final class Sink implements Receiver, FrameReader.Receipts {
         private final List<Message> messages = new ArrayList<>();
         private final FrameReader reader = new FrameReader(0, MAX_PAYLOAD, this, this);
+        private final MemorySegment place = Arena.ofAuto().allocate(MAX_PAYLOAD, Long.BYTES);
+        private IntPredicate lands = _ -> false;
+        private int landings;
 
         /** Returns what ended the stream. */
         Throwable readAll(Random random, byte[] stream) {
@@ -106,8 +99,14 @@ public class FrameTest {
         @Override
         public void receive(int from, int tag, long a, long b, long c, long d, MemorySegment in, long at, int n) {
             assertThat((in.address() + at) % Long.BYTES).isZero();
+            landings += in.address() == place.address() ? 1 : 0;
             messages.add(new Message(
                     tag, List.of(a, b, c, d), ByteBuffer.wrap(in.asSlice(at, n).toArray(JAVA_BYTE))));
+        }
+
+        @Override
+        public MemorySegment landing(int from, int tag, long a, long b, long c, long d, int length) {
+            return lands.test(tag) ? place.asSlice(0, length) : null;
         }
 
         @Override
@@ -146,7 +145,7 @@ public class FrameTest {
         long[] w = message.words.stream().mapToLong(Long::longValue).toArray();
         byte[] bytes = MemorySegment.ofBuffer(message.payload).toArray(JAVA_BYTE);
         return lend
-                ? queue.tryBorrow(message.tag, w[0], w[1], w[2], w[3], ByteBuffer.wrap(bytes))
+                ? queue.tryBorrow(message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), false)
                 : queue.tryCopy(message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), 0, bytes.length);
     }
 
@@ -156,6 +155,34 @@ public class FrameTest {
             List<Message> messages = messages(random, 60, MAX_PAYLOAD);
             var sink = new Sink();
             assertThat(sink.readAll(random, encode(random, messages))).isInstanceOf(EOFException.class);
+            assertThat(sink.messages).as("seed %d", seed).isEqualTo(messages);
+        }
+    }
+
+    public void payloadsThatLandInTheirPlaceSurviveAnyCutting() throws IOException {
+        int landings = 0;
+        for (int seed = 0; seed < 50; seed++) {
+            var random = new Random(seed);
+            List<Message> messages = messages(random, 60, MAX_PAYLOAD);
+            var sink = new Sink();
+            sink.lands = tag -> tag % 3 != 0;
+            assertThat(sink.readAll(random, encode(random, messages))).isInstanceOf(EOFException.class);
+            assertThat(sink.messages).as("seed %d", seed).isEqualTo(messages);
+            landings += sink.landings;
+        }
+        assertThat(landings).isGreaterThan(50);
+    }
+
+    public void aMessageWhosePlaceIsWithdrawnIsDroppedAndNoOther() throws IOException {
+        for (int seed = 0; seed < 50; seed++) {
+            var random = new Random(seed);
+            List<Message> messages = messages(random, 10, 100);
+            List<Message> sent = new ArrayList<>(messages);
+            sent.add(5, new Message(0, List.of(1L, 2L, 3L, 4L), ByteBuffer.allocate(MAX_PAYLOAD)));
+            var sink = new Sink();
+            var asked = new AtomicInteger();
+            sink.lands = _ -> asked.incrementAndGet() != 2;
+            assertThat(sink.readAll(random, encode(random, sent))).isInstanceOf(EOFException.class);
             assertThat(sink.messages).as("seed %d", seed).isEqualTo(messages);
         }
     }
@@ -187,7 +214,7 @@ public class FrameTest {
             var sink = new Sink();
             Throwable end = sink.readAll(random, stream);
             assertThat(end).as("seed %d", seed).isInstanceOfAny(EOFException.class, ProtocolException.class);
-            assertThat(sink.reader.capacity()).isLessThanOrEqualTo(MAX_PAYLOAD + 2 * Frame.HEADER);
+            assertThat(sink.reader.capacity()).isLessThanOrEqualTo(MAX_PAYLOAD + 4 * Frame.HEADER);
             refused += end instanceof ProtocolException ? 1 : 0;
         }
         assertThat(refused).isPositive();

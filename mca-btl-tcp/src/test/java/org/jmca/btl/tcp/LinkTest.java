@@ -228,6 +228,26 @@ public class LinkTest {
         }
     }
 
+    public void aSleeperIsWokenByAMessageAfterALongSpellOfPolling() {
+        try (Pes pes = Pes.connected()) {
+            Pe sleeper = pes.get(1);
+            for (long number : numbers(100)) {
+                pes.get(0).send(1, number);
+                pes.get(0).flush();
+                while (sleeper.received.size() <= number) {
+                    sleeper.transport.poll();
+                }
+            }
+            sleeper.transport.poll();
+            assertThat(sleeper.transport.arm()).isTrue();
+            pes.get(0).send(1, 100);
+            pes.get(0).flush();
+            sleeper.transport.block(TimeUnit.HOURS.toNanos(1));
+            sleeper.transport.poll();
+            assertThat(sleeper.received).isEqualTo(numbers(101));
+        }
+    }
+
     public void aSleeperIsWokenByAMessageAndByAWakeThatAPollHasOvertaken() throws Exception {
         try (Pes pes = Pes.connected()) {
             Pe sleeper = pes.get(1);

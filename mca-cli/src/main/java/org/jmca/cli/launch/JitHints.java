@@ -8,29 +8,65 @@ import java.util.List;
  * and all that wait for that PE lose it too. None of this touches the application's own code.
  */
 final class JitHints {
-    /** Compiled once and called, not copied into every caller. They end in a system call or a copy, so lose little. */
-    private static final List<String> NOT_INLINED = List.of(
-            "org.jmca.core.progress.Poller::run*",
+    /**
+     * Compiled once and called, not copied into every caller. The list cuts the path into parts that take some
+     * milliseconds each, so that a branch which is taken for the first time has only its own part compiled again.
+     */
+    static final List<String> NOT_INLINED = List.of(
             "org.jmca.core.progress.ProgressEngine::pollAndPause",
+            "org.jmca.core.progress.Poller::run",
             "org.jmca.core.net.Switchboard::receive",
-            "org.jmca.btl.tcp.*::*",
-            "org.jmca.bcol.iboffload.*::*",
+            "org.jmca.core.net.Switchboard::landing",
+            "org.jmca.btl.tcp.TcpTransport::poll",
+            "org.jmca.btl.tcp.Poller::select",
+            "org.jmca.btl.tcp.Link::flush",
+            "org.jmca.btl.tcp.Link::settle",
+            "org.jmca.btl.tcp.Sender::try*",
+            "org.jmca.btl.tcp.Sender::write",
+            "org.jmca.btl.tcp.FrameQueue::putHeader",
+            "org.jmca.btl.tcp.FrameQueue::writeThroughLoan",
+            "org.jmca.btl.tcp.FrameReader::deliver",
+            "org.jmca.btl.tcp.FrameReader::startLanding",
+            "org.jmca.btl.tcp.FrameReader::land*",
+            "org.jmca.btl.tcp.Syscall::call",
+            "org.jmca.bcol.iboffload.OffloadGroup::*",
+            "org.jmca.bcol.iboffload.Engine::*",
+            "org.jmca.bcol.iboffload.Request::*",
+            "org.jmca.bcol.iboffload.Worker::*",
+            "org.jmca.bcol.iboffload.Envelopes::*",
+            "org.jmca.bcol.iboffload.Exchanges::*",
+            "org.jmca.bcol.iboffload.Blocks::*",
+            "org.jmca.bcol.iboffload.Circulant::*",
+            "org.jmca.bcol.iboffload.Plan::send",
+            "org.jmca.bcol.iboffload.Plan::receive",
             "org.jmca.spi.bcol.Reducer::*",
             "sun.nio.ch.SocketChannelImpl::read",
             "sun.nio.ch.SocketChannelImpl::write",
             "sun.nio.ch.SelectorImpl::lockAndDoSelect",
             "jdk.internal.foreign.SegmentBulkOperations::copy");
 
-    /** Run a few times for each megabyte, so with the usual thresholds they would stay slow for gigabytes. */
-    private static final List<String> COMPILED_EARLY = List.of(
-            "org.jmca.btl.*",
-            "org.jmca.bcol.*",
-            "org.jmca.spml.*",
-            "org.jmca.spi.bcol.*",
-            "org.jmca.core.team.*",
-            "org.jmca.core.net.*",
-            "sun.nio.ch.*",
-            "jdk.internal.foreign.SegmentBulkOperations");
+    /**
+     * Run a few times for each megabyte, so with the usual thresholds the JIT would be at them for gigabytes. The path of
+     * small messages is not listed: compiled before the JDK's methods that it calls have a profile, it never gets them
+     * inlined, which costs a round trip over TCP a tenth.
+     */
+    static final List<String> COMPILED_EARLY = List.of(
+            "org.jmca.spi.bcol.ArrayLoops::*",
+            "org.jmca.spi.bcol.Reducer::*",
+            "org.jmca.bcol.iboffload.*::*",
+            "org.jmca.core.net.Switchboard::landing",
+            "org.jmca.btl.tcp.Sender::tryLend",
+            "org.jmca.btl.tcp.Loans::*",
+            "org.jmca.btl.tcp.HeapFiles::*",
+            "org.jmca.btl.tcp.Link::flush",
+            "org.jmca.btl.tcp.Link::settle",
+            "org.jmca.btl.tcp.FrameQueue::tryBorrow",
+            "org.jmca.btl.tcp.FrameQueue::writeThroughLoan",
+            "org.jmca.btl.tcp.FrameReader::startLanding",
+            "org.jmca.btl.tcp.FrameReader::land*",
+            "sun.nio.ch.SocketChannelImpl::*",
+            "sun.nio.ch.IOUtil::*",
+            "jdk.internal.foreign.SegmentBulkOperations::*");
 
     private JitHints() {}
 
@@ -39,8 +75,8 @@ final class JitHints {
         for (String methods : NOT_INLINED) {
             options.add("-XX:CompileCommand=dontinline," + methods);
         }
-        for (String classes : COMPILED_EARLY) {
-            options.add("-XX:CompileCommand=CompileThresholdScaling," + classes + "::*,0.05");
+        for (String methods : COMPILED_EARLY) {
+            options.add("-XX:CompileCommand=CompileThresholdScaling," + methods + ",0.1");
         }
         return options;
     }

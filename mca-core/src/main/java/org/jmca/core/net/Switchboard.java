@@ -155,8 +155,26 @@ public final class Switchboard implements Network, Receiver {
         try {
             channel.receiver.receive(source, kind, a, b, c, d, buffer, offset, length);
         } catch (RuntimeException | Error e) {
-            job.fail(channel.name + " could not handle a message from PE " + source + ": " + e);
+            failed(channel, source, e);
         }
+    }
+
+    @Override
+    public @Nullable MemorySegment landing(int source, int tag, long a, long b, long c, long d, int length) {
+        for (Registration channel : channels) {
+            if (channel.tag == (tag & ~KIND_MASK) && job.ending() == null) {
+                try {
+                    return channel.receiver.landing(source, tag & KIND_MASK, a, b, c, d, length);
+                } catch (RuntimeException | Error e) {
+                    failed(channel, source, e);
+                }
+            }
+        }
+        return null;
+    }
+
+    private void failed(Registration channel, int source, Throwable cause) {
+        job.fail(channel.name + " could not handle a message from PE " + source + ": " + cause);
     }
 
     Peer peer(int pe) {

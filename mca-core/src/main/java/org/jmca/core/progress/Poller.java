@@ -155,7 +155,7 @@ public final class Poller {
             work += task.run();
         }
         flushIfDue();
-        if ((work > 0 || wasDue) && pending()) {
+        if ((work > 0 || wasDue) && anyAsleep() && pending()) {
             wakeOneThread();
         }
         return work;
@@ -170,6 +170,15 @@ public final class Poller {
             transport.flush();
         }
         return true;
+    }
+
+    private boolean anyAsleep() {
+        for (ProgressThread thread : threads) {
+            if (thread.isAsleep()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void wakeOneThread() {

@@ -9,8 +9,16 @@ import org.jmca.spi.btl.Transport;
 
 /** Polls for one transport while no application thread does, and sleeps in the kernel when there is nothing to do. */
 final class ProgressThread {
-    /** How long it stays out of the way after an application thread has polled. */
-    private static final long NAP_NANOS = 1_000_000;
+    /**
+     * How long it stays out of the way after an application thread has polled. Each look takes a PE's core for some
+     * microseconds, so the naps grow while the polling lasts, to a small share of that time.
+     */
+    private static final long SHORTEST_NAP_NANOS = 1_000_000;
+
+    private static final long LONGEST_NAP_NANOS = 4_000_000;
+    private static final int NAP_SHARE = 16;
+    /** With fewer polls than one in this time, the application mostly computes, and naps stay short. */
+    private static final long DENSE_POLL_NANOS = 10_000;
 
     private static final long RETRY_NANOS = 200_000;
     private static final long WATCH_NANOS = 250_000_000;
@@ -24,6 +32,7 @@ final class ProgressThread {
 
     private volatile boolean stopping;
     private volatile boolean asleep;
+    private long napped;
     private long nextWatch = System.nanoTime() + WATCH_NANOS;
 
     private enum Sleep {
@@ -42,6 +51,10 @@ final class ProgressThread {
 
     void start() {
         thread.start();
+    }
+
+    boolean isAsleep() {
+        return asleep;
     }
 
     /** Ends a long sleep, and says whether there was one. */
@@ -71,10 +84,11 @@ final class ProgressThread {
             try {
                 long polls = applicationPolls.getAsLong();
                 if (polls != seen) {
+                    nap(polls - seen);
                     seen = polls;
-                    Threads.park(NAP_NANOS);
-                } else if (poller.pollInTurn() == 0) {
-                    sleep();
+                } else {
+                    napped = 0;
+                    pollOrSleep();
                 }
                 watchIfDue();
             } catch (RuntimeException | Error e) {
@@ -84,7 +98,19 @@ final class ProgressThread {
         }
     }
 
-    private void sleep() {
+    private void nap(long pollsDuringLast) {
+        napped = pollsDuringLast * DENSE_POLL_NANOS < napLength() ? 0 : napped + napLength();
+        Threads.park(napLength());
+    }
+
+    private long napLength() {
+        return Math.clamp(napped / NAP_SHARE, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS);
+    }
+
+    private void pollOrSleep() {
+        if (poller.pollInTurn() > 0) {
+            return;
+        }
         switch (poller.exclusively(arm)) {
             case NONE -> Thread.yield();
             case SHORT -> transport.block(RETRY_NANOS);

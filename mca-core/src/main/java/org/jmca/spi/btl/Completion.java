@@ -5,4 +5,12 @@ package org.jmca.spi.btl;
 public interface Completion {
     /** Receives what an atomic found in memory, or 0 for other operations. */
     void complete(long value);
+
+    /**
+     * For a {@linkplain Endpoint#tryLend loan}: whether the lender would rather wait for a round trip to the peer than
+     * have its payload copied.
+     */
+    default boolean isPatient() {
+        return false;
+    }
 }

@@ -57,6 +57,9 @@ final class MessageWriter implements Writer {
     private void lend(long location, MemorySegment source, boolean blocking) {
         order.enter();
         Request request = pool.take(lane.firstHop());
+        if (!blocking) {
+            request.bePatient();
+        }
         try {
             for (long done = 0; done < source.byteSize(); done += maxPiece) {
                 int length = pieceAt(source, done);

@@ -28,6 +28,7 @@ final class Request implements Completion {
     private int piece;
     private long filled;
     private long value;
+    private boolean patient;
     private @Nullable Lane reportTo;
     private @Nullable String refusal;
 
@@ -44,6 +45,7 @@ final class Request implements Completion {
         // Each use has a new id, so that a repeated reply cannot answer a later request.
         id += 1L << 32;
         pe = target;
+        patient = false;
         unfinished.setRelease(HELD);
     }
 
@@ -80,6 +82,16 @@ final class Request implements Completion {
 
     boolean awaits(int source, long replyId) {
         return replyId != NO_ID && awaitedId == replyId && pe == source;
+    }
+
+    /** Notes that the caller does not wait for the put's source. */
+    void bePatient() {
+        patient = true;
+    }
+
+    @Override
+    public boolean isPatient() {
+        return patient;
     }
 
     /** Counts a piece that a transport has accepted. */
