@@ -1,5 +1,6 @@
 package org.jmca.shmem;
 
+import org.jspecify.annotations.Nullable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -14,10 +15,13 @@ public final class RemoteInts extends Remote<int[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_INT.varHandle();
 
     private final AtomicRoute atomics;
+    /** Kept here since an atomic instruction waits for each load that leads to its address. */
+    private final @Nullable MemorySegment atomicMemory;
 
     RemoteInts(IntArray array, int pe) {
         super(array, pe);
         this.atomics = array.stack.atomics().route(pe, array.allocation, Integer.BYTES);
+        this.atomicMemory = atomics.mapped();
     }
 
     /** Reads one element. */
@@ -40,52 +44,52 @@ public final class RemoteInts extends Remote<int[]> {
 
     /** Adds to an element, atomically. */
     public void add(long index, int value) {
-        atomics.post(AtomicOp.ADD, offsetOf(index, Integer.BYTES), value);
+        post(AtomicOp.ADD, index, value);
     }
 
     /** Clears the bits of an element that the value lacks, atomically. */
     public void and(long index, int value) {
-        atomics.post(AtomicOp.AND, offsetOf(index, Integer.BYTES), value);
+        post(AtomicOp.AND, index, value);
     }
 
     /** Sets the value's bits in an element, atomically. */
     public void or(long index, int value) {
-        atomics.post(AtomicOp.OR, offsetOf(index, Integer.BYTES), value);
+        post(AtomicOp.OR, index, value);
     }
 
     /** Flips the value's bits in an element, atomically. */
     public void xor(long index, int value) {
-        atomics.post(AtomicOp.XOR, offsetOf(index, Integer.BYTES), value);
+        post(AtomicOp.XOR, index, value);
     }
 
     /** Replaces an element, atomically. */
     public void setAtomic(long index, int value) {
-        atomics.post(AtomicOp.SWAP, offsetOf(index, Integer.BYTES), value);
+        post(AtomicOp.SWAP, index, value);
     }
 
     /** Does {@link #add}, and returns the old value. */
     public int getAndAdd(long index, int value) {
-        return (int) atomics.fetch(AtomicOp.ADD, offsetOf(index, Integer.BYTES), value);
+        return fetch(AtomicOp.ADD, index, value);
     }
 
     /** Does {@link #and}, and returns the old value. */
     public int getAndAnd(long index, int value) {
-        return (int) atomics.fetch(AtomicOp.AND, offsetOf(index, Integer.BYTES), value);
+        return fetch(AtomicOp.AND, index, value);
     }
 
     /** Does {@link #or}, and returns the old value. */
     public int getAndOr(long index, int value) {
-        return (int) atomics.fetch(AtomicOp.OR, offsetOf(index, Integer.BYTES), value);
+        return fetch(AtomicOp.OR, index, value);
     }
 
     /** Does {@link #xor}, and returns the old value. */
     public int getAndXor(long index, int value) {
-        return (int) atomics.fetch(AtomicOp.XOR, offsetOf(index, Integer.BYTES), value);
+        return fetch(AtomicOp.XOR, index, value);
     }
 
     /** Does {@link #setAtomic}, and returns the old value. */
     public int getAndSet(long index, int value) {
-        return (int) atomics.fetch(AtomicOp.SWAP, offsetOf(index, Integer.BYTES), value);
+        return fetch(AtomicOp.SWAP, index, value);
     }
 
     /** Reads an element, atomically. */
@@ -96,5 +100,21 @@ public final class RemoteInts extends Remote<int[]> {
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public int compareAndExchange(long index, int expected, int value) {
         return (int) atomics.compareAndExchange(offsetOf(index, Integer.BYTES), expected, value);
+    }
+
+    private void post(AtomicOp op, long index, int value) {
+        long offset = offsetOf(index, Integer.BYTES);
+        MemorySegment memory = atomicMemory;
+        if (memory != null) {
+            op.fetchInt(memory, offset, value);
+        } else {
+            atomics.post(op, offset, value);
+        }
+    }
+
+    private int fetch(AtomicOp op, long index, int value) {
+        long offset = offsetOf(index, Integer.BYTES);
+        MemorySegment memory = atomicMemory;
+        return memory != null ? op.fetchInt(memory, offset, value) : (int) atomics.fetch(op, offset, value);
     }
 }

@@ -1,5 +1,6 @@
 package org.jmca.shmem;
 
+import org.jspecify.annotations.Nullable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -14,10 +15,13 @@ public final class RemoteLongs extends Remote<long[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_LONG.varHandle();
 
     final AtomicRoute atomics;
+    /** Kept here since an atomic instruction waits for each load that leads to its address. */
+    private final @Nullable MemorySegment atomicMemory;
 
     RemoteLongs(LongArray array, int pe) {
         super(array, pe);
         this.atomics = array.stack.atomics().route(pe, array.allocation, Long.BYTES);
+        this.atomicMemory = atomics.mapped();
     }
 
     /** Reads one element. */
@@ -40,52 +44,52 @@ public final class RemoteLongs extends Remote<long[]> {
 
     /** Adds to an element, atomically. */
     public void add(long index, long value) {
-        atomics.post(AtomicOp.ADD, offsetOf(index, Long.BYTES), value);
+        post(AtomicOp.ADD, index, value);
     }
 
     /** Clears the bits of an element that the value lacks, atomically. */
     public void and(long index, long value) {
-        atomics.post(AtomicOp.AND, offsetOf(index, Long.BYTES), value);
+        post(AtomicOp.AND, index, value);
     }
 
     /** Sets the value's bits in an element, atomically. */
     public void or(long index, long value) {
-        atomics.post(AtomicOp.OR, offsetOf(index, Long.BYTES), value);
+        post(AtomicOp.OR, index, value);
     }
 
     /** Flips the value's bits in an element, atomically. */
     public void xor(long index, long value) {
-        atomics.post(AtomicOp.XOR, offsetOf(index, Long.BYTES), value);
+        post(AtomicOp.XOR, index, value);
     }
 
     /** Replaces an element, atomically. */
     public void setAtomic(long index, long value) {
-        atomics.post(AtomicOp.SWAP, offsetOf(index, Long.BYTES), value);
+        post(AtomicOp.SWAP, index, value);
     }
 
     /** Does {@link #add}, and returns the old value. */
     public long getAndAdd(long index, long value) {
-        return atomics.fetch(AtomicOp.ADD, offsetOf(index, Long.BYTES), value);
+        return fetch(AtomicOp.ADD, index, value);
     }
 
     /** Does {@link #and}, and returns the old value. */
     public long getAndAnd(long index, long value) {
-        return atomics.fetch(AtomicOp.AND, offsetOf(index, Long.BYTES), value);
+        return fetch(AtomicOp.AND, index, value);
     }
 
     /** Does {@link #or}, and returns the old value. */
     public long getAndOr(long index, long value) {
-        return atomics.fetch(AtomicOp.OR, offsetOf(index, Long.BYTES), value);
+        return fetch(AtomicOp.OR, index, value);
     }
 
     /** Does {@link #xor}, and returns the old value. */
     public long getAndXor(long index, long value) {
-        return atomics.fetch(AtomicOp.XOR, offsetOf(index, Long.BYTES), value);
+        return fetch(AtomicOp.XOR, index, value);
     }
 
     /** Does {@link #setAtomic}, and returns the old value. */
     public long getAndSet(long index, long value) {
-        return atomics.fetch(AtomicOp.SWAP, offsetOf(index, Long.BYTES), value);
+        return fetch(AtomicOp.SWAP, index, value);
     }
 
     /** Reads an element, atomically. */
@@ -96,5 +100,21 @@ public final class RemoteLongs extends Remote<long[]> {
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public long compareAndExchange(long index, long expected, long value) {
         return atomics.compareAndExchange(offsetOf(index, Long.BYTES), expected, value);
+    }
+
+    private void post(AtomicOp op, long index, long value) {
+        long offset = offsetOf(index, Long.BYTES);
+        MemorySegment memory = atomicMemory;
+        if (memory != null) {
+            op.fetchLong(memory, offset, value);
+        } else {
+            atomics.post(op, offset, value);
+        }
+    }
+
+    private long fetch(AtomicOp op, long index, long value) {
+        long offset = offsetOf(index, Long.BYTES);
+        MemorySegment memory = atomicMemory;
+        return memory != null ? op.fetchLong(memory, offset, value) : atomics.fetch(op, offset, value);
     }
 }

@@ -1,5 +1,8 @@
 package org.jmca.spi.amo;
 
+import org.jspecify.annotations.Nullable;
+import java.lang.foreign.MemorySegment;
+
 /**
  * Atomics on one PE's copy of one array, for application threads. Offsets are bytes from the array's start, and core
  * has checked them. With a width of 4, only the low half of an operand or a result counts. One thread's operations on
@@ -7,6 +10,14 @@ package org.jmca.spi.amo;
  * org.jmca.spi.job.Ordering}.
  */
 public interface AtomicRoute {
+    /**
+     * The array's memory, if {@link #post} and {@link #fetch} are no more than {@link AtomicOp}'s instructions on it.
+     * Core may then use those itself.
+     */
+    default @Nullable MemorySegment mapped() {
+        return null;
+    }
+
     /** Starts an operation whose old value nobody wants. */
     void post(AtomicOp op, long offset, long value);
 

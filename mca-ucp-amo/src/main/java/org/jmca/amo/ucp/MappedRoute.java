@@ -10,13 +10,18 @@ import org.jmca.spi.amo.AtomicRoute;
  */
 record MappedRoute(MemorySegment memory, boolean wide) implements AtomicRoute {
     @Override
+    public MemorySegment mapped() {
+        return memory;
+    }
+
+    @Override
     public void post(AtomicOp op, long offset, long value) {
         fetch(op, offset, value);
     }
 
     @Override
     public long fetch(AtomicOp op, long offset, long value) {
-        return wide ? Cpu.fetchLong(memory, offset, op, value) : Cpu.fetchInt(memory, offset, op, (int) value);
+        return wide ? op.fetchLong(memory, offset, value) : op.fetchInt(memory, offset, (int) value);
     }
 
     @Override

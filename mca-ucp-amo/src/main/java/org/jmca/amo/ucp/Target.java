@@ -51,6 +51,6 @@ final class Target {
             return Cpu.compareAndExchange(memory, offset, wide, expected, operand);
         }
         AtomicOp op = Packets.operationOf(opcode);
-        return wide ? Cpu.fetchLong(memory, offset, op, operand) : Cpu.fetchInt(memory, offset, op, (int) operand);
+        return wide ? op.fetchLong(memory, offset, operand) : op.fetchInt(memory, offset, (int) operand);
     }
 }
