@@ -5,7 +5,7 @@ import java.lang.management.ManagementFactory;
 import org.jmca.shmem.*;
 
 static final int STEPS = 20_000;
-static final long WARM_UP_NANOS = 700_000_000;
+static final long WARM_UP_NANOS = 500_000_000;
 static long sink;
 
 void main(String[] args) {

@@ -1,11 +1,11 @@
 package org.jmca.shmem;
 
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One PE's copy of an {@link IntArray}. Its atomics are atomic against each other, from every PE and thread; a put that

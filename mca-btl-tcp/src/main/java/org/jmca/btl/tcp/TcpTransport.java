@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Endpoint;
@@ -34,6 +35,9 @@ final class TcpTransport implements Transport {
     private final Receiver receiver;
     private final Agenda agenda;
     private final Map<Integer, Link> links = new ConcurrentHashMap<>();
+    /** The same links, to go through without allocating. */
+    private final List<Link> all = new CopyOnWriteArrayList<>();
+
     private final List<Link> connected = new ArrayList<>();
     private final Queue<Link> unsettled = new ArrayDeque<>();
     private final Acceptor acceptor;
@@ -63,7 +67,13 @@ final class TcpTransport implements Transport {
     }
 
     private Link link(int pe) {
-        return links.computeIfAbsent(pe, _ -> new Link(station, pe, receiver, agenda, connected));
+        return links.computeIfAbsent(pe, this::newLink);
+    }
+
+    private Link newLink(int pe) {
+        Link link = new Link(station, pe, receiver, agenda, connected);
+        all.add(link);
+        return link;
     }
 
     @Override
@@ -136,8 +146,8 @@ final class TcpTransport implements Transport {
     private void tick(long now) {
         lastTick = now;
         acceptor.tick(now);
-        for (Link link : links.values()) {
-            link.tick(now);
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).tick(now);
         }
     }
 
@@ -170,11 +180,11 @@ final class TcpTransport implements Transport {
 
     @Override
     public boolean drained() {
-        boolean all = true;
-        for (Link link : links.values()) {
-            all &= link.sender().drained();
+        boolean drained = true;
+        for (Link link : all) {
+            drained &= link.sender().drained();
         }
-        return all;
+        return drained;
     }
 
     @Override
@@ -213,7 +223,7 @@ final class TcpTransport implements Transport {
     void close() {
         closed = true;
         acceptor.close();
-        for (Link link : links.values()) {
+        for (Link link : all) {
             link.close();
         }
         poller.close();

@@ -65,8 +65,7 @@ final class JitHints {
             "org.jmca.btl.tcp.FrameReader::startLanding",
             "org.jmca.btl.tcp.FrameReader::land*",
             "sun.nio.ch.SocketChannelImpl::*",
-            "sun.nio.ch.IOUtil::*",
-            "jdk.internal.foreign.SegmentBulkOperations::*");
+            "sun.nio.ch.IOUtil::*");
 
     private JitHints() {}
 

@@ -21,6 +21,9 @@ public final class ProgressEngine implements Progress {
     private static final long POLLING = 400;
     private static final long TIMED = POLLING + 32;
     private static final long BUSY_NANOS = 50_000;
+    /** A yield that takes this long has let another thread run. */
+    private static final long WANTED_NANOS = 2_000;
+
     private static final long YIELD_NANOS = 1_500_000;
     private static final long SHORTEST_PARK_NANOS = 50_000;
     private static final long LONGEST_PARK_NANOS = 8_000_000;
@@ -33,6 +36,8 @@ public final class ProgressEngine implements Progress {
     private final AtomicLong applicationPolls = new AtomicLong();
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
+    private boolean neighbours;
+    /** Only a hint, so threads share it without a lock. */
     private long afterStart = POLLING;
 
     /** With {@code crowded}, PEs outnumber cores, and a wait gives up its core as soon as it has polled once. */
@@ -76,7 +81,8 @@ public final class ProgressEngine implements Progress {
      * @param neighbours whether any peer maps this PE's memory; if none does, only a poll can end a wait
      */
     public void start(SequencedMap<String, Transport> transports, Runnable watch, boolean neighbours) {
-        afterStart = neighbours ? 1 : POLLING;
+        this.neighbours = neighbours;
+        afterStart = neighbours && !crowded ? 1 : POLLING;
         ProgressThread[] threads = new ProgressThread[transports.size()];
         int next = 0;
         for (Map.Entry<String, Transport> transport : transports.entrySet()) {
@@ -116,12 +122,21 @@ public final class ProgressEngine implements Progress {
             long nanos = Math.clamp(waited / PARK_SHARE, SHORTEST_PARK_NANOS, LONGEST_PARK_NANOS);
             return parked.park(nanos, what) ? POLLING : state;
         }
-        if (crowded || waited >= BUSY_NANOS) {
+        if (crowded) {
+            yieldAndAdapt();
+        } else if (waited >= BUSY_NANOS) {
             Thread.yield();
         } else if (state < TIMED) {
             return state + 1;
         }
         return state > TIMED ? state : now();
+    }
+
+    /** Spinning only helps while the PE that is awaited has a core, which is likely if nobody wants this one. */
+    private void yieldAndAdapt() {
+        long before = now();
+        Thread.yield();
+        afterStart = neighbours && now() - before < WANTED_NANOS ? 1 : POLLING;
     }
 
     private long now() {

@@ -30,6 +30,7 @@ final class ProgressThread {
     private final Thread thread;
     private final Supplier<Sleep> arm = this::arm;
 
+    private final Supplier<Boolean> watchIfRunning = this::watchIfRunning;
     private volatile boolean stopping;
     private volatile boolean asleep;
     private long napped;
@@ -140,12 +141,14 @@ final class ProgressThread {
         long now = System.nanoTime();
         if (now - nextWatch >= 0) {
             nextWatch = now + WATCH_NANOS;
-            poller.exclusively(() -> {
-                if (poller.running()) {
-                    watch.run();
-                }
-                return true;
-            });
+            poller.exclusively(watchIfRunning);
         }
+    }
+
+    private boolean watchIfRunning() {
+        if (poller.running()) {
+            watch.run();
+        }
+        return true;
     }
 }

@@ -1,8 +1,8 @@
 package org.jmca.spi.amo;
 
-import java.lang.invoke.VarHandle;
-import java.lang.foreign.ValueLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 
 /** How an atomic operation makes a word's new value from its old value and one operand. */
 public enum AtomicOp {

@@ -1,7 +1,7 @@
 package org.jmca.spi.amo;
 
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Atomics on one PE's copy of one array, for application threads. Offsets are bytes from the array's start, and core
