@@ -162,7 +162,8 @@ public final class Shmem implements AutoCloseable {
     /**
      * Does {@link #receive} for whichever PE has sent.
      *
-     * @throws ShmemException also if all other PEs have closed, unless this one has ever sent to itself
+     * @throws ShmemException also if all other PEs have closed, but only on the thread that opened this Shmem, and not
+     *     if this PE has ever sent to itself
      */
     public Message receiveAny() {
         return receive(Transfers.ANY_PE, Transfers.FOREVER).orElseThrow();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.jmca.shmem.Message;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.SymmetricLock;
@@ -41,13 +42,17 @@ public class DesertedWaitsTest {
                     assertThatThrownBy(shmem::receiveAny).hasMessageContaining("all other PEs have called close()");
                     assertThat(shmem.receiveAny(Duration.ofMillis(100))).isEmpty();
 
-                    shmem.send(0, new byte[0]);
-                    shmem.receiveAny();
                     FutureTask<Message> listener = new FutureTask<>(shmem::receiveAny);
                     assertThat(Thread.ofPlatform().start(listener).join(Duration.ofMillis(300)))
                             .isFalse();
                     shmem.send(0, new byte[] {3});
                     assertThat(listener.get().payload()).containsExactly(3);
+
+                    Thread.ofPlatform().start(() -> {
+                        LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
+                        shmem.send(0, new byte[] {4});
+                    });
+                    assertThat(shmem.receiveAny().payload()).containsExactly(4);
                 });
     }
 

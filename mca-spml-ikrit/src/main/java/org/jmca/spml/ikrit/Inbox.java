@@ -24,6 +24,7 @@ final class Inbox {
     private final Queue<Source> turns = new ArrayDeque<>();
     private final AtomicLong arrivals = new AtomicLong();
     // How many of the PEs that follow this one are known to be closing.
+    private final Thread opener = Thread.currentThread();
     private volatile int closedSuccessors;
 
     @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
@@ -130,6 +131,10 @@ final class Inbox {
     private boolean isDeserted(int pe) {
         if (pe != Transfers.ANY_PE) {
             return closing.isClosing(pe);
+        }
+        if (!Thread.currentThread().equals(opener)) {
+            // A listener, which the PE's first thread may yet stop with a message.
+            return false;
         }
         int myPe = services.job().myPe();
         int known = closedSuccessors;

@@ -178,7 +178,7 @@ final class Outbox {
     }
 
     private RuntimeException deadlock(String who) {
-        return unsent("deadlock: " + who);
+        return unsent("deadlock: " + who + " (if another thread receives later, raise spml_ikrit_deadlock_timeout)");
     }
 
     private RuntimeException unsent(String why) {
