@@ -23,8 +23,10 @@ final class JitHints {
             "org.jmca.btl.tcp.Link::settle",
             "org.jmca.btl.tcp.Sender::try*",
             "org.jmca.btl.tcp.Sender::write",
+            "org.jmca.btl.tcp.FrameQueue::try*",
             "org.jmca.btl.tcp.FrameQueue::putHeader",
             "org.jmca.btl.tcp.FrameQueue::writeThroughLoan",
+            "org.jmca.btl.tcp.FrameReader::read",
             "org.jmca.btl.tcp.FrameReader::deliver",
             "org.jmca.btl.tcp.FrameReader::startLanding",
             "org.jmca.btl.tcp.FrameReader::land*",
@@ -33,6 +35,10 @@ final class JitHints {
             "org.jmca.bcol.iboffload.Engine::*",
             "org.jmca.bcol.iboffload.Request::*",
             "org.jmca.bcol.iboffload.Worker::*",
+            "org.jmca.bcol.iboffload.TaskList::tryPost",
+            "org.jmca.bcol.iboffload.TaskList::start",
+            "org.jmca.bcol.iboffload.TaskList::sendReadiness",
+            "org.jmca.bcol.iboffload.TaskList::clear",
             "org.jmca.bcol.iboffload.Envelopes::*",
             "org.jmca.bcol.iboffload.Exchanges::*",
             "org.jmca.bcol.iboffload.Blocks::*",
@@ -46,14 +52,19 @@ final class JitHints {
             "jdk.internal.foreign.SegmentBulkOperations::copy");
 
     /**
-     * Run a few times for each megabyte, so with the usual thresholds the JIT would be at them for gigabytes. The path of
-     * small messages is not listed: compiled before the JDK's methods that it calls have a profile, it never gets them
+     * Run a few times for each megabyte, so with the usual thresholds the JIT would be at them for gigabytes. The system
+     * calls' path is not listed: compiled before the JDK's methods that it calls have a profile, it never gets them
      * inlined, which costs a round trip over TCP a tenth.
      */
     static final List<String> COMPILED_EARLY = List.of(
-            "org.jmca.spi.bcol.ArrayLoops::*",
-            "org.jmca.spi.bcol.Reducer::*",
-            "org.jmca.bcol.iboffload.*::*",
+            "org.jmca.bcol.iboffload.Engine::*",
+            "org.jmca.bcol.iboffload.Request::*",
+            "org.jmca.bcol.iboffload.Worker::*",
+            "org.jmca.bcol.iboffload.TaskList::*",
+            "org.jmca.bcol.iboffload.Link::*",
+            "org.jmca.bcol.iboffload.Fragment::*",
+            "org.jmca.bcol.iboffload.Envelopes::*",
+            "org.jmca.bcol.iboffload.Exchanges::*",
             "org.jmca.core.net.Switchboard::landing",
             "org.jmca.btl.tcp.Sender::tryLend",
             "org.jmca.btl.tcp.Loans::*",
@@ -64,6 +75,8 @@ final class JitHints {
             "org.jmca.btl.tcp.FrameQueue::writeThroughLoan",
             "org.jmca.btl.tcp.FrameReader::startLanding",
             "org.jmca.btl.tcp.FrameReader::land*",
+            "org.jmca.btl.tcp.FrameReader::deliver*",
+            "org.jmca.btl.tcp.FrameReader::makeRoom",
             "sun.nio.ch.SocketChannelImpl::*",
             "sun.nio.ch.IOUtil::*");
 
@@ -75,7 +88,7 @@ final class JitHints {
             options.add("-XX:CompileCommand=dontinline," + methods);
         }
         for (String methods : COMPILED_EARLY) {
-            options.add("-XX:CompileCommand=CompileThresholdScaling," + methods + ",0.1");
+            options.add("-XX:CompileCommand=CompileThresholdScaling," + methods + ",0.04");
         }
         return options;
     }

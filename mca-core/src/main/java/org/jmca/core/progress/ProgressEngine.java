@@ -18,7 +18,7 @@ import org.jmca.spi.job.Progress;
  * </ol>
  */
 public final class ProgressEngine implements Progress {
-    private static final long POLLING = 400;
+    private static final long POLLING = 100;
     private static final long TIMED = POLLING + 32;
     private static final long BUSY_NANOS = 50_000;
     /** A yield that takes this long has let another thread run. */
@@ -53,7 +53,11 @@ public final class ProgressEngine implements Progress {
             poller.flush();
             return afterStart;
         }
-        return state < POLLING ? state + 1 : pollAndPause(state, what);
+        if (state >= POLLING) {
+            return pollAndPause(state, what);
+        }
+        Thread.onSpinWait();
+        return state + 1;
     }
 
     @Override

@@ -1,14 +1,6 @@
 package org.jmca.spi.bcol;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +16,7 @@ public final class Reducer {
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
     private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);
     private Tiles tile = new Tiles(ElementType.BYTE, 0);
-    private int count;
+    private int size;
 
     /** Makes one, which is cheap until it is used. */
     public Reducer() {}
@@ -54,23 +46,24 @@ public final class Reducer {
     public void load(Reduction how, MemorySegment memory, long offset, int size) {
         reduction = how;
         tile = tilesOf(how.type());
-        count = size / how.type().width();
-        MemorySegment.copy(memory, tile.layout, offset, tile.left, 0, count);
+        this.size = size;
+        MemorySegment.copy(memory, offset, tile.leftBytes, 0, size);
     }
 
     /** Reads the next operand, of the size that was loaded. */
     public void fetch(MemorySegment memory, long offset) {
-        MemorySegment.copy(memory, tile.layout, offset, tile.right, 0, count);
+        MemorySegment.copy(memory, offset, tile.rightBytes, 0, size);
     }
 
     /** Combines the operand that was fetched into the running result. */
     public void fold() {
-        ArrayLoops.combine(reduction, tile.left, tile.right, count);
+        ArrayLoops.combine(
+                reduction, tile.left, tile.right, size / reduction.type().width());
     }
 
     /** Writes the running result. */
     public void store(MemorySegment memory, long offset) {
-        MemorySegment.copy(tile.left, 0, memory, tile.layout, offset, count);
+        MemorySegment.copy(tile.leftBytes, 0, memory, offset, size);
     }
 
     private Tiles tilesOf(ElementType type) {
@@ -82,21 +75,28 @@ public final class Reducer {
         return known;
     }
 
+    /** Each array is filled as a segment, by the one copy routine that the JIT has to compile anyway. */
     private static final class Tiles {
-        final ValueLayout layout;
+        final MemorySegment leftBytes;
+        final MemorySegment rightBytes;
         final Object left;
         final Object right;
 
         Tiles(ElementType type, int size) {
-            layout = switch (type) {
-                case BYTE -> JAVA_BYTE;
-                case INT -> JAVA_INT_UNALIGNED;
-                case LONG -> JAVA_LONG_UNALIGNED;
-                case FLOAT -> JAVA_FLOAT_UNALIGNED;
-                case DOUBLE -> JAVA_DOUBLE_UNALIGNED;
+            leftBytes = newArray(type, size / type.width());
+            rightBytes = newArray(type, size / type.width());
+            left = leftBytes.heapBase().orElseThrow();
+            right = rightBytes.heapBase().orElseThrow();
+        }
+
+        private static MemorySegment newArray(ElementType type, int length) {
+            return switch (type) {
+                case BYTE -> MemorySegment.ofArray(new byte[length]);
+                case INT -> MemorySegment.ofArray(new int[length]);
+                case LONG -> MemorySegment.ofArray(new long[length]);
+                case FLOAT -> MemorySegment.ofArray(new float[length]);
+                case DOUBLE -> MemorySegment.ofArray(new double[length]);
             };
-            left = Array.newInstance(layout.carrier(), size / type.width());
-            right = Array.newInstance(layout.carrier(), size / type.width());
         }
     }
 }
