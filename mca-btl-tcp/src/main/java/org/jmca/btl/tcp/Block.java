@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 
 /**
  * A buffer of frames in three views: the JIT compiles a ByteBuffer's accesses soonest, payloads are segments, and the
- * kernel takes an address.
+ * kernel takes an address. The collector frees it, so its owner keeps it in a field while the kernel has the address.
  */
 record Block(ByteBuffer words, MemorySegment memory, long address) {
     static Block allocate(int capacity) {

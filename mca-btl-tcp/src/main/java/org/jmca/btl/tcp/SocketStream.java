@@ -2,7 +2,6 @@ package org.jmca.btl.tcp;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.nio.channels.SocketChannel;
 
 /**
@@ -34,7 +33,6 @@ final class SocketStream implements ByteStream {
     @Override
     public int read(Block into, int at, int length) throws IOException {
         long count = Syscall.RECV.call(readState, descriptor, into.address() + at, length, 0, 0);
-        Reference.reachabilityFence(into);
         return count == 0 ? -1 : moved(count, readState);
     }
 
@@ -51,7 +49,6 @@ final class SocketStream implements ByteStream {
     public int write(Block from, int at, int length, boolean more) throws IOException {
         int flags = more ? MSG_NOSIGNAL | MSG_MORE : MSG_NOSIGNAL;
         long count = Syscall.SEND.call(writeState, descriptor, from.address() + at, length, flags, 0);
-        Reference.reachabilityFence(from);
         return moved(count, writeState);
     }
 
