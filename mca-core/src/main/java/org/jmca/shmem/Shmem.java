@@ -38,8 +38,8 @@ public final class Shmem implements AutoCloseable {
     }
 
     /**
-     * Joins the job, runs the program and closes. If start-up fails or the program throws, it says so once and ends the
-     * job, this process included, with status 1. Prefer it to {@link #init}: a collective {@code close} cannot see the
+     * Joins the job, runs the program and closes. If start-up fails, the program throws, or it returns from a job that
+     * has failed, this says so once and ends the job, this process included, with status 1. Prefer it to {@link #init}: a collective {@code close} cannot see the
      * exception that caused it, and so would wait for the others.
      */
     public static void run(Program program) {
@@ -226,6 +226,7 @@ public final class Shmem implements AutoCloseable {
         }
         try {
             program.run(new Shmem(stack));
+            stack.checkNoFailure();
             stack.close();
         } catch (Throwable thrown) {
             stack.exitAfter(thrown);

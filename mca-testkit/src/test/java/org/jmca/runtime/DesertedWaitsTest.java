@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import org.jmca.shmem.Message;
+import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.SymmetricLock;
 import org.jmca.spi.amo.Atomics;
@@ -54,6 +55,20 @@ public class DesertedWaitsTest {
                     });
                     assertThat(shmem.receiveAny().payload()).containsExactly(4);
                 });
+    }
+
+    public void runEndsWithAFailureThatItsProgramHasCaught() {
+        Outcome outcome = TestJob.of(2)
+                .attemptMain(_ -> Shmem.run(shmem -> {
+                    if (shmem.myPe() == 1) {
+                        shmem.abort(new IllegalStateException("no input"));
+                    } else {
+                        assertThatThrownBy(shmem::barrier).isInstanceOf(ShmemException.class);
+                    }
+                }));
+
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(outcome.reports()).isNotEmpty().allMatch(text -> text.contains("PE 1 failed: it aborted"));
     }
 
     /** PE 1 becomes the queue's tail, and is closed before it can tell the holder so. */

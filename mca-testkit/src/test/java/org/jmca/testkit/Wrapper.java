@@ -35,6 +35,9 @@ public record Wrapper<M>(Framework<M> framework, String wrapped, UnaryOperator<M
 
     private static <T> T proxy(Class<T> type, Object target, String name, Flaw flaw) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, method, args) -> {
+            if (type == AtomicRoute.class && method.getName().equals("mapped")) {
+                return null; // Else core would go past the flaw.
+            }
             Callable<Object> real = () -> invoke(method, target, args);
             Object result = method.getName().equals(name) ? flaw.apply(args, real) : real.call();
             return PARTS.contains(method.getReturnType()) ? proxy(method.getReturnType(), result, name, flaw) : result;

@@ -5,8 +5,9 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.NetworkChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
-import org.jmca.component.SetupException;
+import java.util.Locale;
 
 /**
  * Chooses the sockets' congestion control. BBR paces packets at the rate that it has seen lately, and after the pauses
@@ -30,6 +31,20 @@ final class Congestion {
         this.descriptors = descriptors;
     }
 
+    /** Converts the parameter. Only trying a name tells whether the kernel has it, and lets this user choose it. */
+    static String parse(String text) {
+        String setting = text.toLowerCase(Locale.ROOT);
+        if (!setting.equals(AUTO) && !setting.equals(SYSTEM)) {
+            try (SocketChannel trial = SocketChannel.open()) {
+                new Congestion(setting, new Descriptors()).apply(trial);
+            } catch (IOException e) {
+                throw new IllegalArgumentException(Sockets.describe(e) + "; use auto, system, or one that `sysctl"
+                        + " net.ipv4.tcp_allowed_congestion_control` lists");
+            }
+        }
+        return setting;
+    }
+
     private static boolean systemPaces() {
         try (var file = new FileInputStream(DEFAULT_FILE)) {
             return new String(file.readAllBytes(), StandardCharsets.US_ASCII).startsWith("bbr");
@@ -50,8 +65,7 @@ final class Congestion {
             long result = Syscall.SETSOCKOPT.call(
                     state, descriptor, Syscall.IPPROTO_TCP, TCP_CONGESTION, text.address(), text.byteSize());
             if ((int) result != 0) {
-                throw new SetupException("btl_tcp_congestion_control: the kernel refuses '" + name + "'; use auto,"
-                        + " system, or one that `sysctl net.ipv4.tcp_allowed_congestion_control` lists");
+                throw new IOException("the kernel refuses the congestion control " + name);
             }
         }
     }

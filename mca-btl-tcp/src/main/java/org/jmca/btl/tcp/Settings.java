@@ -42,6 +42,7 @@ record Settings(
                                 + " is not out of reach."),
                 registrar
                         .text("congestion_control", Congestion.AUTO)
+                        .map(Congestion::parse)
                         .level(5)
                         .declare("The kernel's algorithm for these connections: a name such as cubic, or system for"
                                 + " the host's default. auto is that default, but reno in place of BBR, whose pacing"

@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import jdk.net.ExtendedSocketOptions;
-import org.jmca.spi.btl.Transport;
 import org.testng.annotations.Test;
 
 /** What is done to a socket past NIO. */
@@ -40,20 +39,22 @@ public class DescriptorsTest {
         String system = Files.readAllLines(Path.of("/proc/sys/net/ipv4/tcp_congestion_control"))
                 .getFirst();
         assertThat(algorithmWith("reno")).isEqualTo("reno");
-        assertThat(algorithmWith("system")).isEqualTo(system);
+        assertThat(algorithmWith("System")).isEqualTo(system);
         assertThat(algorithmWith("auto")).isEqualTo(system.startsWith("bbr") ? "reno" : system);
     }
 
     public void anUnknownCongestionControlIsRefusedWithTheRemedy() {
         try (var pe = new Pe(0, 2, "congestion_control", "rino")) {
-            assertThat(pe.selector.problems() + pe.selector.whyNone(Transport.FRAMEWORK))
-                    .contains("btl_tcp_congestion_control", "'rino'", "tcp_allowed_congestion_control");
+            assertThat(pe.selector.problems())
+                    .singleElement()
+                    .asString()
+                    .contains("btl_tcp_congestion_control", "rino", "tcp_allowed_congestion_control");
         }
     }
 
     private String algorithmWith(String setting) throws IOException {
         try (SocketChannel socket = SocketChannel.open()) {
-            new Congestion(setting, descriptors).apply(socket);
+            new Congestion(Congestion.parse(setting), descriptors).apply(socket);
             Block answer = Block.allocate(24);
             answer.words().putInt(16, 16);
             long name = answer.address();

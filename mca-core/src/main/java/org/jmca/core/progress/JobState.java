@@ -161,6 +161,11 @@ public final class JobState implements Job {
         stopped = true;
     }
 
+    /** Whether all work was complete on every PE, so that no later failure matters. */
+    public boolean isParting() {
+        return parting;
+    }
+
     /** Notes that every PE has begun to close. */
     public void beginParting() {
         parting = true;

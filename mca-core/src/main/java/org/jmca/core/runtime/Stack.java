@@ -154,6 +154,14 @@ public final class Stack {
         throw job.error("PE " + job.myPe() + " ended the job with exit(" + status + ")");
     }
 
+    /** Throws if the job has failed, though a program may have caught that, and closed. */
+    public void checkNoFailure() {
+        Ending ending = job.ending();
+        if (ending != null && ending.kind() != Ending.Kind.EXIT && !job.isParting()) {
+            throw job.error(ending.message());
+        }
+    }
+
     /** Ends the job with status 1 because of an exception, or lets an {@code exit} that caused it take its course. */
     public void exitAfter(Throwable thrown) {
         if (farewell.awaitExit()) {

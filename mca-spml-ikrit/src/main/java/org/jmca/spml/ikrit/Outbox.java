@@ -160,8 +160,9 @@ final class Outbox {
                 return null;
             }
             if (deserted) {
-                throw unsent("PE " + services.job().myPe() + " waits in send for PE " + pe + " to receive, but PE " + pe
-                        + " has called close()");
+                throw services.job()
+                        .error("PE " + services.job().myPe() + " waits in send for PE " + pe + " to receive, but PE "
+                                + pe + " has called close(). The message was not sent; every send needs a receive");
             }
             if (status != null && System.nanoTime() - start >= roundNanos) {
                 return status;
@@ -178,13 +179,10 @@ final class Outbox {
     }
 
     private RuntimeException deadlock(String who) {
-        return unsent("deadlock: " + who + " (if another thread receives later, raise spml_ikrit_deadlock_timeout)");
-    }
-
-    private RuntimeException unsent(String why) {
         return services.job()
-                .error(why + ". The message was not sent. Receive before sending more, or raise"
-                        + " spml_ikrit_message_buffer (now " + settings.messageBuffer() + " bytes)");
+                .error("deadlock: " + who + ". The message was not sent. Receive before sending more, or raise"
+                        + " spml_ikrit_message_buffer (now " + settings.messageBuffer() + " bytes); if another thread"
+                        + " receives later, raise spml_ikrit_deadlock_timeout");
     }
 
     /** Names the present stall, or is 0. */
