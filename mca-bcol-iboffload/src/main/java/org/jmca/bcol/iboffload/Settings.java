@@ -145,7 +145,7 @@ final class Settings {
                 .level(6)
                 .declare("How many task lists of a group may be posted at once.");
         maxFragment = words(registrar
-                .size("max_frag_size", 256 << 10, 8, 1 << 26)
+                .size("max_frag_size", 512 << 10, 8, 1 << 26)
                 .level(6)
                 .declare("The longest piece of a large message. A transport may set a lower limit."));
         useUserBuffers = registrar

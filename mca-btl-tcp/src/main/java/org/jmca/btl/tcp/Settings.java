@@ -48,7 +48,7 @@ record Settings(
                                 + " the host's default. auto is that default, but reno in place of BBR, whose pacing"
                                 + " slows bursts."),
                 registrar
-                                .size("max_payload", 256 << 10, 1 << 10, 16 << 20)
+                                .size("max_payload", 512 << 10, 1 << 10, 16 << 20)
                                 .level(5)
                                 .jobWide()
                                 .declare("The longest payload of one message. Longer transfers go in pieces, so that"
