@@ -13,6 +13,9 @@ final class Pools {
     /** The index of the descriptors' list. The others' are their queues'; credits need no memory. */
     static final int DESCRIPTORS = 3;
 
+    /** A longer copy would only leave the cache, and enlarge the pool. */
+    private static final int LONGEST_PACKED = 256 << 10;
+
     final Fragment dummy = Fragment.dummy();
     private final FreeList[] lists;
     private final ArrayDeque<MemorySegment> scratch = new ArrayDeque<>();
@@ -21,7 +24,7 @@ final class Pools {
         lists = new FreeList[] {
             new FreeList(settings, Envelope.MAX_BYTES),
             new FreeList(settings, settings.eagerLimit),
-            new FreeList(settings, settings.maxFragment),
+            new FreeList(settings, Math.min(settings.maxFragment, LONGEST_PACKED)),
             new FreeList(settings, 0)
         };
     }

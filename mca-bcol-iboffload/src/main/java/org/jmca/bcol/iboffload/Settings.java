@@ -147,7 +147,8 @@ final class Settings {
         maxFragment = words(registrar
                 .size("max_frag_size", 512 << 10, 8, 1 << 26)
                 .level(6)
-                .declare("The longest piece of a large message. A transport may set a lower limit."));
+                .declare("The longest piece of a large message. One that is packed has 256 KiB at most, and a transport"
+                        + " may set a lower limit."));
         useUserBuffers = registrar
                 .flag("can_use_user_buffers", true)
                 .level(6)

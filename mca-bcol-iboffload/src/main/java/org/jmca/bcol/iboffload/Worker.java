@@ -122,7 +122,8 @@ final class Worker {
             return false;
         }
         Fragment fragment = send.fragment();
-        int most = Math.min(link.maxPayload(), engine.settings.maxFragment);
+        long room = fragment.owner == Fragment.Owner.POOL ? fragment.memory.byteSize() : engine.settings.maxFragment;
+        long most = Math.min(link.maxPayload(), room);
         while (send.moved < send.length) {
             int length = (int) Math.min(most, send.length - send.moved);
             if (fragment.position != send.moved || fragment.length != length) {
