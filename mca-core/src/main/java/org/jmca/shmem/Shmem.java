@@ -39,8 +39,8 @@ public final class Shmem implements AutoCloseable {
 
     /**
      * Joins the job, runs the program and closes. If start-up fails, the program throws, or it returns from a job that
-     * has failed, this says so once and ends the job, this process included, with status 1. Prefer it to {@link #init}: a collective {@code close} cannot see the
-     * exception that caused it, and so would wait for the others.
+     * has failed, this says so once and ends the job, this process included, with status 1. Prefer it to {@link
+     * #init}: a collective {@code close} cannot see the exception that caused it, and so would wait for the others.
      */
     public static void run(Program program) {
         runWith(null, program);

@@ -32,7 +32,8 @@ final class AllReductions {
 
     /**
      * Members past the last power of two go through a partner. While the result is not being sent, a message is combined
-     * into it on arrival; else as the next one is sent, so two inboxes take turns. Partners put the operands in the same order.
+     * into it on arrival; else as the next one is sent, so two inboxes take turns. Partners put the operands in the
+     * same order.
      */
     private static void recursiveDoubling(Plan plan, MemorySegment result, MemorySegment own, Blocks inboxes) {
         int core = Integer.highestOneBit(plan.size);

@@ -20,10 +20,6 @@ final class Descriptors {
     private static final int LONGEST_SECONDS = Short.MAX_VALUE;
     private static final int FARTHEST = 1 << 20;
 
-    private final Block state = Syscall.newState();
-    /** An option's value, and its size. */
-    private final MemorySegment answer = Arena.ofAuto().allocate(JAVA_INT, 2);
-
     private int last;
 
     synchronized int of(NetworkChannel socket) throws IOException {
@@ -43,20 +39,23 @@ final class Descriptors {
 
     /** Goes outwards from the last find, since the kernel hands out the lowest free number. */
     private int search(int idle, int interval) throws IOException {
+        Block state = Syscall.newState();
+        MemorySegment answer = Arena.ofAuto().allocate(JAVA_INT, 2);
         for (int step = 0; step < 2 * FARTHEST; step++) {
             int candidate = last + (step % 2 == 0 ? step / 2 : -1 - step / 2);
-            if (has(candidate, NATIVE_KEEPIDLE, idle) && has(candidate, NATIVE_KEEPINTVL, interval)) {
+            if (option(candidate, NATIVE_KEEPIDLE, answer, state) == idle
+                    && option(candidate, NATIVE_KEEPINTVL, answer, state) == interval) {
                 return candidate;
             }
         }
         throw new IOException("its socket is not among this process's descriptors");
     }
 
-    private boolean has(int descriptor, int option, int value) {
+    /** Returns a TCP option, or -1 for any other descriptor. The answer has room for a value and its size. */
+    private static int option(int descriptor, int name, MemorySegment answer, Block state) {
         answer.set(JAVA_INT, Integer.BYTES, Integer.BYTES);
         long size = answer.address() + Integer.BYTES;
-        return (int) Syscall.GETSOCKOPT.call(state, descriptor, Syscall.IPPROTO_TCP, option, answer.address(), size)
-                        == 0
-                && answer.get(JAVA_INT, 0) == value;
+        long result = Syscall.GETSOCKOPT.call(state, descriptor, Syscall.IPPROTO_TCP, name, answer.address(), size);
+        return (int) result == 0 ? answer.get(JAVA_INT, 0) : -1;
     }
 }

@@ -14,7 +14,6 @@ import java.lang.invoke.MethodHandle;
  * seven integer arguments, of which a function ignores those that it does not have.
  */
 enum Syscall {
-    GETSOCKNAME("getsockname"),
     GETSOCKOPT("getsockopt"),
     RECV("recv"),
     SEND("send"),

@@ -23,8 +23,8 @@ final class Inbox {
     // The sources that may have messages, in the order of their turns.
     private final Queue<Source> turns = new ArrayDeque<>();
     private final AtomicLong arrivals = new AtomicLong();
-    // How many of the PEs that follow this one are known to be closing.
     private final Thread opener = Thread.currentThread();
+    // How many of the PEs that follow this one are known to be closing.
     private volatile int closedSuccessors;
 
     @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
