@@ -82,6 +82,15 @@ public final class OrderBook implements Ordering {
     }
 
     private static void complete(CountedLane[] some) {
+        for (CountedLane lane : some) {
+            if (lane.completed.get() < lane.issued.get()) {
+                completeUnsettled(some);
+                return;
+            }
+        }
+    }
+
+    private static void completeUnsettled(CountedLane[] some) {
         // All markers go out first, so that their round trips overlap.
         for (CountedLane lane : some) {
             lane.request(lane.issued.get());

@@ -23,6 +23,8 @@ public final class ProgressEngine implements Progress {
     private static final long BUSY_NANOS = 50_000;
     /** A yield that takes this long has let another thread run. */
     private static final long WANTED_NANOS = 2_000;
+    /** A thread that gives the core back within this time is waiting too, and not computing. */
+    private static final long TURN_NANOS = 4 * BUSY_NANOS;
 
     private static final long YIELD_NANOS = 1_500_000;
     private static final long SHORTEST_PARK_NANOS = 50_000;
@@ -37,8 +39,10 @@ public final class ProgressEngine implements Progress {
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
     private boolean neighbours;
-    /** Only a hint, so threads share it without a lock. */
+    /** This and the next are only hints, so threads share them without a lock. */
     private long afterStart = POLLING;
+    /** Whether another waiter has this core too, as happens while a compiler or another program has the others. */
+    private boolean takingTurns;
 
     /** With {@code crowded}, PEs outnumber cores, and a wait gives up its core as soon as it has polled once. */
     public ProgressEngine(JobState job, boolean crowded) {
@@ -126,10 +130,8 @@ public final class ProgressEngine implements Progress {
             long nanos = Math.clamp(waited / PARK_SHARE, SHORTEST_PARK_NANOS, LONGEST_PARK_NANOS);
             return parked.park(nanos, what) ? POLLING : state;
         }
-        if (crowded) {
+        if (crowded || takingTurns || waited >= BUSY_NANOS) {
             yieldAndAdapt();
-        } else if (waited >= BUSY_NANOS) {
-            Thread.yield();
         } else if (state < TIMED) {
             return state + 1;
         }
@@ -140,7 +142,9 @@ public final class ProgressEngine implements Progress {
     private void yieldAndAdapt() {
         long before = now();
         Thread.yield();
-        afterStart = neighbours && now() - before < WANTED_NANOS ? 1 : POLLING;
+        long away = now() - before;
+        takingTurns = away >= WANTED_NANOS && away < (crowded ? Long.MAX_VALUE : TURN_NANOS);
+        afterStart = neighbours && !takingTurns ? 1 : POLLING;
     }
 
     private long now() {
