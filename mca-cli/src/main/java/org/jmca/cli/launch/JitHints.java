@@ -43,6 +43,7 @@ final class JitHints {
             "org.jmca.bcol.sm.DataStep::advance",
             "org.jmca.bcol.sm.ReduceStep::*",
             "org.jmca.bcol.sm.ReduceStep$Places::read",
+            "org.jmca.spi.bcol.ArrayLoops::*",
             "org.jmca.spi.bcol.Reducer::*",
             "sun.nio.ch.SocketChannelImpl::read",
             "sun.nio.ch.SocketChannelImpl::write",
@@ -74,7 +75,9 @@ final class JitHints {
             "org.jmca.spi.bcol.Reducer::*",
             "org.jmca.btl.tcp.Link::flush",
             "org.jmca.btl.tcp.FrameReader::deliver*",
-            "org.jmca.btl.tcp.FrameReader::makeRoom");
+            "org.jmca.btl.tcp.FrameReader::makeRoom",
+            "sun.nio.ch.SocketChannelImpl::*",
+            "sun.nio.ch.IOUtil::*");
 
     /**
      * Left to the quick compiler, early, and not inlined. Each call stands beside a transfer by message that takes tens
