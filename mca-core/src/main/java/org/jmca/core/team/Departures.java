@@ -73,7 +73,7 @@ public final class Departures {
 
     void check(Exchange waiting, long collective) {
         if (any) {
-            Departure departure = heard.get(waiting.teamId);
+            Departure departure = heard.get(waiting.teamKey);
             if (departure != null && departure.collectives() <= collective) {
                 String message = waiting.mismatch(job.myPe(), waiting.call(), departure.pe(), "close()");
                 job.end(Ending.deadlock(job.myPe(), message));

@@ -17,6 +17,9 @@ final class Exchange {
     final Envelope envelope = new Envelope();
     final TeamServices services;
     final long teamId;
+    /** The same, boxed once: a wait looks it up on every turn. */
+    final Long teamKey;
+
     final List<Integer> pes;
     final int size;
     final int rank;
@@ -34,6 +37,7 @@ final class Exchange {
         this.progress = services.progress();
         this.myPe = services.job().myPe();
         this.teamId = teamId;
+        this.teamKey = teamId;
         this.teamName = teamName;
         this.pes = pes;
         this.size = pes.size();

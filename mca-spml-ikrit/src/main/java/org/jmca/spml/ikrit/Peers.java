@@ -1,8 +1,6 @@
 package org.jmca.spml.ikrit;
 
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Rail;
@@ -14,13 +12,14 @@ final class Peers {
     private final RelayMap relays;
     private final AtomicReferenceArray<@Nullable Peer> peers;
     private final AtomicReferenceArray<@Nullable MessageLane> directLanes;
-    private final Map<Integer, RelayCredit> credits = new ConcurrentHashMap<>();
+    private final AtomicReferenceArray<@Nullable RelayCredit> credits;
 
     Peers(Services services, RelayMap relays) {
         this.services = services;
         this.relays = relays;
         this.peers = new AtomicReferenceArray<>(services.job().nPes());
         this.directLanes = new AtomicReferenceArray<>(services.job().nPes());
+        this.credits = new AtomicReferenceArray<>(services.job().nPes());
     }
 
     synchronized Peer get(int pe) {
@@ -88,6 +87,11 @@ final class Peers {
     }
 
     private RelayCredit creditAt(int relay) {
-        return credits.computeIfAbsent(relay, _ -> new RelayCredit(relay, services.progress()));
+        RelayCredit credit = credits.get(relay);
+        if (credit == null) {
+            credit = new RelayCredit(relay, services.progress());
+            credits.set(relay, credit);
+        }
+        return credit;
     }
 }

@@ -2,9 +2,8 @@ package org.jmca.amo.ucp;
 
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.amo.ucp.Requests.Request;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
@@ -14,9 +13,11 @@ import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Atomics by active message, which the target's CPU carries out: see {@link Packets}. When the transport has no room,
@@ -29,7 +30,7 @@ final class SoftwareAtomics implements Receiver {
     private final Target target;
     private final Log log;
     private final boolean tracing;
-    private final Map<Integer, Peer> peers = new ConcurrentHashMap<>();
+    private final AtomicReferenceArray<@Nullable Peer> peers;
     // PEs that were told of a bad posted request since their last flush. Telling each once bounds the pending queue.
     private final BitSet told = new BitSet();
     private final Channel channel;
@@ -38,13 +39,23 @@ final class SoftwareAtomics implements Receiver {
         this.ordering = context.get(Ordering.class);
         this.requests = requests;
         this.target = new Target(context.get(Heap.class), deviceMode);
+        this.peers = new AtomicReferenceArray<>(context.get(Job.class).nPes());
         this.log = context.log();
         this.tracing = log.enabled(Log.TRACE);
         this.channel = context.get(Network.class).channel("amo.ucp", this);
     }
 
     AtomicRoute route(int pe, Region region, int width) {
-        return new MessageRoute(peers.computeIfAbsent(pe, Peer::new), region.segment(), region.offset(), width);
+        return new MessageRoute(peer(pe), region.segment(), region.offset(), width);
+    }
+
+    private synchronized Peer peer(int pe) {
+        Peer peer = peers.get(pe);
+        if (peer == null) {
+            peer = new Peer(pe);
+            peers.set(pe, peer);
+        }
+        return peer;
     }
 
     @Override

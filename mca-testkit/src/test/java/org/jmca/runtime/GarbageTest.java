@@ -1,0 +1,68 @@
+package org.jmca.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import org.jmca.shmem.LongArray;
+import org.jmca.shmem.Op;
+import org.jmca.shmem.Team;
+import org.jmca.testkit.TestJob;
+import org.testng.annotations.Test;
+
+/** Small operations make no garbage, also where a number is too large for the JDK's cache of boxes. */
+@Test(timeOut = 120_000)
+public class GarbageTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final int STEPS = 200;
+    private static final int BATCHES = 10;
+
+    public void aTeamGoesOnWithoutGarbageWhileAnotherPeWaitsToClose() {
+        List<Long> bytes = TestJob.of(3).call(shmem -> {
+            Team pair = shmem.world().split(shmem.myPe() / 2, 0);
+            if (shmem.myPe() == 2) {
+                return 0L;
+            }
+            // By then PE 2 has told of its departure.
+            Thread.sleep(500);
+            return leastGarbage(() -> {
+                pair.sync();
+                pair.allReduce(1L, Op.SUM);
+            });
+        });
+        assertThat(bytes).containsOnly(0L);
+    }
+
+    public void atomicsByMessageMakeNoGarbageAmongHighPeNumbers() {
+        List<Long> bytes = TestJob.of(130)
+                .hosts(pe -> pe / 129)
+                .set("btl", "sm,tcp")
+                .call(shmem -> {
+                    LongArray cells = shmem.allocateLongs(1);
+                    long least = shmem.myPe() != 128
+                            ? 0
+                            : leastGarbage(() -> {
+                                cells.on(129).xor(0, 1);
+                                cells.on(129).put(0, cells.on(129).getAndAdd(0, 1));
+                                shmem.quiet();
+                            });
+                    shmem.barrier();
+                    return least;
+                });
+        assertThat(bytes).containsOnly(0L);
+    }
+
+    /** The least of several batches, since linking, connecting and timers allocate now and then. */
+    private static long leastGarbage(Runnable operation) {
+        long least = Long.MAX_VALUE;
+        for (int batch = 0; batch < BATCHES; batch++) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            for (int step = 0; step < STEPS; step++) {
+                operation.run();
+            }
+            least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+        }
+        return least;
+    }
+}
