@@ -52,7 +52,8 @@ public final class Shmem implements AutoCloseable {
     }
 
     /**
-     * Joins the job, for code that embeds JMCA. Nothing but {@link #exit} then ends this JVM.
+     * Joins the job, for code that embeds JMCA. A failure then leaves this JVM running. Only a PE's {@link #exit}, or
+     * the loss of the launcher, ends it.
      *
      * @throws ShmemException if the job cannot start, or this launched process has joined it before
      */

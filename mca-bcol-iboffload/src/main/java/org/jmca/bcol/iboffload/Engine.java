@@ -156,7 +156,7 @@ final class Engine implements Collectives, Receiver, Progress.Task {
             log.log(Log.INFO, pools.toString());
         }
         if ((pools.fragmentsInUse() > 0 || leakedCredits > 0) && !abandoned) {
-            log.warn("bcol/iboffload leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
+            log.warn("leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
                     + " credits. This is a bug in JMCA: please report it.");
         }
     }

@@ -63,14 +63,15 @@ public class ClusterIT {
         return Starter.values();
     }
 
-    /** One script for all four jobs, since a Slurm cluster takes seconds to start. */
+    /** One script for all the jobs, since a Slurm cluster takes seconds to start. */
     @Test(groups = "system", dataProvider = "starters", timeOut = 300_000)
-    public void integerSortVerifiesAndExitEndsTheJob(Starter starter) {
+    public void integerSortVerifiesAndExitOrAnExceptionEndsTheJob(Starter starter) {
         String jobs = """
                 START -n 4 "$MCA" exec "$SORT" S; echo "exec: $?"
                 START -n 3 "$JAVA" -jar "$SORT" S; echo "jar: $?"
                 START -n 3 "$JAVA" -jar "$PROGRAM" exit 0; echo "exit 0: $?"
                 START -n 3 "$JAVA" -jar "$PROGRAM" exit 3; echo "exit 3: $?"
+                START -n 3 "$JAVA" -jar "$PROGRAM" throw 2>&1; echo "throw: $?"
                 """;
         Jobs.Result result = script(starter.slurmNodes, jobs.replace("START", starter.command))
                 .run();
@@ -78,6 +79,8 @@ public class ClusterIT {
                 .as("%s", result)
                 .containsSubsequence("4 PEs", "verified", "exec: 0", "3 PEs", "verified", "jar: 0")
                 .containsSubsequence("exiting", "exit 0: 0", "exit 3: 3")
+                .containsSubsequence("exit 3: 3", "IllegalStateException: on purpose")
+                .containsPattern(starter.slurmNodes > 0 ? "throw: (1|137)\n" : "throw: 1\n")
                 .doesNotContain("went on");
         assertThat(result.err()).doesNotContain("WARNING", "\tat ");
     }

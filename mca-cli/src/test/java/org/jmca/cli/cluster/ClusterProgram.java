@@ -25,6 +25,7 @@ public final class ClusterProgram {
     public static void main(String[] args) throws Throwable {
         switch (args[0]) {
             case "exit" -> Shmem.run(shmem -> exit(shmem, Integer.parseInt(args[1])));
+            case "throw" -> Shmem.run(ClusterProgram::throwOnOnePe);
             case "pinned" -> Shmem.run(ClusterProgram::pinned);
             case "wait" -> Shmem.run(ClusterProgram::waitForEver);
             case "embed" -> embed();
@@ -40,6 +41,14 @@ public final class ClusterProgram {
             shmem.exit(status);
         } else if (shmem.myPe() > 0) {
             Thread.sleep(Duration.ofMinutes(10));
+        }
+        shmem.barrier();
+        System.out.println("went on");
+    }
+
+    private static void throwOnOnePe(Shmem shmem) {
+        if (shmem.myPe() == 1) {
+            throw new IllegalStateException("on purpose");
         }
         shmem.barrier();
         System.out.println("went on");

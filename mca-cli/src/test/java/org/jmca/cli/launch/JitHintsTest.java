@@ -3,6 +3,7 @@ package org.jmca.cli.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.stream.Stream;
 import org.testng.annotations.Test;
 
@@ -10,7 +11,8 @@ import org.testng.annotations.Test;
 public class JitHintsTest {
     @Test
     public void everyHintNamesAMethodThatExists() throws ClassNotFoundException {
-        for (String hint : Stream.concat(JitHints.NOT_INLINED.stream(), JitHints.COMPILED_EARLY.stream())
+        for (String hint : Stream.of(JitHints.NOT_INLINED, JitHints.COMPILED_EARLY, JitHints.NOT_OPTIMIZED)
+                .flatMap(List::stream)
                 .toList()) {
             String type = hint.substring(0, hint.indexOf("::"));
             String methods = hint.substring(hint.indexOf("::") + 2).replace("*", ".*");
