@@ -13,7 +13,7 @@ import org.jmca.spi.job.Progress;
  *   <li>It only spins, for about as long as a cache line takes to cross the machine a few times. So a neighbour's store
  *       is seen at once, even in a job where a poll costs a system call.
  *   <li>It polls the transports on each turn, and goes back here whenever that does any work.
- *   <li>It also yields.
+ *   <li>It also yields. A wait starts here while other threads want its core.
  *   <li>It parks for a small share of the time that it has waited, and the progress threads take over.
  * </ol>
  */
@@ -39,10 +39,12 @@ public final class ProgressEngine implements Progress {
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
     private boolean neighbours;
-    /** This and the next are only hints, so threads share them without a lock. */
+    /** This and the next two are only hints, so threads share them without a lock. */
     private long afterStart = POLLING;
     /** Whether another waiter has this core too, as happens while a compiler or another program has the others. */
     private boolean takingTurns;
+    /** When the wait that yielded last began. */
+    private long lastToYield;
 
     /** With {@code crowded}, PEs outnumber cores, and a wait gives up its core as soon as it has polled once. */
     public ProgressEngine(JobState job, boolean crowded) {
@@ -130,20 +132,28 @@ public final class ProgressEngine implements Progress {
             long nanos = Math.clamp(waited / PARK_SHARE, SHORTEST_PARK_NANOS, LONGEST_PARK_NANOS);
             return parked.park(nanos, what) ? POLLING : state;
         }
-        if (crowded || takingTurns || waited >= BUSY_NANOS) {
-            yieldAndAdapt();
-        } else if (state < TIMED) {
+        boolean yields = crowded || takingTurns || waited >= BUSY_NANOS;
+        if (!yields && state < TIMED) {
             return state + 1;
         }
-        return state > TIMED ? state : now();
+        long began = state > TIMED ? state : now();
+        if (yields) {
+            yieldAndAdapt(began);
+        }
+        return began;
     }
 
-    /** Spinning only helps while the PE that is awaited has a core, which is likely if nobody wants this one. */
-    private void yieldAndAdapt() {
+    /**
+     * Spinning only helps while the PE that is awaited has a core. In a crowded job that is likely if nobody wants this
+     * one. In another it is likely unless one short turn of some other thread is what ends each wait.
+     */
+    private void yieldAndAdapt(long waitBegan) {
         long before = now();
         Thread.yield();
         long away = now() - before;
-        takingTurns = away >= WANTED_NANOS && away < (crowded ? Long.MAX_VALUE : TURN_NANOS);
+        boolean firstOfWait = waitBegan != lastToYield;
+        lastToYield = waitBegan;
+        takingTurns = away >= WANTED_NANOS && (crowded || (firstOfWait && away < TURN_NANOS));
         afterStart = neighbours && !takingTurns ? 1 : POLLING;
     }
 
