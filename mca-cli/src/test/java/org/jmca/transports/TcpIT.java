@@ -100,6 +100,14 @@ public class TcpIT {
         }
     }
 
+    /** Otherwise that happens by chance, in one run of some twenty. */
+    public void systemCallsMakeNoGarbageWhenCompiledBeforeTheJdkHasAProfile() {
+        String early = "-J-XX:CompileCommand=CompileThresholdScaling,org.jmca.btl.tcp.Syscall::call,0.02";
+        String program = CountsGarbage.class.getName();
+        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", early, "-cp", Jobs.testClasses(), program);
+        assertThat(job.run().expect(0).out()).contains("garbage: 0 bytes");
+    }
+
     public void allPairsConnectAtOnceOverIpv6() throws IOException {
         if (NetworkInterface.getByInetAddress(InetAddress.ofLiteral("::1")) == null) {
             throw new SkipException("this machine has no IPv6 loopback address");

@@ -26,6 +26,7 @@ enum Syscall {
     private static final int EAGAIN = 11;
     private static final MemoryLayout STATE = Linker.Option.captureStateLayout();
     private static final int ERRNO = (int) STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    private static final Class<?> PLAIN_MEMORY = MemorySegment.NULL.getClass();
     private static final MethodHandle CALL = Linker.nativeLinker()
             .downcallHandle(
                     FunctionDescriptor.of(
@@ -61,9 +62,20 @@ enum Syscall {
     /** The upper half of the result means nothing if the function returns an int. */
     long call(Block state, long a, long b, long c, long d, long e) {
         try {
-            return (long) CALL.invokeExact(function, state.memory(), a, b, c, d, e, 0L, 0L);
+            return (long) CALL.invokeExact(function, ofKnownClass(state.memory()), a, b, c, d, e, 0L, 0L);
         } catch (Throwable unexpected) {
             throw new IllegalStateException("cannot call " + this, unexpected);
         }
+    }
+
+    /**
+     * The JDK slices the errno's segment in each call, and the JIT does away with that slice only if it knows the
+     * segment's class. It learns the class from this check, even when it has no profile yet.
+     */
+    private static MemorySegment ofKnownClass(MemorySegment memory) {
+        if (memory.getClass() != PLAIN_MEMORY) {
+            throw new IllegalArgumentException("not plain native memory: " + memory);
+        }
+        return memory;
     }
 }

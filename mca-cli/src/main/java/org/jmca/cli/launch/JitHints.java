@@ -123,6 +123,13 @@ final class JitHints {
             "org.jmca.bcol.iboffload.Plan::send",
             "org.jmca.bcol.iboffload.Plan::receive");
 
+    /** Each system call makes a slice, which is garbage unless these are inlined, whatever their profile says so far. */
+    static final List<String> INLINED = List.of(
+            "jdk.internal.foreign.AbstractMemorySegmentImpl::asSlice*",
+            "jdk.internal.foreign.AbstractMemorySegmentImpl::equals",
+            "jdk.internal.foreign.abi.SharedUtils::checkNative");
+
+    private static final String INLINE = "inline,%s";
     private static final String NOT_INLINE = "dontinline,%s";
     private static final String EARLY = "CompileThresholdScaling,%s,0.04";
     /** The optimizing compiler gives up at once on such a limit, and the JVM then settles for the quick one. */
@@ -133,6 +140,7 @@ final class JitHints {
     static List<String> options() {
         List<String> options = new ArrayList<>(List.of("-XX:CompileCommand=quiet"));
         add(options, NOT_INLINED, NOT_INLINE);
+        add(options, INLINED, INLINE);
         add(options, COMPILED_EARLY, EARLY);
         add(options, NOT_OPTIMIZED, NOT_INLINE, EARLY, NO_ROOM);
         return options;

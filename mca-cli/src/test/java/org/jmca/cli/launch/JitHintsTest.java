@@ -11,7 +11,8 @@ import org.testng.annotations.Test;
 public class JitHintsTest {
     @Test
     public void everyHintNamesAMethodThatExists() throws ClassNotFoundException {
-        for (String hint : Stream.of(JitHints.NOT_INLINED, JitHints.COMPILED_EARLY, JitHints.NOT_OPTIMIZED)
+        for (String hint : Stream.of(
+                        JitHints.NOT_INLINED, JitHints.INLINED, JitHints.COMPILED_EARLY, JitHints.NOT_OPTIMIZED)
                 .flatMap(List::stream)
                 .toList()) {
             String type = hint.substring(0, hint.indexOf("::"));
