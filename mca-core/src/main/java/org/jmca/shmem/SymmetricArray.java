@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An array of which every PE has a copy that all others can access. As a {@link Span} it is this PE's copy. It starts
- * zeroed, and an element is never seen in part.
+ * zeroed, and no put, get or atomic shows an element in part.
  *
  * @param <A> the array type of the elements, such as {@code long[]}
  */

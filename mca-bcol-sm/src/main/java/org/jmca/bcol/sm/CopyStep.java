@@ -7,9 +7,14 @@ import org.jmca.spi.job.Heap;
 /**
  * Broadcast, gather, scatter, allGather and allToAll: each receiver copies its blocks straight out of the senders'
  * symmetric memory. A sender whose source lies elsewhere passes it through its stages, filling one while the other is
- * read.
+ * read. The root of a large broadcast, who has nothing to receive, writes the end of each receiver's block itself.
  */
 final class CopyStep extends DataStep {
+    private static final int NOBODY = -1;
+    private static final long LINE = 64;
+    /** A shorter block is copied so soon that help gains nothing. */
+    private static final long SHORTEST_SHARED = 16 << 10;
+
     /** How many bytes go to each member, if they get different blocks, which lie packed in the source. */
     final long[] sendSizes;
 
@@ -20,6 +25,7 @@ final class CopyStep extends DataStep {
     private MemorySegment source = MemorySegment.NULL;
     private MemorySegment destination = MemorySegment.NULL;
     private boolean blockEach;
+    private int helper = NOBODY;
     private long piece;
     private long rounds;
 
@@ -35,9 +41,20 @@ final class CopyStep extends DataStep {
         destination = to;
         source = from;
         blockEach = blockForEachReceiver;
+        helper = NOBODY;
         piece = blockEach ? board.stageSize / board.size : board.stageSize;
         Arrays.fill(sendSizes, 0);
         Arrays.fill(receiveSizes, 0);
+    }
+
+    void prepareBroadcast(MemorySegment data, int root) {
+        if (board.me == root) {
+            prepare(MemorySegment.NULL, data, false);
+        } else {
+            prepare(data, MemorySegment.NULL, false);
+            receiveSizes[root] = data.byteSize();
+        }
+        helper = data.byteSize() >= SHORTEST_SHARED ? root : NOBODY;
     }
 
     @Override
@@ -52,7 +69,9 @@ final class CopyStep extends DataStep {
         if (phase <= rounds && board.note(board.me, Board.SOURCE) == Heap.NOWHERE) {
             fillStage(phase - 1);
         }
-        if (phase == 1) {
+        if (phase == 1 && helper == board.me) {
+            writeEnds();
+        } else if (phase == 1) {
             copyDirectBlocks();
         } else if (phase - 2 < rounds) {
             emptyStages(phase - 2);
@@ -79,6 +98,7 @@ final class CopyStep extends DataStep {
             received += receiveSizes[member];
         }
         board.setNote(Board.SOURCE, location);
+        board.setNote(Board.DESTINATION, helper == NOBODY ? Heap.NOWHERE : board.module.locate(destination));
         board.setNote(Board.LONGEST_BLOCK, location == Heap.NOWHERE ? longest : 0);
     }
 
@@ -101,9 +121,31 @@ final class CopyStep extends DataStep {
                 MemorySegment.copy(source, offset, destination, receiveOffsets[sender], size);
             } else if (size > 0 && location != Heap.NOWHERE) {
                 MemorySegment theirs = board.segmentAt(sender, location);
-                MemorySegment.copy(theirs, Heap.offsetOf(location) + offset, destination, receiveOffsets[sender], size);
+                long part = receiversPart(board.me, size);
+                MemorySegment.copy(theirs, Heap.offsetOf(location) + offset, destination, receiveOffsets[sender], part);
             }
         }
+    }
+
+    private void writeEnds() {
+        long size = source.byteSize();
+        for (int member = 0; member < board.size; member++) {
+            long start = receiversPart(member, size);
+            if (start < size) {
+                long location = board.note(member, Board.DESTINATION);
+                MemorySegment theirs = board.segmentAt(member, location);
+                MemorySegment.copy(source, start, theirs, Heap.offsetOf(location) + start, size - start);
+            }
+        }
+    }
+
+    /** How much of its block a member copies itself. With help, all members copy the same amount. */
+    private long receiversPart(int member, long size) {
+        boolean helped = helper != NOBODY
+                && member != helper
+                && board.note(helper, Board.SOURCE) != Heap.NOWHERE
+                && board.note(member, Board.DESTINATION) != Heap.NOWHERE;
+        return helped ? (size - size / board.size) / LINE * LINE : size;
     }
 
     private void fillStage(long round) {

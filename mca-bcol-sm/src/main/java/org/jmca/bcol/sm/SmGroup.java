@@ -39,12 +39,7 @@ final class SmGroup implements Group {
 
     @Override
     public Step broadcast(MemorySegment data, int root) {
-        if (board.me == root) {
-            copies.prepare(MemorySegment.NULL, data, false);
-        } else {
-            copies.prepare(data, MemorySegment.NULL, false);
-            copies.receiveSizes[root] = data.byteSize();
-        }
+        copies.prepareBroadcast(data, root);
         return copies.restart();
     }
 
