@@ -173,7 +173,12 @@ public class FailureIT {
                 .containsPattern("PE 1:\n +in Shmem.receive.*Faulty.java:\\d+");
     }
 
-    @Test(dataProvider = "transports", groups = "system")
+    @DataProvider(parallel = true)
+    Object[][] transportsAtOnce() {
+        return transports();
+    }
+
+    @Test(dataProvider = "transportsAtOnce", groups = "system")
     public void aPausedPeIsNotDead(String btl) throws Exception {
         Path stop = Files.createTempFile("jmca-stop", "");
         Files.delete(stop);

@@ -8,6 +8,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import org.jmca.cli.Effort;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
@@ -35,8 +36,8 @@ public class ScalingIT {
     }
 
     @Test(groups = "system", timeOut = 600_000)
-    public void costGrowsWithTheLogarithmUpTo1024Pes() {
-        check(1024);
+    public void costGrowsWithTheLogarithmInLargeJobs() {
+        check(Effort.EXHAUSTIVE ? 1024 : 256);
     }
 
     private static void check(int... sizes) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.jmca.cli.Effort;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.DataProvider;
@@ -55,7 +56,7 @@ public class InProcessIT {
 
     @DataProvider
     public Object[] manySeeds() {
-        return seeds("7-42");
+        return Effort.sample(6, seeds("7-42"));
     }
 
     private static Object[] seeds(String range) {

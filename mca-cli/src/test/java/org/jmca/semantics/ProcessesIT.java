@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jmca.cli.Effort;
 import org.jmca.cli.Jobs;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -54,18 +55,18 @@ public class ProcessesIT {
 
     @DataProvider
     public Object[][] further() {
-        return new Object[][] {
-            {new Layout(3, 1, Settings.NONE), 1},
+        return Effort.sample(3, new Object[][] {
             {new Layout(5, 1, Settings.NONE), 1},
+            {new Layout(3, 2, Settings.NONE), 8},
+            {new Layout(3, 2, Settings.SCARCE), 1},
+            {new Layout(3, 1, Settings.NONE), 1},
             {new Layout(5, 2, Settings.RELAYS), 1},
             {new Layout(3, 1, Settings.TCP), 1},
             {new Layout(5, 2, Settings.NONE), 1},
-            {new Layout(3, 2, Settings.NONE), 8},
-            {new Layout(3, 2, Settings.SCARCE), 1},
             {new Layout(3, 1, both(Settings.TCP, Settings.ALGORITHMS.get(0))), 1},
             {new Layout(3, 1, both(Settings.TCP, Settings.ALGORITHMS.get(1))), 1},
             {new Layout(3, 1, both(Settings.TCP, Settings.ALGORITHMS.get(2))), 1}
-        };
+        });
     }
 
     @Test(groups = "system", dataProvider = "further")
@@ -75,12 +76,12 @@ public class ProcessesIT {
 
     @DataProvider
     public Object[] forExamples() {
-        return new Object[] {
-            new Layout(5, 2, Settings.RELAYS),
+        return Effort.sample(2, new Object[] {
             new Layout(3, 1, both(Settings.TCP, Settings.ALGORITHMS.get(0))),
             new Layout(3, 1, both(both(Settings.TCP, Settings.ALGORITHMS.get(1)), Settings.SCARCE)),
-            new Layout(3, 2, Settings.ALGORITHMS.get(2))
-        };
+            new Layout(3, 2, Settings.ALGORITHMS.get(2)),
+            new Layout(5, 2, Settings.RELAYS)
+        });
     }
 
     /** IntegerSort and RandomAccess check themselves. Heat must draw what it draws on one PE. */

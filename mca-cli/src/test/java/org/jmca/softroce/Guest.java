@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
+import org.jmca.cli.Effort;
 import org.jmca.cli.Jobs;
 
 /** The Soft-RoCE guest, with a JVM that is prepared to start there as fast as it can. */
@@ -39,6 +40,7 @@ final class Guest {
         // Machine code in the cache would be for this machine's CPU, and not for the guest's.
         java.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching"));
         java.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", String.join(":", entries)));
+        java.add("-D" + Effort.PROPERTY + "=" + Effort.EXHAUSTIVE);
         Path cache = folder.resolve("classes.aot");
         List<String> rehearsal = new ArrayList<>(java);
         rehearsal.addAll(List.of("-XX:AOTCacheOutput=" + cache, Rehearsal.class.getName()));

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.jmca.cli.Effort;
 import org.jmca.contracts.Bundled;
 import org.jmca.semantics.Semantics;
 import org.jmca.shmem.LongArray;
@@ -33,6 +34,12 @@ public final class GuestJobs {
     static final String PASSED = "passed: ";
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    /** Any two choices of PE count, atomics and device count meet in one of these. */
+    private static final List<Shape> PAIRWISE = List.of(
+            new Shape(2, 1, "cpu", 1),
+            new Shape(3, 1, "device", 1),
+            new Shape(2, 1, "device", 2),
+            new Shape(3, 2, "cpu", 2));
 
     private GuestJobs() {}
 
@@ -72,6 +79,10 @@ public final class GuestJobs {
     }
 
     private static List<Shape> shapes() {
+        return Effort.EXHAUSTIVE ? allShapes() : PAIRWISE;
+    }
+
+    private static List<Shape> allShapes() {
         List<Shape> shapes = new ArrayList<>();
         for (String atomics : List.of("cpu", "device")) {
             for (int devices = 1; devices <= 2; devices++) {

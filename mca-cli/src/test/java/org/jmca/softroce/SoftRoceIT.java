@@ -25,6 +25,8 @@ public class SoftRoceIT {
     private static final String ALL = "jobs,launched,pause,start,throw,exit,close,early,strains,cut";
 
     private static final long NOTICE_MILLIS = 5_000;
+    /** A start-up that fails throws only after it has given its peers this long to take its notices. */
+    private static final long DRAINING_MILLIS = 3_000;
 
     private final List<String> sections =
             List.of(System.getProperty("mcatest.sections", ALL).split(",", 0));
@@ -79,10 +81,11 @@ public class SoftRoceIT {
     public void everyWaitNamesTheDeadPe(String name, int survivors, List<String> waits) {
         String output = section(name);
         for (String wait : waits) {
+            long limit = NOTICE_MILLIS + (wait.equals("init") ? DRAINING_MILLIS : 0);
             assertThat(delays(output, wait + " named PE 1"))
                     .as("%s in %s", wait, output)
                     .hasSize(survivors)
-                    .allMatch(delay -> delay >= 0 && delay < NOTICE_MILLIS);
+                    .allMatch(delay -> delay >= 0 && delay < limit);
         }
         assertThat(output.lines().filter(line -> line.matches("PE [02] ended with 0")))
                 .as(output)

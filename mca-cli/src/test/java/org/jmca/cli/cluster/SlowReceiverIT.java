@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jmca.cli.Effort;
 import org.jmca.cli.Jobs;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Shmem;
@@ -25,8 +26,8 @@ public class SlowReceiverIT {
     }
 
     @Test(groups = "system", dataProvider = "hosts", timeOut = 180_000)
-    public void forAMinute(int hosts) {
-        outrun(hosts, 60);
+    public void forLonger(int hosts) {
+        outrun(hosts, Effort.EXHAUSTIVE ? 60 : 10);
     }
 
     private static void outrun(int hosts, int seconds) {
