@@ -3,6 +3,7 @@ package org.jmca.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import org.jmca.cli.Effort;
 import org.jmca.cli.Jobs;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -27,11 +28,12 @@ public class SizeIT {
         assertThat(result.expect(0).out()).isEqualTo("ok\nok\n");
     }
 
-    public void sixtyFourPesOnEightHostsSort() {
-        Jobs.Result result = Jobs.mca("run", "-n", "64", "--fake-hosts", "8", "examples/IntegerSort.java", "A")
+    public void manyPesOnEightHostsSort() {
+        String pes = Effort.EXHAUSTIVE ? "64" : "16";
+        Jobs.Result result = Jobs.mca("run", "-n", pes, "--fake-hosts", "8", "examples/IntegerSort.java", "A")
                 .timeout(LIMIT)
                 .run();
 
-        assertThat(result.expect(0).out()).contains("64 PEs", "verified");
+        assertThat(result.expect(0).out()).contains(pes + " PEs", "verified");
     }
 }
