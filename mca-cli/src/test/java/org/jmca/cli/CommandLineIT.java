@@ -77,7 +77,7 @@ public class CommandLineIT {
         };
     }
 
-    @Test(dataProvider = "mistakes")
+    @Test(groups = "system", dataProvider = "mistakes")
     public void aMistakeGetsOneMessage(String line, int status, String hint) {
         Jobs.Result result = mca(line).run().expect(status);
         assertThat(result.out()).isEmpty();

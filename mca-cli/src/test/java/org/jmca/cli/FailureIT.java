@@ -107,7 +107,7 @@ public class FailureIT {
         return new Object[][] {{"sm", "KILL", 137}, {"tcp", "KILL", 137}, {"sm", "INT", 130}, {"tcp", "TERM", 143}};
     }
 
-    @Test(dataProvider = "signals")
+    @Test(groups = "system", dataProvider = "signals")
     public void aSignalledLauncherLeavesNothing(String btl, String signal, int status) throws Exception {
         try (Jobs.Running running = job(btl, "hang").start()) {
             Traces traces = Traces.of(running, pids(running));
@@ -156,7 +156,7 @@ public class FailureIT {
         assertThat(result.err()).contains("PE 1 failed: it exited with status 9", "stopped PEs 0, 2");
     }
 
-    @Test(dataProvider = "transports")
+    @Test(groups = "system", dataProvider = "transports")
     public void aTimeoutGroupsPesThatWaitAlike(String btl) {
         // The clock starts with the PEs, so a busy machine may need longer to bring them to their hang.
         Jobs.Result result;

@@ -38,7 +38,7 @@ public class StrainsIT {
                 .hasSize(2);
     }
 
-    @Test(dataProvider = "transports")
+    @Test(groups = "system", dataProvider = "transports")
     public void aMismatchOrAnEarlyCloseEndsTheJobWithOneMessage(String btl) {
         assertThat(run(btl, "mismatch").expect(1).err())
                 .containsOnlyOnce("PE 0 called allReduce(one long, SUM) while PE 1 called sync() or barrier()");
