@@ -17,6 +17,7 @@ public class GarbageTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int STEPS = 200;
     private static final int BATCHES = 10;
+    private static final long COMPILING_NANOS = 20_000_000_000L;
 
     public void aTeamGoesOnWithoutGarbageWhileAnotherPeWaitsToClose() {
         List<Long> bytes = TestJob.of(3).call(shmem -> {
@@ -42,7 +43,7 @@ public class GarbageTest {
                     LongArray cells = shmem.allocateLongs(1);
                     long least = shmem.myPe() != 128
                             ? 0
-                            : leastGarbage(() -> {
+                            : garbageOnceCompiled(() -> {
                                 cells.on(129).xor(0, 1);
                                 cells.on(129).put(0, cells.on(129).getAndAdd(0, 1));
                                 shmem.quiet();
@@ -51,6 +52,16 @@ public class GarbageTest {
                     return least;
                 });
         assertThat(bytes).containsOnly(0L);
+    }
+
+    /** A system call makes garbage until the optimizing compiler has reached it, which may have a long queue. */
+    private static long garbageOnceCompiled(Runnable operation) {
+        long deadline = System.nanoTime() + COMPILING_NANOS;
+        long least;
+        do {
+            least = leastGarbage(operation);
+        } while (least > 0 && System.nanoTime() < deadline);
+        return least;
     }
 
     /** The least of several batches, since linking, connecting and timers allocate now and then. */
