@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jmca.component.Log;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.btl.Channel;
@@ -24,16 +25,18 @@ final class SmCollectives implements Collectives {
     private final Job job;
     private final Network network;
     private final Heap heap;
+    private final Log log;
     private final long stageSize;
     private final Channel channel;
     private final Map<Long, SharedMemory.Handle> offers = new ConcurrentHashMap<>();
     private final Set<SharedMemory> mapped = new HashSet<>();
     private boolean closed;
 
-    SmCollectives(Job job, Network network, Heap heap, long stageSize) {
+    SmCollectives(Job job, Network network, Heap heap, Log log, long stageSize) {
         this.job = job;
         this.network = network;
         this.heap = heap;
+        this.log = log;
         this.stageSize = stageSize;
         this.channel = network.channel("bcol.sm", (_, _, id, file, token, size, _, _, _) -> {
             offers.put(id, new SharedMemory.Handle(file >>> Integer.SIZE, (int) file, token, size));
@@ -52,7 +55,7 @@ final class SmCollectives implements Collectives {
 
     @Override
     public Group join(long id, List<Integer> pes) {
-        return new SmGroup(new Board(this, id, pes, pes.indexOf(job.myPe()), stageSize));
+        return new SmGroup(new Board(this, id, pes, pes.indexOf(job.myPe()), stageSize), id, log);
     }
 
     SharedMemory offer(long id, List<Integer> pes, long size) {

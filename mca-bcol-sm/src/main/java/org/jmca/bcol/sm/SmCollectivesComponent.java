@@ -45,7 +45,7 @@ public final class SmCollectivesComponent implements Component<Collectives> {
     @Override
     public Collectives init(InitContext<Collectives> context) {
         module = new SmCollectives(
-                context.get(Job.class), context.get(Network.class), context.get(Heap.class), stageSize);
+                context.get(Job.class), context.get(Network.class), context.get(Heap.class), context.log(), stageSize);
         return module;
     }
 

@@ -3,6 +3,7 @@ package org.jmca.bcol.sm;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jmca.bcol.sm.ReduceStep.Results;
+import org.jmca.component.Log;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reduction;
@@ -11,12 +12,18 @@ import org.jmca.spi.bcol.Step;
 /** Maps each step of a group onto one of three that are used again and again. */
 final class SmGroup implements Group {
     private final Board board;
+    private final long id;
+    private final Log log;
+    private final boolean tracing;
     private final EnvelopeStep envelopes;
     private final CopyStep copies;
     private final ReduceStep reductions;
 
-    SmGroup(Board board) {
+    SmGroup(Board board, long id, Log log) {
         this.board = board;
+        this.id = id;
+        this.log = log;
+        this.tracing = log.enabled(Log.TRACE);
         this.envelopes = new EnvelopeStep(board);
         this.copies = new CopyStep(board);
         this.reductions = new ReduceStep(board);
@@ -24,43 +31,51 @@ final class SmGroup implements Group {
 
     @Override
     public Step exchange(Envelope envelope) {
+        trace("exchange");
         return envelopes.exchange(envelope);
     }
 
     @Override
     public Step fanIn(Envelope envelope) {
+        trace("fanIn");
         return envelopes.fanIn(envelope);
     }
 
     @Override
     public Step fanOut(Envelope envelope) {
+        trace("fanOut");
         return envelopes.fanOut(envelope);
     }
 
     @Override
     public Step broadcast(MemorySegment data, int root) {
+        trace("broadcast");
         copies.prepareBroadcast(data, root);
         return copies.restart();
     }
 
     @Override
     public Step reduce(MemorySegment destination, MemorySegment source, Reduction reduction, int root) {
+        trace("reduce");
         return reductions.start(board.me == root ? destination : MemorySegment.NULL, source, reduction, Results.TOTAL);
     }
 
     @Override
     public Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction) {
+        trace("allReduce");
         return reductions.start(destination, source, reduction, Results.TOTAL);
     }
 
     @Override
     public Step scan(MemorySegment destination, MemorySegment source, Reduction reduction, boolean inclusive) {
+        trace("scan");
         MemorySegment wanted = inclusive || board.me > 0 ? destination : MemorySegment.NULL;
         return reductions.start(wanted, source, reduction, inclusive ? Results.UP_TO_OWN : Results.BEFORE_OWN);
     }
 
     @Override
     public Step gather(MemorySegment destination, MemorySegment source, int root) {
+        trace("gather");
         copies.prepare(destination, source, false);
         Arrays.fill(copies.receiveSizes, board.me == root ? source.byteSize() : 0);
         return copies.restart();
@@ -68,6 +83,7 @@ final class SmGroup implements Group {
 
     @Override
     public Step scatter(MemorySegment destination, MemorySegment source, int root) {
+        trace("scatter");
         copies.prepare(destination, source, true);
         Arrays.fill(copies.sendSizes, board.me == root ? destination.byteSize() : 0);
         copies.receiveSizes[root] = destination.byteSize();
@@ -76,6 +92,7 @@ final class SmGroup implements Group {
 
     @Override
     public Step allGather(MemorySegment destination, MemorySegment source, long[] sizes) {
+        trace("allGather");
         copies.prepare(destination, source, false);
         System.arraycopy(sizes, 0, copies.receiveSizes, 0, board.size);
         return copies.restart();
@@ -83,6 +100,7 @@ final class SmGroup implements Group {
 
     @Override
     public Step allToAll(MemorySegment destination, MemorySegment source, long[] sendSizes, long[] receiveSizes) {
+        trace("allToAll");
         copies.prepare(destination, source, true);
         System.arraycopy(sendSizes, 0, copies.sendSizes, 0, board.size);
         System.arraycopy(receiveSizes, 0, copies.receiveSizes, 0, board.size);
@@ -92,5 +110,11 @@ final class SmGroup implements Group {
     @Override
     public void close() {
         board.close();
+    }
+
+    private void trace(String step) {
+        if (tracing) {
+            log.log(Log.TRACE, "group " + id + " starts " + step);
+        }
     }
 }

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.Context;
+import org.jmca.component.Log;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.ClosingPeers;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The module: resolves routes, and hands each arriving message to the part that it is for. See {@link Wire}. */
 final class Ikrit implements Transfers, Receiver {
     private final Settings settings;
+    private final boolean tracing;
     private final Services services;
     private final RelayMap relays;
     private final Peers peers;
@@ -34,6 +36,7 @@ final class Ikrit implements Transfers, Receiver {
         Progress progress = context.get(Progress.class);
         Network network = context.get(Network.class);
         this.settings = settings;
+        this.tracing = context.log().enabled(Log.TRACE);
         this.services = new Services(
                 job,
                 progress,
@@ -103,6 +106,9 @@ final class Ikrit implements Transfers, Receiver {
     @Override
     public void receive(
             int source, int kind, long a, long b, long c, long d, MemorySegment buffer, long at, int length) {
+        if (tracing) {
+            trace(source, kind, a, b, c, d, length);
+        }
         switch (kind) {
             case Wire.PUT, Wire.PUT_VALUE, Wire.MARK ->
                 target.accept(source, Wire.DIRECT, kind, b, c, d, buffer, at, length);
@@ -117,6 +123,10 @@ final class Ikrit implements Transfers, Receiver {
             case Wire.RELAY_CREDIT -> peers.onRelayCredit(source, a);
             default -> onRelayed(source, kind, a, b, c, d, buffer, at, length);
         }
+    }
+
+    private void trace(int source, int kind, long a, long b, long c, long d, int length) {
+        services.log().log(Log.TRACE, "from PE " + source + ": " + Wire.dump(kind, a, b, c, d, length));
     }
 
     private void onRelayed(

@@ -86,6 +86,24 @@ final class Wire {
             "a message's length or fragments are wrong",
             "the sender has used up its credit");
 
+    private static final List<String> KINDS = List.of(
+            "PUT",
+            "PUT_VALUE",
+            "MARK",
+            "MARKED",
+            "REFUSED",
+            "GET",
+            "GET_VALUE",
+            "DATA",
+            "VALUE",
+            "GET_REFUSED",
+            "RELAY_CREDIT",
+            "MESSAGE",
+            "CREDIT",
+            "PROBE",
+            "STATUS",
+            "DEADLOCK");
+
     private Wire() {}
 
     static long shape(int width, int length) {
@@ -127,6 +145,19 @@ final class Wire {
             return BAD_RANGE;
         }
         return ((offset | stride) & (width - 1)) == 0 ? NO_FAULT : BAD_ALIGNMENT;
+    }
+
+    /** One line about any message, however corrupt. */
+    static String dump(int kind, long a, long b, long c, long d, int length) {
+        return "%s [0x%x 0x%x 0x%x 0x%x] %s bytes".formatted(nameOf(kind), a, b, c, d, length);
+    }
+
+    private static String nameOf(int kind) {
+        if (kind < 0 || kind >= TRACER) {
+            return kind == TRACER ? "TRACER" : "kind " + kind;
+        }
+        String leg = kind >= FROM_RELAY ? "+FROM_RELAY" : kind >= TO_RELAY ? "+TO_RELAY" : "";
+        return KINDS.get(kind % TO_RELAY) + leg;
     }
 
     static String describeRefusal(int pe, String what, long fault) {

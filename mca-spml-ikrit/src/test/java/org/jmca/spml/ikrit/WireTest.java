@@ -45,4 +45,15 @@ public class WireTest {
         boolean aligned = offset % width == 0 && length % width == 0 && stride % width == 0;
         return aligned && end.compareTo(BigInteger.valueOf(SIZE)) <= 0;
     }
+
+    @Test
+    public void aDumpNamesAnyKind() {
+        assertThat(Wire.dump(Wire.DEADLOCK, 1, -1, 0, 42, 8))
+                .isEqualTo("DEADLOCK [0x1 0xffffffffffffffff 0x0 0x2a] 8 bytes");
+        assertThat(Wire.dump(Wire.PUT + Wire.TO_RELAY, 0, 0, 0, 0, 0)).startsWith("PUT+TO_RELAY [");
+        assertThat(Wire.dump(Wire.MARK + Wire.FROM_RELAY, 0, 0, 0, 0, 0)).startsWith("MARK+FROM_RELAY [");
+        assertThat(Wire.dump(Wire.TRACER, 0, 0, 0, 0, 0)).startsWith("TRACER [");
+        assertThat(Wire.dump(49, 0, 0, 0, 0, 0)).startsWith("kind 49 [");
+        assertThat(Wire.dump(-1, 0, 0, 0, 0, 0)).startsWith("kind -1 [");
+    }
 }

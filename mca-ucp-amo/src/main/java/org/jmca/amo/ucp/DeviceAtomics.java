@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.amo.ucp.Requests.Request;
 import org.jmca.component.Context;
+import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
@@ -27,6 +28,8 @@ final class DeviceAtomics {
     private final Ordering ordering;
     private final Progress progress;
     private final Requests requests;
+    private final Log log;
+    private final boolean tracing;
     private final Map<Integer, Peer> peers = new ConcurrentHashMap<>();
 
     DeviceAtomics(Context context, Requests requests) {
@@ -34,6 +37,8 @@ final class DeviceAtomics {
         this.ordering = context.get(Ordering.class);
         this.progress = context.get(Progress.class);
         this.requests = requests;
+        this.log = context.log();
+        this.tracing = log.enabled(Log.TRACE);
         JobMap map = context.get(JobMap.class);
         requireAdapters(map);
         requireRails(map, context.get(Job.class).myPe());
@@ -77,6 +82,7 @@ final class DeviceAtomics {
         }
 
         void postAdd(int segment, long offset, long value) {
+            trace("add", segment, offset, value);
             lane.enter();
             for (long wait = Progress.START; !rail.tryFetchAdd(segment, offset, value, null); ) {
                 wait = progress.idle(wait, this);
@@ -85,6 +91,7 @@ final class DeviceAtomics {
         }
 
         long fetchAdd(int segment, long offset, long value) {
+            trace("fadd", segment, offset, value);
             lane.enter();
             Request request = requests.start(pe);
             for (long wait = Progress.START; !rail.tryFetchAdd(segment, offset, value, request); ) {
@@ -94,12 +101,22 @@ final class DeviceAtomics {
         }
 
         long compareSwap(int segment, long offset, long expected, long value) {
+            trace("cswap", segment, offset, value);
             lane.enter();
             Request request = requests.start(pe);
             for (long wait = Progress.START; !rail.tryCompareSwap(segment, offset, expected, value, request); ) {
                 wait = progress.idle(wait, this);
             }
             return request.finish();
+        }
+
+        private void trace(String op, int segment, long offset, long value) {
+            if (tracing) {
+                log.log(
+                        Log.TRACE,
+                        "to the adapter of PE " + pe + ": [op " + op + " segment " + segment + " offset " + offset
+                                + "] 0x" + Long.toHexString(value));
+            }
         }
 
         private void flush(long ticket) {
