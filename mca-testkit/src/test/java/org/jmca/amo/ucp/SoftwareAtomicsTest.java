@@ -3,9 +3,11 @@ package org.jmca.amo.ucp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -17,6 +19,7 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.spi.job.Heap;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
+import org.jmca.testkit.protocols.Logs;
 import org.jmca.testkit.protocols.Tap;
 import org.jmca.testkit.protocols.Tap.Packet;
 import org.jmca.testkit.protocols.Tap.Taps;
@@ -140,6 +143,49 @@ public class SoftwareAtomicsTest {
             }
         });
         assertThat(most.get()).isBetween(1, 2);
+    }
+
+    public void threadsPastMaxRequestsSendNothingUntilAReplyComes() {
+        assertThat(requestsOfThreeThreads(TestJob.of(2))).isEqualTo(3);
+        assertThat(requestsOfThreeThreads(TestJob.of(2).set("amo_ucp_max_requests", 2)))
+                .isEqualTo(2);
+    }
+
+    /** How many requests have left once all the threads wait. The target stays in its log until then. */
+    private static long requestsOfThreeThreads(TestJob job) {
+        job.hosts(2).fabric(Fabric.ideal()).set("amo_ucp_verbose", Log.TRACE);
+        CompletableFuture<Long> sent = new CompletableFuture<>();
+        try (Logs logs = new Logs(List.of("amo/ucp"), line -> {
+            if (line.contains("from PE 0: ATOMIC_REQ")) {
+                sent.join();
+            }
+        })) {
+            job.run(shmem -> {
+                RemoteLongs cell = shmem.allocateLongs(1).on(1);
+                shmem.barrier();
+                if (shmem.myPe() == 0) {
+                    List<Thread> threads = IntStream.range(0, 3)
+                            .mapToObj(_ -> Thread.ofPlatform().start(() -> cell.getAndAdd(0, 1)))
+                            .toList();
+                    while (!threads.stream().allMatch(SoftwareAtomicsTest::idles)) {
+                        Thread.sleep(1);
+                    }
+                    sent.complete(logs.of(0, "amo/ucp").stream()
+                            .filter(line -> line.startsWith("to PE 1: ATOMIC_REQ"))
+                            .count());
+                    for (Thread thread : threads) {
+                        thread.join();
+                    }
+                    assertThat(cell.getAtomic(0)).isEqualTo(3);
+                }
+            });
+        }
+        return sent.join();
+    }
+
+    private static boolean idles(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals("idle"));
     }
 
     public void traceVerbosityDumpsEachPacketOnOneLine() {

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.jmca.component.Log;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.RemoteLongs;
@@ -19,6 +21,7 @@ import org.jmca.shmem.Span;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
+import org.jmca.testkit.protocols.Logs;
 import org.jmca.testkit.protocols.Threads;
 import org.testng.annotations.Test;
 
@@ -134,6 +137,33 @@ public class MessagesTest {
             });
             shmem.send(0, QUARTER);
         });
+    }
+
+    /** A stalled sender probes ten times per timeout, so by default it would have done so again after 200 ms. */
+    public void theDeadlockTimeoutSpacesTheProbes() {
+        TestJob job = job(2, 12).set("spml_ikrit_deadlock_timeout", "1d").set(1, "spml_ikrit_verbose", Log.TRACE);
+        CountDownLatch probed = new CountDownLatch(1);
+        try (Logs logs = new Logs(List.of("spml/ikrit"), line -> {
+            if (line.contains("PROBE")) {
+                probed.countDown();
+            }
+        })) {
+            job.run(shmem -> {
+                if (shmem.myPe() == 0) {
+                    fillBuffer(shmem, 1);
+                    shmem.send(1, QUARTER);
+                } else {
+                    probed.await();
+                    Thread.sleep(300);
+                    for (int i = 0; i < 5; i++) {
+                        shmem.receive(0);
+                    }
+                }
+            });
+            assertThat(logs.of("spml/ikrit"))
+                    .filteredOn(line -> line.contains("PROBE"))
+                    .hasSize(1);
+        }
     }
 
     public void twoPesFloodEachOtherFromManyThreads() {

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.jmca.component.Log;
 import org.jmca.shmem.ByteArray;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.RemoteLongs;
@@ -14,6 +16,7 @@ import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
+import org.jmca.testkit.protocols.Logs;
 import org.jmca.testkit.protocols.Tap;
 import org.jmca.testkit.protocols.Tap.Taps;
 import org.testng.annotations.DataProvider;
@@ -40,6 +43,32 @@ public class RelayTest {
         assertThat(putsReceived(1)).containsExactly(0, 5, 0, 0, 0, 0);
         assertThat(putsReceived(2)).containsExactly(0, 3, 2, 0, 0, 0);
         assertThat(putsReceived(17)).containsExactly(0, 1, 1, 1, 1, 1);
+    }
+
+    public void withARelayOnlyItHearsPutsFromAnotherHost() {
+        assertThat(reachedByPuts(0)).containsExactly(1, 2, 3);
+        assertThat(reachedByPuts(1)).containsExactly(1);
+    }
+
+    /** The PEs at which a put arrives straight from PE 0. */
+    private static List<Integer> reachedByPuts(int relays) {
+        TestJob job = job(4, Fabric.ideal(), "sm,sim")
+                .set("spml_ikrit_use_relays", relays)
+                .set("spml_ikrit_verbose", Log.TRACE);
+        try (Logs logs = new Logs(List.of("spml/ikrit"))) {
+            job.run(shmem -> {
+                LongArray cell = shmem.allocateLongs(1);
+                for (int pe = 1; shmem.myPe() == 0 && pe < 4; pe++) {
+                    cell.on(pe).put(0, 1);
+                }
+                shmem.barrier();
+            });
+            return IntStream.range(0, 4)
+                    .filter(pe ->
+                            logs.of(pe, "spml/ikrit").stream().anyMatch(line -> line.startsWith("from PE 0: PUT")))
+                    .boxed()
+                    .toList();
+        }
     }
 
     private static List<Integer> putsReceived(int relays) {

@@ -14,6 +14,7 @@ import org.jmca.shmem.Span;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
+import org.jmca.testkit.protocols.Logs;
 import org.jmca.testkit.protocols.Tap.Packet;
 import org.jmca.testkit.protocols.Tap.Taps;
 import org.jmca.testkit.protocols.Threads;
@@ -117,6 +118,27 @@ public class TransfersTest {
                         "the get pool has 2 requests", "the get pool has 5 requests", "the get pool has 7 requests");
         assertThat(taps.at(1).arrived(Wire.GET).stream().map(p -> (int) p.a()).distinct())
                 .hasSize(7);
+    }
+
+    public void theFreeListParametersSizeThePool() {
+        assertThat(getPoolSizes(twoHosts(Fabric.ideal()))).containsExactly(16);
+        assertThat(getPoolSizes(twoHosts(Fabric.ideal()).set("spml_ikrit_free_list_num", 3)))
+                .containsExactly(3);
+        TestJob empty = twoHosts(Fabric.ideal()).set("spml_ikrit_free_list_num", 0);
+        assertThat(getPoolSizes(empty.set("spml_ikrit_free_list_inc", 5))).containsExactly(5);
+        assertThat(getPoolSizes(empty.set("spml_ikrit_free_list_max", 2))).containsExactly(2);
+    }
+
+    /** The sizes that PE 0's get pool goes through for one get. */
+    private static List<Integer> getPoolSizes(TestJob job) {
+        try (Logs logs = new Logs(List.of("spml/ikrit"))) {
+            job.set("spml_ikrit_verbose", Log.INFO)
+                    .run(shmem -> shmem.allocateLongs(1).on(1).get(0));
+            return logs.of(0, "spml/ikrit").stream()
+                    .filter(line -> line.startsWith("the get pool"))
+                    .map(line -> Integer.valueOf(line.replaceAll("\\D", "")))
+                    .toList();
+        }
     }
 
     /** Keeps the first messages back until there are that many. */
