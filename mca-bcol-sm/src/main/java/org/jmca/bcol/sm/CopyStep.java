@@ -11,7 +11,6 @@ import org.jmca.spi.job.Heap;
  */
 final class CopyStep extends DataStep {
     private static final int NOBODY = -1;
-    private static final long LINE = 64;
     /** A shorter block is copied so soon that help gains nothing. */
     private static final long SHORTEST_SHARED = 16 << 10;
 

@@ -8,6 +8,9 @@ import org.jmca.spi.bcol.Step;
  * and stages are written only after the first, when everybody has left the step before.
  */
 abstract class DataStep implements Step {
+    /** Shares of work end on cache lines, so that no two members write the same one. */
+    static final long LINE = 64;
+
     final Board board;
     private long phase;
 

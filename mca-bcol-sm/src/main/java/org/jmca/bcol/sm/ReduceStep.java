@@ -17,8 +17,6 @@ final class ReduceStep extends DataStep {
     /** The note of a member that gets no result. */
     private static final long UNWANTED = Heap.NOWHERE - 1;
 
-    private static final long LINE = 64;
-
     private final Reducer reducer = new Reducer();
     private final Places sources;
     private final Places destinations;
