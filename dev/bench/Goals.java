@@ -58,7 +58,10 @@ Map<String, IntConsumer> smallOperations(Shmem shmem, Team pair) {
 void allocation(Shmem shmem) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     Team pair = shmem.world();
-    smallOperations(shmem, pair).forEach((name, operation) -> {
+    Map<String, IntConsumer> operations = smallOperations(shmem, pair);
+    // A stream of puts makes too few system calls for the JIT to get to them, and until then each leaves 40 bytes.
+    operations.values().forEach(operation -> warmUp(pair, operation));
+    operations.forEach((name, operation) -> {
         warmUp(pair, operation);
         long before = threads.getTotalThreadAllocatedBytes();
         operation.accept(STEPS);

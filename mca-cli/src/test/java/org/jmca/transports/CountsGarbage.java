@@ -7,6 +7,8 @@ import org.jmca.shmem.Shmem;
 
 /** Prints the fewest bytes that PE 0 allocated in a batch of gets. */
 public final class CountsGarbage {
+    private static final long COMPILING_NANOS = 15_000_000_000L;
+
     private CountsGarbage() {}
 
     public static void main(String[] args) {
@@ -15,7 +17,8 @@ public final class CountsGarbage {
             LongArray cells = shmem.allocateLongs(1);
             if (shmem.myPe() == 0) {
                 long least = Long.MAX_VALUE;
-                for (int batch = 0; batch < 100 && least > 0; batch++) {
+                long deadline = System.nanoTime() + COMPILING_NANOS;
+                while (least > 0 && System.nanoTime() < deadline) {
                     long before = threads.getCurrentThreadAllocatedBytes();
                     for (int step = 0; step < 500; step++) {
                         cells.on(1).get(0);

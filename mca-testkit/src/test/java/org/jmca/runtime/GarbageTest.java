@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.LongSupplier;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Team;
@@ -15,6 +17,8 @@ import org.testng.annotations.Test;
 @Test(timeOut = 120_000)
 public class GarbageTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final LongSupplier THIS_THREAD = THREADS::getCurrentThreadAllocatedBytes;
+    private static final LongSupplier ALL_THREADS = THREADS::getTotalThreadAllocatedBytes;
     private static final int STEPS = 200;
     private static final int BATCHES = 10;
     private static final long COMPILING_NANOS = 20_000_000_000L;
@@ -27,7 +31,7 @@ public class GarbageTest {
             }
             // By then PE 2 has told of its departure.
             Thread.sleep(500);
-            return leastGarbage(() -> {
+            return leastGarbage(THIS_THREAD, () -> {
                 pair.sync();
                 pair.allReduce(1L, Op.SUM);
             });
@@ -43,7 +47,7 @@ public class GarbageTest {
                     LongArray cells = shmem.allocateLongs(1);
                     long least = shmem.myPe() != 128
                             ? 0
-                            : garbageOnceCompiled(() -> {
+                            : garbageOnceCompiled(THIS_THREAD, () -> {
                                 cells.on(129).xor(0, 1);
                                 cells.on(129).put(0, cells.on(129).getAndAdd(0, 1));
                                 shmem.quiet();
@@ -54,25 +58,42 @@ public class GarbageTest {
         assertThat(bytes).containsOnly(0L);
     }
 
+    public void progressThreadsMakeNoGarbageWhileTheyServeASleepingPe() {
+        CountDownLatch measured = new CountDownLatch(1);
+        List<Long> bytes = TestJob.of(2).set("btl", "tcp").call(shmem -> {
+            LongArray cells = shmem.allocateLongs(1);
+            if (shmem.myPe() == 1) {
+                measured.await();
+                return 0L;
+            }
+            try {
+                return garbageOnceCompiled(ALL_THREADS, () -> cells.on(1).get(0));
+            } finally {
+                measured.countDown();
+            }
+        });
+        assertThat(bytes).containsOnly(0L);
+    }
+
     /** A system call makes garbage until the optimizing compiler has reached it, which may have a long queue. */
-    private static long garbageOnceCompiled(Runnable operation) {
+    private static long garbageOnceCompiled(LongSupplier allocated, Runnable operation) {
         long deadline = System.nanoTime() + COMPILING_NANOS;
         long least;
         do {
-            least = leastGarbage(operation);
+            least = leastGarbage(allocated, operation);
         } while (least > 0 && System.nanoTime() < deadline);
         return least;
     }
 
     /** The least of several batches, since linking, connecting and timers allocate now and then. */
-    private static long leastGarbage(Runnable operation) {
+    private static long leastGarbage(LongSupplier allocated, Runnable operation) {
         long least = Long.MAX_VALUE;
         for (int batch = 0; batch < BATCHES; batch++) {
-            long before = THREADS.getCurrentThreadAllocatedBytes();
+            long before = allocated.getAsLong();
             for (int step = 0; step < STEPS; step++) {
                 operation.run();
             }
-            least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+            least = Math.min(least, allocated.getAsLong() - before);
         }
         return least;
     }

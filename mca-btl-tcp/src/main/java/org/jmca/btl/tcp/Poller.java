@@ -29,6 +29,7 @@ final class Poller {
     private final AtomicBoolean armed = new AtomicBoolean();
     private final Queue<Handler> ready = new ArrayDeque<>();
     private final Consumer<SelectionKey> collect = this::collect;
+    private final Consumer<SelectionKey> noteDue = this::noteDue;
     private volatile @Nullable Selector selector;
     private volatile boolean due;
 
@@ -85,6 +86,10 @@ final class Poller {
         ready.add((Handler) key.attachment());
     }
 
+    private void noteDue(SelectionKey unused) {
+        due = true;
+    }
+
     void arm() {
         armed.set(true);
     }
@@ -93,13 +98,17 @@ final class Poller {
         armed.set(false);
     }
 
+    /** Returns at once if another thread is selecting: that one is awake, and queueing for the lock would allocate. */
     void block(long timeoutNanos) {
-        selecting.lock();
+        if (!selecting.tryLock()) {
+            disarm();
+            return;
+        }
         try {
             // Another thread's selection may have swallowed the selector's wake-up, but not this flag.
             Selector open = selector;
             if (armed.get() && open != null && open.isOpen()) {
-                open.select(_ -> due = true, Math.max(1, Math.ceilDiv(timeoutNanos, NANOS_PER_MILLI)));
+                open.select(noteDue, Math.max(1, Math.ceilDiv(timeoutNanos, NANOS_PER_MILLI)));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

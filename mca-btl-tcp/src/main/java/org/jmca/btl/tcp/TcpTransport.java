@@ -118,8 +118,8 @@ final class TcpTransport implements Transport {
 
     /** The kernel works for the selector on each arrival, which is wasted while the links are read directly. */
     private void select(boolean watched) {
-        for (Link link : connected) {
-            link.sender().select(watched);
+        for (int i = 0; i < connected.size(); i++) {
+            connected.get(i).sender().select(watched);
         }
     }
 

@@ -11,6 +11,8 @@ import org.jmca.spi.job.Progress.Task;
 
 /** Progress context: the one lock under which transports are polled and tasks run. */
 public final class Poller {
+    static final int TAKEN = -1;
+
     private final Job job;
     private final ParkedThreads parked;
     private final ReentrantLock lock = new ReentrantLock();
@@ -29,6 +31,18 @@ public final class Poller {
     /** Runs code in progress context. */
     public <T> T exclusively(Supplier<T> code) {
         lock.lock();
+        try {
+            return code.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Does {@link #exclusively} unless the lock is taken, since queueing for it would allocate. */
+    <T> T exclusivelyIfFree(Supplier<T> code, T ifTaken) {
+        if (!lock.tryLock()) {
+            return ifTaken;
+        }
         try {
             return code.get();
         } finally {
@@ -84,10 +98,9 @@ public final class Poller {
         return work;
     }
 
-    /** Polls as soon as the lock is free. */
-    int pollInTurn() {
-        lock.lock();
-        return runAndUnlock(true);
+    /** Does {@link #poll} for a progress thread, which comes back for any flush itself, or returns {@link #TAKEN}. */
+    int pollIfFree() {
+        return lock.tryLock() ? runAndUnlock(true) : TAKEN;
     }
 
     void flush() {

@@ -20,6 +20,7 @@ final class ProgressThread {
     /** With fewer polls than one in this time, the application mostly computes, and naps stay short. */
     private static final long DENSE_POLL_NANOS = 10_000;
 
+    private static final long ASIDE_NANOS = 50_000;
     private static final long RETRY_NANOS = 200_000;
     private static final long WATCH_NANOS = 250_000_000;
 
@@ -38,6 +39,8 @@ final class ProgressThread {
 
     private enum Sleep {
         NONE,
+        /** Another thread is in progress context. */
+        ASIDE,
         SHORT,
         LONG
     }
@@ -109,11 +112,13 @@ final class ProgressThread {
     }
 
     private void pollOrSleep() {
-        if (poller.pollInTurn() > 0) {
+        int work = poller.pollIfFree();
+        if (work > 0) {
             return;
         }
-        switch (poller.exclusively(arm)) {
+        switch (work == Poller.TAKEN ? Sleep.ASIDE : poller.exclusivelyIfFree(arm, Sleep.ASIDE)) {
             case NONE -> Thread.yield();
+            case ASIDE -> Threads.park(ASIDE_NANOS);
             case SHORT -> transport.block(RETRY_NANOS);
             case LONG -> {
                 // Either this sees the request, or the requester sees it asleep.
