@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code pmi/pmix}: start-up through libpmix, under Open MPI's {@code mpirun} and {@code srun --mpi=pmix}. */
 public final class PmixComponent implements Component<Launcher> {
     // A process is one PMIx client for life, however many stacks and class loaders it has.
-    private static final String JOINED_PROPERTY = "jmca.pmix.joined";
+    static final String JOINED_PROPERTY = "jmca.pmix.joined";
 
     private String libraryName = "";
     private @Nullable PmixLauncher launcher;
@@ -59,16 +59,17 @@ public final class PmixComponent implements Component<Launcher> {
             throw new SetupException(
                     "this PE has joined its job already: a launched process can call Shmem.init or Shmem.run only once");
         }
-        PmixLauncher joined = new PmixLauncher(load());
+        PmixLauncher joined = join();
         launcher = joined;
         context.log().log(Log.INFO, "PE " + joined.myPe() + " of " + joined.nPes() + ", through " + libraryName);
         return joined;
     }
 
     /** A failure is an error, since no other component can join this launcher's job. */
-    private Libpmix load() {
+    private PmixLauncher join() {
         try {
-            return new Libpmix(libraryName);
+            // JNA looks a function up at its first call, so the wrong library fails only in the launcher.
+            return new PmixLauncher(new Libpmix(libraryName));
         } catch (LinkageError e) {
             String cause = e.toString().lines().limit(2).collect(Collectors.joining(" "));
             throw new SetupException("the launcher offers PMIx, but " + libraryName + " cannot be loaded through JNA ("
