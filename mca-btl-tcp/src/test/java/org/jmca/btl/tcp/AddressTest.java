@@ -143,6 +143,23 @@ public class AddressTest {
         }
     }
 
+    public void aPeDoesNotListenOnLoopbackIfEitherFilterLeavesItOut() {
+        try (var included = new Pe(0, 2, "if_include", "127.0.0.0/8");
+                var notIncluded = new Pe(0, 2, "if_include", "absent0");
+                var notExcluded = new Pe(0, 2, "if_exclude", "absent0");
+                var excluded = new Pe(0, 2, "if_exclude", "lo")) {
+            assertThat(included.addresses()).extracting(PeerAddress::ip).contains(InetAddress.ofLiteral("127.0.0.1"));
+            assertThat(notIncluded.card).isEmpty();
+            assertThat(whyUnusable(notIncluded)).contains("btl_tcp_if_include leaves no address");
+
+            assertThat(notExcluded.addresses())
+                    .extracting(PeerAddress::ip)
+                    .contains(InetAddress.ofLiteral("127.0.0.1"));
+            assertThat(excluded.card).isEmpty();
+            assertThat(whyUnusable(excluded)).contains("btl_tcp_if_exclude leaves no loopback address");
+        }
+    }
+
     public void portsComeFromTheRange() {
         try (var first = new Pe(0, 3, "port_range", "21700-21799");
                 var second = new Pe(1, 3, "port_range", "21700-21799")) {
