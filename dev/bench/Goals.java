@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import org.jmca.shmem.*;
 
 static final int STEPS = 20_000;
+static final int ROUNDS = 300;
 static final long WARM_UP_NANOS = 500_000_000;
 static long sink;
 
@@ -71,23 +72,25 @@ void allocation(Shmem shmem) {
     });
 }
 
-/** Nanoseconds for each operation between PEs 0 and 1, while any other PEs sleep. */
+/**
+ * Nanoseconds for each operation between PEs 0 and 1, while any other PEs sleep. A busy host slows a core by half for
+ * seconds at a time, so the operations take turns over several seconds, and each one's fastest batch counts.
+ */
 void neighbours(Shmem shmem) {
     Team pair = shmem.world().split(shmem.myPe() / 2, 0);
     Map<String, IntConsumer> operations = smallOperations(shmem, pair);
     if (shmem.myPe() < 2) {
-        operations.forEach((name, operation) -> {
-            warmUp(pair, operation);
-            double[] took = new double[21];
-            for (int r = 0; r < took.length; r++) {
+        operations.values().forEach(operation -> warmUp(pair, operation));
+        Map<String, Double> fastest = new LinkedHashMap<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            operations.forEach((name, operation) -> {
                 pair.sync();
                 long start = System.nanoTime();
                 operation.accept(STEPS);
-                took[r] = (double) (System.nanoTime() - start) / STEPS;
-            }
-            Arrays.sort(took);
-            print(shmem, name, took[took.length / 2]);
-        });
+                fastest.merge(name, (double) (System.nanoTime() - start) / STEPS, Math::min);
+            });
+        }
+        fastest.forEach((name, nanos) -> print(shmem, name, nanos));
     }
 }
 
