@@ -34,7 +34,8 @@ public final class Reducer {
             MemorySegment b,
             long bOffset,
             long size) {
-        for (long done = 0; done < size; done += TILE_BYTES) {
+        long done = WideSums.begin(reduction, destination, offset, a, aOffset, b, bOffset, size);
+        for (; done < size; done += TILE_BYTES) {
             load(reduction, a, aOffset + done, (int) Math.min(TILE_BYTES, size - done));
             fetch(b, bOffset + done);
             fold();

@@ -3,6 +3,7 @@ package org.jmca.spi.bcol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -42,6 +43,27 @@ public class ReducerTest {
             expected[i] = reduction.combineWords(a[i], b[i]);
         }
         assertThat(elements(reduction, result)).isEqualTo(elements(reduction, expected));
+    }
+
+    /** Long sums of native memory begin on a path of their own, and the arrays take over from it. */
+    @Test(dataProvider = "reductions")
+    public void nativeMemoryGivesWhatArraysDoAtAnyOffset(Reduction reduction) {
+        Random random = new Random(3);
+        int size = (int) WideSums.SHORTEST + 3 * Long.BYTES;
+        long[] a = random.longs(size / Long.BYTES + 4).toArray();
+        MemorySegment b = MemorySegment.ofArray(random.longs(a.length).toArray());
+        long[] expected = a.clone();
+        new Reducer().combine(reduction, MemorySegment.ofArray(expected), 8, MemorySegment.ofArray(a), 16, b, 3, size);
+
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment nativeA = arena.allocateFrom(ValueLayout.JAVA_LONG, a);
+            MemorySegment nativeB = arena.allocate(b.byteSize()).copyFrom(b);
+            MemorySegment result = arena.allocateFrom(ValueLayout.JAVA_LONG, a);
+            new Reducer().combine(reduction, result, 8, nativeA, 16, nativeB, 3, size);
+
+            assertThat(elements(reduction, result.toArray(ValueLayout.JAVA_LONG)))
+                    .isEqualTo(elements(reduction, expected));
+        }
     }
 
     @Test(dataProvider = "reductions")
