@@ -98,9 +98,15 @@ public final class Poller {
         return work;
     }
 
-    /** Does {@link #poll} for a progress thread, which comes back for any flush itself, or returns {@link #TAKEN}. */
+    /** Does {@link #poll} for a progress thread, which flushes before it sleeps, or returns {@link #TAKEN}. */
     int pollIfFree() {
         return lock.tryLock() ? runAndUnlock(true) : TAKEN;
+    }
+
+    /** Polls as soon as the lock is free. */
+    void pollInTurn() {
+        lock.lock();
+        runAndUnlock(true);
     }
 
     void flush() {

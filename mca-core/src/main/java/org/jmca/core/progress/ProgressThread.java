@@ -21,6 +21,7 @@ final class ProgressThread {
     private static final long DENSE_POLL_NANOS = 10_000;
 
     private static final long ASIDE_NANOS = 50_000;
+    private static final int MOST_ASIDES = 4;
     private static final long RETRY_NANOS = 200_000;
     private static final long WATCH_NANOS = 250_000_000;
 
@@ -35,6 +36,7 @@ final class ProgressThread {
     private volatile boolean stopping;
     private volatile boolean asleep;
     private long napped;
+    private int asidesInARow;
     private long nextWatch = System.nanoTime() + WATCH_NANOS;
 
     private enum Sleep {
@@ -88,6 +90,9 @@ final class ProgressThread {
             try {
                 long polls = applicationPolls.getAsLong();
                 if (polls != seen) {
+                    asidesInARow = 0;
+                    // A thread may have left a flush to this one when it found the lock taken.
+                    poller.flush();
                     nap(polls - seen);
                     seen = polls;
                 } else {
@@ -114,11 +119,14 @@ final class ProgressThread {
     private void pollOrSleep() {
         int work = poller.pollIfFree();
         if (work > 0) {
+            asidesInARow = 0;
             return;
         }
-        switch (work == Poller.TAKEN ? Sleep.ASIDE : poller.exclusivelyIfFree(arm, Sleep.ASIDE)) {
+        Sleep sleep = work == Poller.TAKEN ? Sleep.ASIDE : poller.exclusivelyIfFree(arm, Sleep.ASIDE);
+        asidesInARow = sleep == Sleep.ASIDE ? asidesInARow + 1 : 0;
+        switch (sleep) {
             case NONE -> Thread.yield();
-            case ASIDE -> Threads.park(ASIDE_NANOS);
+            case ASIDE -> stepAside();
             case SHORT -> transport.block(RETRY_NANOS);
             case LONG -> {
                 // Either this sees the request, or the requester sees it asleep.
@@ -128,6 +136,15 @@ final class ProgressThread {
                 transport.block(WATCH_NANOS);
                 asleep = false;
             }
+        }
+    }
+
+    /** Queueing for the lock allocates, so it is for when the holder stays long, or only ever sends. */
+    private void stepAside() {
+        if (asidesInARow <= MOST_ASIDES) {
+            Threads.park(ASIDE_NANOS);
+        } else {
+            poller.pollInTurn();
         }
     }
 
