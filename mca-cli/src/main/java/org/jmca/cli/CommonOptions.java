@@ -6,10 +6,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import org.jmca.cli.launch.CommandException;
 import org.jmca.cli.launch.Settings;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** The options that every command takes, as a picocli mixin. */
 public final class CommonOptions {
@@ -18,6 +23,7 @@ public final class CommonOptions {
     @Option(
             names = "--mca",
             arity = "2",
+            preprocessor = NameCheck.class,
             paramLabel = "NAME VALUE",
             hideParamSyntax = true,
             description = "Set a parameter. \"mca info --all\" lists them.")
@@ -43,7 +49,7 @@ public final class CommonOptions {
     public Settings settings() {
         Map<String, String> properties = new LinkedHashMap<>();
         for (int i = 0; i < parameters.size(); i += 2) {
-            properties.put("mca." + parameterName(parameters.get(i)), parameters.get(i + 1));
+            properties.put("mca." + parameters.get(i), parameters.get(i + 1));
         }
         if (!plugins.isEmpty()) {
             properties.put("jmca.plugins", pluginPath());
@@ -63,13 +69,6 @@ public final class CommonOptions {
         return new Settings(properties, environment, jvmOptions);
     }
 
-    private static String parameterName(String name) {
-        if (name.isEmpty() || name.contains("=")) {
-            throw CommandException.usage("--mca takes a name and a value as two words, not \"" + name + "\"");
-        }
-        return name;
-    }
-
     private String pluginPath() {
         List<String> folders = new ArrayList<>();
         for (String folder : plugins) {
@@ -79,5 +78,18 @@ public final class CommonOptions {
             folders.add(Path.of(folder).toAbsolutePath().toString());
         }
         return String.join(":", folders);
+    }
+
+    /** Refuses {@code --mca name=value} before the next word, which may be the program, is taken for a value. */
+    static final class NameCheck implements IParameterPreprocessor {
+        @Override
+        public boolean preprocess(Stack<String> words, CommandSpec command, ArgSpec option, Map<String, Object> info) {
+            if (!words.isEmpty() && (words.peek().isEmpty() || words.peek().contains("="))) {
+                throw new ParameterException(
+                        command.commandLine(),
+                        "--mca takes a name and a value as two words, not \"" + words.peek() + "\"");
+            }
+            return false;
+        }
     }
 }

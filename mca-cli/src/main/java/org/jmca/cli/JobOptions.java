@@ -49,7 +49,7 @@ public final class JobOptions {
                     + ", and \"mca run\" would start a job in each. Use \"mca exec\" to be one PE of its job.");
         }
         if (nPes == null) {
-            throw CommandException.usage("give the number of PEs, as in -n 4");
+            throw CommandException.usage("give the number of PEs before the program, as in -n 4");
         }
         return LocalJob.run(shape(nPes), program, settings);
     }

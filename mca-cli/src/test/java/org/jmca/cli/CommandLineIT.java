@@ -48,7 +48,8 @@ public class CommandLineIT {
     @DataProvider
     Object[][] mistakes() {
         return new Object[][] {
-            {"run probe.jar", 2, "-n 4"},
+            {"run probe.jar -n 2", 2, "before the program, as in -n 4"},
+            {"run -n 2 --mca btl=tcp probe.jar", 2, "as two words"},
             {"run -n 257 probe.jar", 2, "from 1 to 256"},
             {"run -n two probe.jar", 2, "'two'"},
             {"run -n 2", 2, "PROGRAM"},

@@ -40,7 +40,7 @@ public class ParameterReferenceTest {
                 for developers. A job-wide parameter must have the same value on all PEs.
 
                 Every component also has `FRAMEWORK_COMPONENT_priority`, whose default is given with its name, and
-                `FRAMEWORK_COMPONENT_verbose`: 0 by default, 40 to log decisions, 60 to log single operations too.
+                `FRAMEWORK_COMPONENT_verbose`: 0 by default, 40 to log decisions, 60 to trace [single operations](configuration.md#logging).
                 """.formatted(REGENERATE));
         for (FrameworkReport framework : inspection.frameworks()) {
             page.append("\n## ").append(framework.name()).append('\n');

@@ -57,8 +57,8 @@ final class SpanChecks {
 
     private static void sameLength(Span<?> destination, Span<?> source) {
         if (destination.length != source.length) {
-            throw new IllegalArgumentException(
-                    "the destination has " + destination + " but the source " + source + "; slice the longer one");
+            throw new IllegalArgumentException("the destination has " + destination.length + " elements but the source "
+                    + source.length + "; slice the longer one");
         }
     }
 

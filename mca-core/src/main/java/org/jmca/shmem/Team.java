@@ -16,7 +16,7 @@ import org.jmca.spi.bcol.Reduction;
  *
  * <p>Any span works, of any length, and members may pass different kinds. The destination may be the source in
  * reductions and scans; other overlaps throw. A span that only the root uses is ignored elsewhere. Every member gets
- * the same floating-point bits, and so does a rerun with the same layout.
+ * the same floating-point bits, and so does a rerun with the same layout; only the bits of a NaN may differ.
  *
  * <p>Async collectives finish in the order started, and need no further call. Until then their spans are off limits.
  * They refuse memory of a confined arena, and their futures refuse {@code cancel} and {@code complete}.

@@ -53,7 +53,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
             int verbose = parameters
                     .integer("verbose", 0, 0, 100)
                     .level(7)
-                    .declare("How much it logs: 40 for decisions, 60 for single operations too.");
+                    .declare("How much it logs: 40 for decisions, 60 for any single operations that it traces.");
             log = new ComponentLog(fullName(), verbose, shared);
             component.register(parameters);
         } catch (Throwable e) {

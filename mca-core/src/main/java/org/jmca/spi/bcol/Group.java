@@ -15,7 +15,7 @@ import java.lang.foreign.MemorySegment;
  * only the root uses is empty elsewhere. A root is an index.
  *
  * <p>Floating-point results depend on the order of combining, so that order may depend only on the group, the
- * parameters and the size, and members that get the same result must get the same bits.
+ * parameters and the size, and members that get the same result must get the same bits, those of a NaN aside.
  */
 public interface Group {
     /**
