@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Applies a {@link Reduction} to memory. It is not thread-safe.
  *
  * <p>The JIT does not vectorize a loop over memory segments, since they might overlap. So the elements pass through
- * arrays that fit the first-level cache, where it does.
+ * arrays that fit the first-level cache, where it does. Only long sums of 8-byte elements are faster without.
  */
 public final class Reducer {
     /** The most bytes of a running result. */
