@@ -9,7 +9,7 @@ import org.jmca.spi.spml.Route;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's copy of a {@link SymmetricArray}. That PE takes no part in these calls. A bulk operation moves as many
+ * One PE's copy of a {@link SymmetricArray}. That PE's program takes no part in these calls. A bulk operation moves as many
  * elements as its span has.
  *
  * <p>Puts are unordered until {@link Shmem#fence}, and may be unseen, even by the caller's own gets, until {@link

@@ -1,8 +1,10 @@
 package org.jmca.core.progress;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Progress;
 
@@ -12,7 +14,7 @@ import org.jmca.spi.job.Progress;
  * <ol>
  *   <li>It only spins, for about as long as a cache line takes to cross the machine a few times. So a neighbour's store
  *       is seen at once, even in a job where a poll costs a system call.
- *   <li>It polls the transports on each turn, and goes back here whenever that does any work.
+ *   <li>It polls the transports on each turn, or else does a chore, and goes back here whenever that does any work.
  *   <li>It also yields. A wait starts here while other threads want its core.
  *   <li>It parks for a small share of the time that it has waited, and the progress threads take over.
  * </ol>
@@ -38,6 +40,7 @@ public final class ProgressEngine implements Progress {
     private final AtomicLong applicationPolls = new AtomicLong();
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
+    private BooleanSupplier[] chores = {};
     private boolean neighbours;
     /** This and the next two are only hints, so threads share them without a lock. */
     private long afterStart = POLLING;
@@ -79,6 +82,12 @@ public final class ProgressEngine implements Progress {
     @Override
     public void addTask(Task task) {
         poller.addTask(task);
+    }
+
+    @Override
+    public void addChore(BooleanSupplier chore) {
+        chores = Arrays.copyOf(chores, chores.length + 1);
+        chores[chores.length - 1] = chore;
     }
 
     public Poller poller() {
@@ -125,7 +134,7 @@ public final class ProgressEngine implements Progress {
             // Only a change matters, so updates may be lost.
             applicationPolls.setOpaque(applicationPolls.getOpaque() + 1);
         }
-        if (poller.poll() > 0) {
+        if (poller.poll() > 0 || doChore()) {
             return POLLING;
         }
         if (waited >= YIELD_NANOS) {
@@ -141,6 +150,19 @@ public final class ProgressEngine implements Progress {
             yieldAndAdapt(began);
         }
         return began;
+    }
+
+    /** Whoever waits for a chore would wait long if this thread lost its core in the middle. */
+    private boolean doChore() {
+        if (crowded || takingTurns) {
+            return false;
+        }
+        for (BooleanSupplier chore : chores) {
+            if (chore.getAsBoolean()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

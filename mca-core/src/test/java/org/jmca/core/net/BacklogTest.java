@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.jmca.core.progress.JobState;
 import org.jmca.spi.btl.Channel;
@@ -30,6 +31,11 @@ public class BacklogTest {
 
         @Override
         public void runSoon() {}
+
+        @Override
+        public void addChore(BooleanSupplier chore) {
+            throw new UnsupportedOperationException();
+        }
 
         @Override
         public void addTask(Task task) {

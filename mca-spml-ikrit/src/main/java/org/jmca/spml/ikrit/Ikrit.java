@@ -29,6 +29,7 @@ final class Ikrit implements Transfers, Receiver {
     private final @Nullable Relay relay;
     private final ClosingPeers closing;
     private final Inbox inbox;
+    private final SharedCopies copies;
     private final AtomicReferenceArray<@Nullable Outbox> outboxes;
 
     Ikrit(Context context, Settings settings) {
@@ -54,18 +55,25 @@ final class Ikrit implements Transfers, Receiver {
         this.closing = context.get(ClosingPeers.class);
         this.inbox = new Inbox(services, settings, closing);
         this.outboxes = new AtomicReferenceArray<>(job.nPes());
+        this.copies = new SharedCopies(services, settings.sharedCopySize());
+        progress.addChore(copies::help);
         if (relay != null) {
             progress.addTask(relay);
         }
     }
 
+    void close() {
+        copies.close();
+    }
+
     @Override
     public Route route(int pe, Region region) {
+        long location = Heap.locationOf(region.segment(), region.offset());
         if (pe == services.job().myPe()) {
-            return new MappedRoute(region.local());
+            return new MappedRoute(region.local(), pe, location, null);
         }
         if (services.network().endpoint(pe).isMapped()) {
-            return new MappedRoute(region.within(services.network().map(pe, region.segment())));
+            return new MappedRoute(region.within(services.network().map(pe, region.segment())), pe, location, copies);
         }
         return new RemoteRoute(peers.get(pe), region.segment(), region.offset());
     }

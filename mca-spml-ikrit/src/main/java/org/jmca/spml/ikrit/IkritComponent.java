@@ -18,6 +18,7 @@ public final class IkritComponent implements Component<Transfers> {
     private static final long MIB = 1 << 20;
 
     private @Nullable Settings settings;
+    private @Nullable Ikrit module;
 
     /** For {@link java.util.ServiceLoader}. */
     public IkritComponent() {}
@@ -78,7 +79,12 @@ public final class IkritComponent implements Component<Transfers> {
                         .level(4)
                         .declare(
                                 "How long PEs may wait in send for each other, with no thread receiving those messages,"
-                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."));
+                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."),
+                registrar
+                        .size("shared_copy_size", 512 << 10, 0, 1024 * 1024 * MIB)
+                        .level(5)
+                        .declare("From this size on, a neighbour that is waiting copies a share of a put or get"
+                                + " between symmetric arrays. With 0, the caller always copies alone."));
     }
 
     @Override
@@ -92,6 +98,12 @@ public final class IkritComponent implements Component<Transfers> {
 
     @Override
     public Transfers init(InitContext<Transfers> context) {
-        return new Ikrit(context, Objects.requireNonNull(settings));
+        module = new Ikrit(context, Objects.requireNonNull(settings));
+        return module;
+    }
+
+    @Override
+    public void fini() {
+        Objects.requireNonNull(module).close();
     }
 }

@@ -5,10 +5,21 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.job.Heap;
 import org.jmca.spi.spml.Route;
+import org.jspecify.annotations.Nullable;
 
-/** Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop. */
-record MappedRoute(MemorySegment mapped) implements Route {
+/**
+ * Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop.
+ *
+ * @param location where the array starts in the heap
+ * @param copies null for this PE's own copy
+ */
+record MappedRoute(
+        MemorySegment mapped,
+        int pe,
+        long location,
+        @Nullable SharedCopies copies) implements Route {
     @Override
     public void putValue(long offset, long value, int width) {
         VarHandle.releaseFence();
@@ -25,7 +36,11 @@ record MappedRoute(MemorySegment mapped) implements Route {
     @Override
     public void put(long offset, MemorySegment source) {
         VarHandle.releaseFence();
-        MemorySegment.copy(source, 0, mapped, offset, source.byteSize());
+        if (copies != null && copies.isWorthSharing(source)) {
+            copies.copy(pe, true, source, mapped.asSlice(offset, source.byteSize()), locationAt(offset));
+        } else {
+            MemorySegment.copy(source, 0, mapped, offset, source.byteSize());
+        }
     }
 
     @Override
@@ -35,7 +50,11 @@ record MappedRoute(MemorySegment mapped) implements Route {
 
     @Override
     public void get(long offset, MemorySegment destination) {
-        MemorySegment.copy(mapped, offset, destination, 0, destination.byteSize());
+        if (copies != null && copies.isWorthSharing(destination)) {
+            copies.copy(pe, false, destination, mapped.asSlice(offset, destination.byteSize()), locationAt(offset));
+        } else {
+            MemorySegment.copy(mapped, offset, destination, 0, destination.byteSize());
+        }
         VarHandle.acquireFence();
     }
 
@@ -67,6 +86,10 @@ record MappedRoute(MemorySegment mapped) implements Route {
         put(offset, source);
         VarHandle.releaseFence();
         signals.post(op, signalOffset, value);
+    }
+
+    private long locationAt(long offset) {
+        return Heap.locationOf(Heap.segmentOf(location), Heap.offsetOf(location) + offset);
     }
 
     /** Whether a PE is moving elements within its own copy, where one could overwrite another that is still unread. */

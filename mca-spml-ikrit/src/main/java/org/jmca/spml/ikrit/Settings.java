@@ -11,4 +11,5 @@ record Settings(
         int poolStep,
         long messageBuffer,
         long maxMessage,
-        Duration deadlockTimeout) {}
+        Duration deadlockTimeout,
+        long sharedCopySize) {}

@@ -1,10 +1,12 @@
 package org.jmca.testkit.protocols;
 
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jmca.component.Component;
@@ -20,11 +22,12 @@ import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Progress;
 import org.jmca.testkit.TestJob;
 
 /**
- * A real protocol component under the name {@code tap}, with its log and its channel laid open: a test can see, change
- * and forge its messages.
+ * A real protocol component under the name {@code tap}, with its log and its first channel laid open: a test can see,
+ * change and forge its messages. Its chore runs only when the test says so.
  */
 public final class Tap<M> implements Component<M> {
     /** A message without its payload. */
@@ -61,6 +64,8 @@ public final class Tap<M> implements Component<M> {
     private volatile Function<Packet, List<Packet>> filter = List::of;
     private volatile Channel channel;
     private volatile Heap heap;
+    private volatile BooleanSupplier chore;
+    private volatile Runnable beforeMap = () -> {};
 
     private Tap(Component<M> protocol) {
         this.protocol = protocol;
@@ -78,6 +83,15 @@ public final class Tap<M> implements Component<M> {
     /** The messages of a kind that have arrived, as they were sent. */
     public List<Packet> arrived(int kind) {
         return arrived.stream().filter(packet -> packet.kind() == kind).toList();
+    }
+
+    public boolean doChore() {
+        return chore.getAsBoolean();
+    }
+
+    /** From now on, runs that whenever the protocol asks for a PE's heap segment. */
+    public void beforeMap(Runnable action) {
+        beforeMap = action;
     }
 
     public List<String> log() {
@@ -123,6 +137,44 @@ public final class Tap<M> implements Component<M> {
         return protocol.init(new TappedContext(context));
     }
 
+    @Override
+    public void fini() {
+        protocol.fini();
+    }
+
+    private final class TappedProgress implements Progress {
+        private final Progress real;
+
+        TappedProgress(Progress real) {
+            this.real = real;
+        }
+
+        @Override
+        public long idle(long state, Object what) {
+            return real.idle(state, what);
+        }
+
+        @Override
+        public void flush() {
+            real.flush();
+        }
+
+        @Override
+        public void runSoon() {
+            real.runSoon();
+        }
+
+        @Override
+        public void addTask(Task task) {
+            real.addTask(task);
+        }
+
+        @Override
+        public void addChore(BooleanSupplier added) {
+            chore = added;
+        }
+    }
+
     private final class TappedContext implements InitContext<M>, Network, Log {
         private final InitContext<M> real;
         private final Network network;
@@ -134,6 +186,9 @@ public final class Tap<M> implements Component<M> {
 
         @Override
         public Channel channel(String name, Receiver receiver) {
+            if (channel != null) {
+                return network.channel(name, receiver);
+            }
             channel = network.channel(name, (source, kind, a, b, c, d, buffer, offset, length) -> {
                 Packet sent = new Packet(source, kind, a, b, c, d, length);
                 arrived.add(sent);
@@ -155,7 +210,16 @@ public final class Tap<M> implements Component<M> {
         }
 
         @Override
+        public MemorySegment map(int pe, int segment) {
+            beforeMap.run();
+            return network.map(pe, segment);
+        }
+
+        @Override
         public <T> T get(Class<T> type) {
+            if (type == Progress.class) {
+                return type.cast(new TappedProgress(real.get(Progress.class)));
+            }
             return type == Network.class ? type.cast(this) : real.get(type);
         }
 
