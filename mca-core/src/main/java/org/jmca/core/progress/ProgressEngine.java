@@ -152,9 +152,9 @@ public final class ProgressEngine implements Progress {
         return began;
     }
 
-    /** Whoever waits for a chore would wait long if this thread lost its core in the middle. */
+    /** Whoever waits for a chore would wait long if this thread lost its core, or its carrier, in the middle. */
     private boolean doChore() {
-        if (crowded || takingTurns) {
+        if (crowded || takingTurns || Thread.currentThread().isVirtual()) {
             return false;
         }
         for (BooleanSupplier chore : chores) {

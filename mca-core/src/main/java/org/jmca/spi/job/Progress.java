@@ -39,9 +39,9 @@ public interface Progress {
     void addTask(Task task);
 
     /**
-     * Adds optional work for threads that wait and have a core to themselves. Call it in {@code init}. A chore runs
-     * outside progress context, on any number of threads at once or never. It does a few microseconds of work, never
-     * waits, and says whether it found any. It must be very cheap when there is none.
+     * Adds optional work for platform threads that wait while PEs do not outnumber cores. Call it in {@code init}. A
+     * chore runs outside progress context, on any number of threads at once or never. It does a few microseconds of
+     * work, never waits, and says whether it found any. It must be very cheap when there is none.
      */
     void addChore(BooleanSupplier chore);
 

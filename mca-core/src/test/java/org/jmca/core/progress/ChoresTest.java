@@ -2,6 +2,7 @@ package org.jmca.core.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jmca.spi.job.Progress;
 import org.testng.annotations.Test;
@@ -16,6 +17,12 @@ public class ChoresTest {
 
     public void nobodyDoesChoresWhenPesOutnumberCores() {
         assertThat(choresDuringAWait(true)).isZero();
+    }
+
+    public void aVirtualThreadDoesNoChores() throws Exception {
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            assertThat(threads.submit(() -> choresDuringAWait(false)).get()).isZero();
+        }
     }
 
     private static int choresDuringAWait(boolean crowded) {

@@ -15,6 +15,9 @@ import java.lang.invoke.VarHandle;
  */
 record Desk(MemorySegment memory) {
     static final long SIZE = 256;
+    /** A helper sees what it waits for only between chunks, so one takes a few microseconds. */
+    static final long CHUNK = 32 << 10;
+
     static final int NO_CHUNK = -1;
 
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -78,6 +81,11 @@ record Desk(MemorySegment memory) {
 
     void leave() {
         LONG.setRelease(memory, TAKEN, 0L);
+    }
+
+    boolean hasOffer() {
+        long left = (long) LONG.getAcquire(memory, LEFT);
+        return upper(left) < lower(left);
     }
 
     /** For a helper: returns a chunk, which it must {@link #report}, or {@link #NO_CHUNK}. */

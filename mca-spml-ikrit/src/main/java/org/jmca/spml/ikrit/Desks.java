@@ -3,8 +3,8 @@ package org.jmca.spml.ikrit;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Channel;
@@ -15,17 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This PE's {@link Desk}, and those of its neighbours. A PE makes its desk when the first neighbour asks for it. Nobody
- * waits for the answer: until it has come, and for good if a desk cannot be made or mapped, callers copy alone.
+ * waits for the answer: until it has come, callers copy alone.
  */
 final class Desks implements Receiver {
     private static final int QUESTION = 0;
     /** Its four words are a {@link Handle}. */
     private static final int ANSWER = 1;
 
+    /** A message that finds no room is dropped, since one in a queue could hold up a close. So callers ask again. */
+    private static final int COPIES_PER_QUESTION = 256;
+
     private final Log log;
     private final Channel channel;
     private final AtomicReferenceArray<@Nullable Desk> theirs;
-    private final BitSet asked = new BitSet();
+    private final AtomicIntegerArray copiesAlone;
     private final List<SharedMemory> mapped = new ArrayList<>();
     private volatile @Nullable Desk own;
     private @Nullable Handle ownHandle;
@@ -33,6 +36,7 @@ final class Desks implements Receiver {
     Desks(Services services) {
         this.log = services.log();
         this.theirs = new AtomicReferenceArray<>(services.job().nPes());
+        this.copiesAlone = new AtomicIntegerArray(services.job().nPes());
         this.channel = services.network().channel("spml.ikrit.desks", this);
     }
 
@@ -45,16 +49,10 @@ final class Desks implements Receiver {
     @Nullable
     Desk of(int pe) {
         Desk desk = theirs.get(pe);
-        if (desk == null && isFirstQuestion(pe)) {
-            channel.post(pe, QUESTION, 0, 0, 0, 0);
+        if (desk == null && copiesAlone.getAndIncrement(pe) % COPIES_PER_QUESTION == 0) {
+            channel.trySend(pe, QUESTION, 0, 0, 0, 0, MemorySegment.NULL, 0, 0);
         }
         return desk;
-    }
-
-    private synchronized boolean isFirstQuestion(int pe) {
-        boolean first = !asked.get(pe);
-        asked.set(pe);
-        return first;
     }
 
     @Override
@@ -63,7 +61,7 @@ final class Desks implements Receiver {
         try {
             if (kind == QUESTION) {
                 answer(source);
-            } else {
+            } else if (theirs.get(source) == null) {
                 theirs.set(source, keep(SharedMemory.open(new Handle(a, b, c, d))));
                 log.log(Log.INFO, "PE " + source + " helps with large puts and gets while it waits");
             }
@@ -79,7 +77,8 @@ final class Desks implements Receiver {
             own = keep(memory);
             ownHandle = handle = memory.handle();
         }
-        channel.post(pe, ANSWER, handle.pid(), handle.descriptor(), handle.token(), handle.size());
+        channel.trySend(
+                pe, ANSWER, handle.pid(), handle.descriptor(), handle.token(), handle.size(), MemorySegment.NULL, 0, 0);
     }
 
     private synchronized Desk keep(SharedMemory memory) {

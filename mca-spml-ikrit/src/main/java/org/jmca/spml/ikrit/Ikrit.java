@@ -29,6 +29,7 @@ final class Ikrit implements Transfers, Receiver {
     private final @Nullable Relay relay;
     private final ClosingPeers closing;
     private final Inbox inbox;
+    private final Desks desks;
     private final SharedCopies copies;
     private final AtomicReferenceArray<@Nullable Outbox> outboxes;
 
@@ -55,15 +56,16 @@ final class Ikrit implements Transfers, Receiver {
         this.closing = context.get(ClosingPeers.class);
         this.inbox = new Inbox(services, settings, closing);
         this.outboxes = new AtomicReferenceArray<>(job.nPes());
-        this.copies = new SharedCopies(services, settings.sharedCopySize());
-        progress.addChore(copies::help);
+        this.desks = new Desks(services);
+        this.copies = new SharedCopies(services, desks, settings.sharedCopySize());
+        progress.addChore(new CopyHelper(services, desks)::help);
         if (relay != null) {
             progress.addTask(relay);
         }
     }
 
     void close() {
-        copies.close();
+        desks.close();
     }
 
     @Override

@@ -36,9 +36,7 @@ record MappedRoute(
     @Override
     public void put(long offset, MemorySegment source) {
         VarHandle.releaseFence();
-        if (copies != null && copies.isWorthSharing(source)) {
-            copies.copy(pe, true, source, mapped.asSlice(offset, source.byteSize()), locationAt(offset));
-        } else {
+        if (!tryWithHelp(true, offset, source)) {
             MemorySegment.copy(source, 0, mapped, offset, source.byteSize());
         }
     }
@@ -50,9 +48,7 @@ record MappedRoute(
 
     @Override
     public void get(long offset, MemorySegment destination) {
-        if (copies != null && copies.isWorthSharing(destination)) {
-            copies.copy(pe, false, destination, mapped.asSlice(offset, destination.byteSize()), locationAt(offset));
-        } else {
+        if (!tryWithHelp(false, offset, destination)) {
             MemorySegment.copy(mapped, offset, destination, 0, destination.byteSize());
         }
         VarHandle.acquireFence();
@@ -88,8 +84,12 @@ record MappedRoute(
         signals.post(op, signalOffset, value);
     }
 
-    private long locationAt(long offset) {
-        return Heap.locationOf(Heap.segmentOf(location), Heap.offsetOf(location) + offset);
+    private boolean tryWithHelp(boolean isPut, long offset, MemorySegment local) {
+        if (copies == null || !copies.isWorthSharing(local)) {
+            return false;
+        }
+        long there = Heap.locationOf(Heap.segmentOf(location), Heap.offsetOf(location) + offset);
+        return copies.tryCopy(pe, isPut, local, mapped.asSlice(offset, local.byteSize()), there);
     }
 
     /** Whether a PE is moving elements within its own copy, where one could overwrite another that is still unread. */

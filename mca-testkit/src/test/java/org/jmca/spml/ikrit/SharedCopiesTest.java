@@ -1,15 +1,17 @@
 package org.jmca.spml.ikrit;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,11 +24,13 @@ import org.jmca.shmem.LongArray;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
 import org.jmca.testkit.protocols.Logs;
 import org.jmca.testkit.protocols.Tap;
 import org.jmca.testkit.protocols.Tap.Taps;
 import org.jmca.testkit.protocols.Threads;
+import org.testng.SkipException;
 import org.testng.annotations.Test;
 
 /** Large puts and gets that a neighbour helps with. Whether it gets a share is chance, so tests repeat until it has. */
@@ -36,7 +40,8 @@ public class SharedCopiesTest {
 
     /** Does PE 1's chore on a thread of the test, however few cores there are. */
     private static final class Helper implements AutoCloseable {
-        final AtomicInteger chunks = new AtomicInteger();
+        private final AtomicInteger chunks = new AtomicInteger();
+        private final long deadline = deadline();
         private final AtomicBoolean stopping = new AtomicBoolean();
         private final CompletableFuture<Void> thread;
 
@@ -52,11 +57,27 @@ public class SharedCopiesTest {
             });
         }
 
+        boolean hasDone(int count) {
+            checkTime(deadline);
+            return chunks.get() >= count;
+        }
+
         @Override
         public void close() {
             stopping.set(true);
             thread.join();
         }
+    }
+
+    /** Copies that nobody helps with never wait, so the job's timeout would not end a loop of them. */
+    private static long deadline() {
+        return System.nanoTime() + SECONDS.toNanos(50);
+    }
+
+    private static void checkTime(long deadline) {
+        assertThat(deadline - System.nanoTime())
+                .as("time left for help to come")
+                .isPositive();
     }
 
     private static CompletableFuture<Void> inThread(Runnable code) {
@@ -82,7 +103,7 @@ public class SharedCopiesTest {
             if (shmem.myPe() == 0) {
                 SplittableRandom random = new SplittableRandom(8);
                 try (Helper helper = new Helper(taps.at(1))) {
-                    for (int round = 0; round < 20 || helper.chunks.get() < 100; round++) {
+                    for (int round = 0; round < 20 || !helper.hasDone(100); round++) {
                         copyRandomRange(put, local, remote, random);
                     }
                 }
@@ -126,7 +147,7 @@ public class SharedCopiesTest {
                     Threads.run(2, thread -> {
                         Span<long[]> own = local.slice(thread * part, part);
                         long at = (2L * shmem.myPe() + thread) * part;
-                        for (int round = 0; round < 20 || helper.chunks.get() < 50; round++) {
+                        for (int round = 0; round < 20 || !helper.hasDone(50); round++) {
                             Span<long[]> data = Span.of(LongStream.range(at + round, at + round + part)
                                     .toArray());
                             own.copyFrom(data);
@@ -153,7 +174,7 @@ public class SharedCopiesTest {
                 });
                 SplittableRandom random = new SplittableRandom(9);
                 try (Helper helper = new Helper(taps.at(1))) {
-                    while (helper.chunks.get() < 10) {
+                    while (!helper.hasDone(4)) {
                         copyRandomRange(random.nextBoolean(), local, remote, random);
                     }
                 }
@@ -191,23 +212,70 @@ public class SharedCopiesTest {
         TestJob job = TestJob.of(2);
         Taps taps = new Taps(job, IkritComponent::new);
         Semaphore stalled = new Semaphore(0);
-        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
-        job.attempt(shmem -> {
+        Semaphore helperGone = new Semaphore(0);
+        Outcome outcome = job.attempt(shmem -> {
             ByteArray local = shmem.allocateBytes(SIZE);
             ByteArray remote = shmem.allocateBytes(SIZE);
             if (shmem.myPe() == 1) {
                 stalled.acquire();
                 shmem.abort(new IllegalStateException("gone"));
-                thrown.join();
+                helperGone.acquire();
                 return;
             }
             try (StalledHelper helper = new StalledHelper(taps.at(1))) {
                 CompletableFuture<Void> puts = helper.stall(() -> remote.on(1).put(0, local));
                 stalled.release();
-                thrown.complete(catchThrowable(puts::get).getCause());
+                puts.get();
+            } finally {
+                helperGone.release();
             }
         });
-        assertThat(thrown.getNow(null)).isInstanceOf(PeerFailedException.class);
+        assertThat(outcome.thrownBy(0).orElseThrow()).hasCauseInstanceOf(PeerFailedException.class);
+        assertThat(outcome.leaks()).isEmpty();
+    }
+
+    public void afterAStallNobodyHelpsForAWhile() {
+        TestJob job = TestJob.of(2);
+        Taps taps = new Taps(job, IkritComponent::new);
+        job.run(shmem -> {
+            ByteArray array = shmem.allocateBytes(SIZE);
+            if (shmem.myPe() == 0) {
+                Queue<Long> lookUps = new ConcurrentLinkedQueue<>();
+                taps.at(1).beforeMap(() -> {
+                    long now = System.nanoTime();
+                    lookUps.add(now);
+                    while (System.nanoTime() - now < MILLISECONDS.toNanos(5)) {
+                        Thread.yield();
+                    }
+                    throw new IllegalStateException("so that a chunk has one look-up");
+                });
+                try (Helper helper = new Helper(taps.at(1))) {
+                    while (!helper.hasDone(2)) {
+                        array.on(1).put(0, array);
+                    }
+                }
+                long first = lookUps.remove();
+                assertThat(lookUps.remove() - first).isGreaterThan(MILLISECONDS.toNanos(32 * 5));
+            }
+        });
+    }
+
+    public void aPeThatWaitsInABarrierHelps() {
+        if (Runtime.getRuntime().availableProcessors() < 2) {
+            throw new SkipException("nobody helps on one core");
+        }
+        try (Logs logs = new Logs(List.of("spml/ikrit"))) {
+            TestJob.of(2).set(0, "spml_ikrit_verbose", Log.TRACE).run(shmem -> {
+                ByteArray array = shmem.allocateBytes(32 * SIZE);
+                long deadline = deadline();
+                while (shmem.myPe() == 0
+                        && logs.of(0, "spml/ikrit").stream().noneMatch(line -> line.matches("PE 1 copied [1-9].*"))) {
+                    checkTime(deadline);
+                    array.on(1).put(0, array);
+                }
+                shmem.barrier();
+            });
+        }
     }
 
     /** Keeps its first chunk until it is closed. */
@@ -228,10 +296,11 @@ public class SharedCopiesTest {
         CompletableFuture<Void> stall(Runnable transfer) {
             CompletableFuture<Void> transfers = inThread(() -> {
                 while (true) {
+                    checkTime(helper.deadline);
                     transfer.run();
                 }
             });
-            hasChunk.join();
+            CompletableFuture.anyOf(hasChunk, transfers).join();
             return transfers;
         }
 
