@@ -109,7 +109,7 @@ final class Supervisor {
         if (exited < pes.size()) {
             epilogue = "mca: stopped "
                     + PeNames.of(running().stream().map(pe -> pe.number).toList()) + ", still running "
-                    + GRACE.toSeconds() + " s after PE " + failed.number + " ended the job";
+                    + GRACE.toSeconds() + " s after the job had ended";
         }
         return status;
     }

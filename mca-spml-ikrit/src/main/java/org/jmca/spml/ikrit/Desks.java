@@ -63,7 +63,7 @@ final class Desks implements Receiver {
                 answer(source);
             } else if (theirs.get(source) == null) {
                 theirs.set(source, keep(SharedMemory.open(new Handle(a, b, c, d))));
-                log.log(Log.INFO, "PE " + source + " helps with large puts and gets while it waits");
+                log.log(Log.INFO, "offering PE " + source + " a share of large puts and gets from now on");
             }
         } catch (IOException e) {
             log.log(Log.INFO, "no copy is shared with PE " + source + ": " + e.getMessage());

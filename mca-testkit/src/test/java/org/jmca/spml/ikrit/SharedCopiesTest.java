@@ -341,7 +341,7 @@ public class SharedCopiesTest {
                 }
                 awaitAnswers(shmem);
             });
-            return logs.of(0, "spml/ikrit").contains("PE 1 helps with large puts and gets while it waits");
+            return logs.of(0, "spml/ikrit").contains("offering PE 1 a share of large puts and gets from now on");
         }
     }
 
