@@ -14,6 +14,7 @@ public final class Reducer {
     public static final int TILE_BYTES = 4096;
 
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
+    private final WideSums wideSums = new WideSums();
     private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);
     private Tiles tile = new Tiles(ElementType.BYTE, 0);
     private int size;
@@ -34,7 +35,7 @@ public final class Reducer {
             MemorySegment b,
             long bOffset,
             long size) {
-        long done = WideSums.begin(reduction, destination, offset, a, aOffset, b, bOffset, size);
+        long done = wideSums.begin(reduction, destination, offset, a, aOffset, b, bOffset, size);
         for (; done < size; done += TILE_BYTES) {
             load(reduction, a, aOffset + done, (int) Math.min(TILE_BYTES, size - done));
             fetch(b, bOffset + done);

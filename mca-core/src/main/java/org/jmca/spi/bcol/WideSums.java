@@ -19,23 +19,40 @@ final class WideSums {
     /** The JIT learns a segment's class from a check against this, whatever else the program has shown it. */
     private static final Class<?> NATIVE = MemorySegment.NULL.getClass();
 
-    private WideSums() {}
+    /** Slow pieces train the JIT, but it may be long in answering. Rests between them keep their cost to a few percent. */
+    private static final int REST_FACTOR = 16;
+    /** A piece is also slow if it loses its core. */
+    private static final long LONGEST_REST_NANOS = 10_000_000;
+
+    private long restEnds = System.nanoTime();
 
     /** Does {@link Reducer#combine} for as many of the first bytes as is quickest, and returns how many those are. */
-    static long begin(
+    long begin(
             Reduction how, MemorySegment to, long at, MemorySegment a, long aAt, MemorySegment b, long bAt, long size) {
         if (size < SHORTEST || how.operator() != Operator.SUM || how.type().width() != Long.BYTES) {
             return 0;
         }
         long start = System.nanoTime();
+        if (start - restEnds < 0) {
+            return 0;
+        }
         long done = 0;
         while (size - done >= PIECE && tryAdd(how.type(), to, at + done, a, aAt + done, b, bAt + done)) {
             done += PIECE;
-            if (done == PIECE && System.nanoTime() - start > SLOW_NANOS) {
+            if (done == PIECE && restIfSlow(start)) {
                 break;
             }
         }
         return done;
+    }
+
+    private boolean restIfSlow(long start) {
+        long now = System.nanoTime();
+        if (now - start <= SLOW_NANOS) {
+            return false;
+        }
+        restEnds = now + Math.min(REST_FACTOR * (now - start), LONGEST_REST_NANOS);
+        return true;
     }
 
     private static boolean tryAdd(
