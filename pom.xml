@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.jmca</groupId>
   <artifactId>jmca</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>JMCA</name>
   <description>One-sided communication, atomics and collectives for Java</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>org.jmca</groupId>
     <artifactId>jmca</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>mca-btl-verbs</artifactId>
   <description>Transport over InfiniBand and RoCE</description>

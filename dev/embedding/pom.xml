@@ -15,7 +15,7 @@
     <dependency>
       <groupId>org.jmca</groupId>
       <artifactId>mca-all</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

@@ -7,7 +7,7 @@
   <description>A JMCA plugin that draws a job's traffic matrix</description>
 
   <properties>
-    <jmca.version>0.1.0</jmca.version>
+    <jmca.version>0.2.0</jmca.version>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
