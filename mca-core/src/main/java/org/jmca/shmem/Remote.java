@@ -3,7 +3,7 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jmca.core.heap.Allocation;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.spml.Route;
 import org.jspecify.annotations.Nullable;

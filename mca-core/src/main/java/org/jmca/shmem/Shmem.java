@@ -4,7 +4,7 @@ import com.typesafe.config.Config;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import org.jmca.core.progress.Errors;
+import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.runtime.Startup;
 import org.jmca.core.team.CallKind;

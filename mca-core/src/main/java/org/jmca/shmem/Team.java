@@ -3,7 +3,7 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.spi.bcol.ElementType;

@@ -4,8 +4,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.net.Peer.Posted;
-import org.jmca.core.progress.JobState;
 import org.jmca.spi.job.Progress;
 
 /** Retries, in order for each peer, the posted messages for which a transport had no room. */

@@ -10,7 +10,7 @@ import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selected;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Network;

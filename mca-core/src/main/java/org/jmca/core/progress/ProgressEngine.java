@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Progress;
 

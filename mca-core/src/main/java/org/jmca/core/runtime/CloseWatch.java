@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;

@@ -2,9 +2,9 @@ package org.jmca.core.runtime;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import org.jmca.core.lifecycle.Ending;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.net.Texts;
-import org.jmca.core.progress.Ending;
-import org.jmca.core.progress.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;

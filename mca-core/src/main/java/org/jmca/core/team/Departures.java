@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.jmca.core.progress.Ending;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.Ending;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 

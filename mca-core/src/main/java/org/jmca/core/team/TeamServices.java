@@ -2,7 +2,7 @@ package org.jmca.core.team;
 
 import java.util.List;
 import org.jmca.component.select.Selected;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.sbgp.Subgrouper;

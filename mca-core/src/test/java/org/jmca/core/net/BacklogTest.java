@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
-import org.jmca.core.progress.JobState;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.job.Progress;
 import org.testng.annotations.Test;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.job.Progress;
 import org.testng.annotations.Test;
 

@@ -1,4 +1,4 @@
-package org.jmca.core.progress;
+package org.jmca.core.lifecycle;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,4 +1,4 @@
-package org.jmca.core.progress;
+package org.jmca.core.lifecycle;
 
 /** Makes the API's exceptions, which the layers below the API cannot name without a package cycle. */
 public interface Errors {

@@ -1,4 +1,4 @@
-package org.jmca.core.progress;
+package org.jmca.core.lifecycle;
 
 /**
  * Why a job ends early.
