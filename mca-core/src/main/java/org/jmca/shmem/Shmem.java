@@ -177,12 +177,12 @@ public final class Shmem implements AutoCloseable {
 
     /** Fails the job without ending this JVM: the other PEs get a {@link PeerFailedException} that names the cause. */
     public void abort(Throwable cause) {
-        stack.abort("it aborted with " + Objects.requireNonNull(cause));
+        stack.lifecycle().abort("it aborted with " + Objects.requireNonNull(cause));
     }
 
     /** Ends every process of the job with this status. One caller is enough, and it does not return. */
     public void exit(int status) {
-        stack.exit(status);
+        stack.lifecycle().exit(status);
     }
 
     /**
@@ -199,7 +199,7 @@ public final class Shmem implements AutoCloseable {
      */
     @Override
     public void close() {
-        stack.close();
+        stack.lifecycle().close();
     }
 
     static void checkPe(int pe, int nPes) {
@@ -227,10 +227,10 @@ public final class Shmem implements AutoCloseable {
         }
         try {
             program.run(new Shmem(stack));
-            stack.checkNoFailure();
-            stack.close();
+            stack.lifecycle().checkNoFailure();
+            stack.lifecycle().close();
         } catch (Throwable thrown) {
-            stack.exitAfter(thrown);
+            stack.lifecycle().exitAfter(thrown);
         }
     }
 

@@ -81,7 +81,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     private Remote<A> firstRemote(int pe) {
         allocation.checkAlive();
         Shmem.checkPe(pe, remotes.length);
-        Remote<A> made = stack.resolve(() -> connect(pe));
+        Remote<A> made = stack.job().reaching(() -> connect(pe));
         synchronized (remotes) {
             allocation.checkAlive();
             Remote<A> first = Objects.requireNonNullElse(remotes[pe], made);

@@ -7,14 +7,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jmca.core.os.Arenas;
 import org.jmca.core.os.Threads;
 import org.jmca.spi.job.Job;
 import org.jspecify.annotations.Nullable;
 
-/** The failure word that every wait checks, and this PE's way from running to closed. */
+/** The state of {@link Lifecycle}'s machine, which every wait checks: this PE's phase, and why the job ended early. */
 public final class JobState implements Job {
     /** A lost link may be a peer that left because of another's failure. Its notice gets this long to arrive. */
     private static final Duration NOTICE_GRACE = Duration.ofMillis(100);
@@ -33,9 +33,11 @@ public final class JobState implements Job {
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private final Arena loans = Arena.ofShared();
 
+    private volatile Phase phase = Phase.STARTING;
+
+    /** Whether there is an ending or closing has begun, so that {@link #check} is one read while all is well. */
     private volatile boolean stopped;
-    private volatile boolean parting;
-    private volatile boolean closed;
+
     private volatile boolean exitReturned;
     private volatile @Nullable Thread closer;
     private volatile Consumer<Ending> listener = _ -> {};
@@ -77,17 +79,10 @@ public final class JobState implements Job {
     /** With {@code reported}, the witness has told the user itself. */
     public void peerFailed(int pe, String how, boolean reported) {
         lost.add(pe);
-        if (closed || ending.get() != null || suspecting.getAndSet(true)) {
+        if (isSettled() || suspecting.getAndSet(true)) {
             return;
         }
-        Threads.daemon("jmca-failure-" + myPe, () -> {
-                    BooleanSupplier settled = () -> closed || ending.get() != null;
-                    Threads.waitUntil(settled, NOTICE_GRACE);
-                    if (parting) {
-                        Threads.waitUntil(settled, PARTING_GRACE);
-                    }
-                    end(Ending.failure(pe, how, reported));
-                })
+        Threads.daemon("jmca-failure-" + myPe, () -> blame(Ending.failure(pe, how, reported)))
                 .start();
     }
 
@@ -108,20 +103,38 @@ public final class JobState implements Job {
 
     /** Throws if this PE has closed, but not because the job has failed. */
     public void checkOpen() {
-        if (closed) {
+        if (phase.isReleased()) {
             throw new IllegalStateException("this Shmem is closed");
         }
     }
 
-    /** Does {@link #check} once a peer's loss that has just been reported has reached the failure word. */
+    /** Does {@link #check} once a peer's loss that has just been reported has become the ending. */
     public void checkAfterSuspicion() {
         Threads.waitUntil(() -> stopped || !suspecting.get(), PARTING_GRACE);
         check();
     }
 
-    /** Sets the failure word, unless it is set. */
+    /** Runs code that sets up the way to a peer. If that fails because the job has ended, it throws that instead. */
+    public <T> T reaching(Supplier<T> code) {
+        try {
+            return code.get();
+        } catch (RuntimeException unreachable) {
+            checkAfterSuspicion();
+            throw unreachable;
+        }
+    }
+
+    /** Does {@link #reaching(Supplier)} for code without a result. */
+    public void reaching(Runnable code) {
+        reaching(() -> {
+            code.run();
+            return true;
+        });
+    }
+
+    /** Sets the ending, unless there is one. */
     public void end(Ending cause) {
-        if (!closed && ending.compareAndSet(null, cause)) {
+        if (!phase.isReleased() && ending.compareAndSet(null, cause)) {
             stopped = true;
             listener.accept(cause);
         }
@@ -132,7 +145,7 @@ public final class JobState implements Job {
     }
 
     /** Names what is told of the ending, on whichever thread sets it. It may be told twice. */
-    public void onEnding(Consumer<Ending> listener) {
+    void onEnding(Consumer<Ending> listener) {
         this.listener = listener;
         Ending early = ending.get();
         if (early != null) {
@@ -155,37 +168,44 @@ public final class JobState implements Job {
         }
     }
 
-    /** From now on only the calling thread may wait: the others find the PE closed. */
-    public void beginClose() {
-        closer = Thread.currentThread();
-        stopped = true;
+    Phase phase() {
+        return phase;
     }
 
-    /** Whether all work was complete on every PE, so that no later failure matters. */
-    public boolean isParting() {
-        return parting;
-    }
-
-    /** Notes that every PE has begun to close. */
-    public void beginParting() {
-        parting = true;
-    }
-
-    public void endClose() {
-        closed = true;
-        stopped = true;
+    /** From {@link Phase#CLOSING} on, only the thread that entered it may wait: the others find the PE closed. */
+    void enter(Phase next) {
+        if (next == Phase.CLOSING) {
+            closer = Thread.currentThread();
+        }
+        phase = next;
+        if (next != Phase.RUNNING) {
+            stopped = true;
+        }
     }
 
     /** Notes that the process outlives {@code exit}, as a simulated PE's does. */
-    public void exitReturned() {
+    void exitReturned() {
         exitReturned = true;
     }
 
-    public boolean hasExitReturned() {
+    boolean hasExitReturned() {
         return exitReturned;
     }
 
+    private boolean isSettled() {
+        return phase.isReleased() || ending.get() != null;
+    }
+
+    private void blame(Ending loss) {
+        Threads.waitUntil(this::isSettled, NOTICE_GRACE);
+        if (phase == Phase.PARTING) {
+            Threads.waitUntil(this::isSettled, PARTING_GRACE);
+        }
+        end(loss);
+    }
+
     private void throwIfStopped() {
+        boolean closed = phase.isReleased();
         Ending cause = ending.get();
         Thread closing = closer;
         if (cause == null && !closed && Thread.currentThread().equals(closing)) {

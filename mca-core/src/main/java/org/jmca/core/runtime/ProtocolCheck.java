@@ -62,12 +62,8 @@ final class ProtocolCheck implements Receiver {
                     .append('\n');
         }
         MemorySegment text = Texts.encode(lines.toString());
-        try {
-            channel.post((job.myPe() + 1) % job.nPes(), 0, 0, 0, 0, 0, text, 0, (int) text.byteSize());
-        } catch (RuntimeException unreachable) {
-            job.checkAfterSuspicion();
-            throw unreachable;
-        }
+        int successor = (job.myPe() + 1) % job.nPes();
+        job.reaching(() -> channel.post(successor, 0, 0, 0, 0, 0, text, 0, (int) text.byteSize()));
     }
 
     private void compare(String framework, String theirs) {

@@ -6,16 +6,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selected;
 import org.jmca.component.select.Selector;
 import org.jmca.core.heap.SymmetricHeap;
-import org.jmca.core.lifecycle.Ending;
+import org.jmca.core.lifecycle.CloseWatch;
 import org.jmca.core.lifecycle.Errors;
+import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.lifecycle.Lifecycle;
 import org.jmca.core.net.Notices;
 import org.jmca.core.net.OrderBook;
 import org.jmca.core.net.Switchboard;
@@ -50,25 +50,23 @@ import org.jmca.stack.Composition;
 import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
 
-/** One PE's layers: it composes them from the bottom up, and takes them down again. */
+/** One PE's layers, which it composes from the bottom up. {@link Teardown} takes them down again. */
 public final class Stack {
-    private final Launch launch;
-    private final Selector selector;
+    final Selector selector;
+    final Warnings warnings;
+    final SymmetricHeap heap = new SymmetricHeap();
+    final Notices notices;
+    final CloseWatch closeWatch;
+    final AsyncDriver driver;
+
     private final Launcher launcher;
     private final Directory map;
     private final Machine machine;
-    private final Warnings warnings;
     private final JobState job;
     private final ProgressEngine progress;
-    private final SymmetricHeap heap = new SymmetricHeap();
     private final Switchboard network;
-    private final CloseWatch closeWatch;
-    private final AsyncDriver driver;
-    private final Farewell farewell;
+    private final Lifecycle lifecycle;
     private final Map<Class<?>, Object> services = new LinkedHashMap<>();
-    private final ReentrantLock closing = new ReentrantLock();
-    private boolean closed;
-    private boolean started;
 
     @SuppressWarnings("NullAway.Init") // Set by compose, before the stack is handed out.
     private Transfers transfers;
@@ -82,7 +80,6 @@ public final class Stack {
     private @Nullable Teams teams;
 
     Stack(Launch launch, Selector selector, Launcher launcher, Directory map, Warnings warnings, Errors errors) {
-        this.launch = launch;
         this.selector = selector;
         this.launcher = launcher;
         this.map = map;
@@ -93,13 +90,18 @@ public final class Stack {
         this.network = new Switchboard(job, progress, heap);
         this.closeWatch = new CloseWatch(job, progress, network);
         this.driver = new AsyncDriver(job.myPe(), progress);
-        Notices notices = new Notices(job, network);
+        this.notices = new Notices(job, network);
         progress.addTask(notices);
-        this.farewell = new Farewell(job, progress, notices, launcher, selector, launch.exit(), errors);
+        this.lifecycle =
+                new Lifecycle(job, new Teardown(this), launcher, new FailureReporter(launcher, errors), launch.exit());
     }
 
     public JobState job() {
         return job;
+    }
+
+    public Lifecycle lifecycle() {
+        return lifecycle;
     }
 
     public ProgressEngine progress() {
@@ -133,71 +135,12 @@ public final class Stack {
         return Optional.ofNullable(type.cast(found));
     }
 
-    /** Resolves a route. If that fails because its PE has died or this one has closed, the caller is told so. */
-    public <T> T resolve(Supplier<T> route) {
-        try {
-            return route.get();
-        } catch (RuntimeException e) {
-            job.checkAfterSuspicion();
-            throw e;
-        }
-    }
-
-    public void abort(String how) {
-        job.fail(how);
-        farewell.drain();
-    }
-
-    public void exit(int status) {
-        job.checkOpen();
-        farewell.exit(status);
-        throw job.error("PE " + job.myPe() + " ended the job with exit(" + status + ")");
-    }
-
-    /** Throws if the job has failed, though a program may have caught that, and closed. */
-    public void checkNoFailure() {
-        Ending ending = job.ending();
-        if (ending != null && ending.kind() != Ending.Kind.EXIT && !job.isParting()) {
-            throw job.error(ending.message());
-        }
-    }
-
-    /** Ends the job with status 1 because of an exception, or lets an {@code exit} that caused it take its course. */
-    public void exitAfter(Throwable thrown) {
-        if (farewell.awaitExit()) {
-            close();
-            return;
-        }
-        try {
-            farewell.announce(thrown);
-        } finally {
-            job.fail("it threw " + thrown);
-            closeAndExit();
-        }
-    }
-
-    private void closeAndExit() {
-        try {
-            close();
-        } finally {
-            launch.exit().accept(1);
-        }
-    }
-
-    public void close() {
-        closing.lock();
-        try {
-            if (!closed) {
-                closed = true;
-                closeOnce();
-            }
-        } finally {
-            closing.unlock();
-        }
+    Optional<Teams> teamsIfComposed() {
+        return Optional.ofNullable(teams);
     }
 
     void compose(CoreSettings settings) {
-        job.onEnding(farewell::onEnding);
+        lifecycle.starting();
         attachToLauncher();
         services.put(Job.class, job);
         services.put(JobMap.class, map);
@@ -237,7 +180,7 @@ public final class Stack {
         ProtocolCheck protocols = new ProtocolCheck(job, network, selector.protocols());
         int successor = (job.myPe() + 1) % job.nPes();
         progress.start(network.inUse(), () -> network.endpoint(successor).watch(), hasMappedPeer());
-        started = true;
+        lifecycle.started();
         protocols.run(progress);
         teams().meet();
     }
@@ -310,56 +253,5 @@ public final class Stack {
         M best = selected.getFirst().module();
         services.putIfAbsent(framework.moduleType(), best);
         return Optional.of(best);
-    }
-
-    private void closeOnce() {
-        try {
-            if (job.ending() == null) {
-                closeTogether();
-            }
-        } catch (RuntimeException | Error e) {
-            job.fail("it could not close: " + e.getMessage());
-            throw e;
-        } finally {
-            release();
-        }
-    }
-
-    private void closeTogether() {
-        teams().drain();
-        transfers.quiet();
-        job.beginClose();
-        progress.wakeWaiters();
-        teams().meetToClose(closeWatch::answer);
-        job.beginParting();
-        try {
-            teams().part();
-        } catch (RuntimeException e) {
-            // All work is complete, so a peer that has gone in a hurry did no harm.
-            Ending ending = job.ending();
-            if (ending == null) {
-                throw e;
-            }
-        }
-    }
-
-    private void release() {
-        if (started) {
-            // Another thread's puts need not wait, and so could keep the transports from ever draining.
-            heap.retireArrays();
-            farewell.drain();
-        }
-        job.endClose();
-        warnings.disconnect();
-        progress.stop();
-        progress.wakeWaiters();
-        driver.close();
-        if (teams != null) {
-            teams.close();
-        }
-        // Views of peers' memory must die before the transports unmap it.
-        heap.killArrays();
-        selector.close();
-        heap.close();
     }
 }

@@ -6,6 +6,7 @@ import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selector;
 import org.jmca.core.lifecycle.Errors;
+import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.net.Warnings;
 import org.jmca.core.pmi.PeerLost;
 import org.jmca.core.pmi.WireComponent;
@@ -91,8 +92,8 @@ public final class Startup {
 
     private void undo(Throwable cause) {
         if (stack != null) {
-            stack.abort("it could not start: " + cause.getMessage());
-            stack.close();
+            stack.lifecycle().abort("it could not start: " + cause.getMessage());
+            stack.lifecycle().close();
         } else {
             selector.close();
         }
@@ -100,14 +101,14 @@ public final class Startup {
 
     private void exitAfter(Throwable cause) {
         if (stack != null) {
-            stack.exitAfter(cause);
+            stack.lifecycle().exitAfter(cause);
             return;
         }
-        String text = Farewell.explain(cause, errors);
+        String text = FailureReporter.explain(cause, errors);
         if (launcher == null) {
             WireComponent.reportUnjoined(launch.environment(), text);
         } else {
-            Farewell.reportAndAbort(launcher, text);
+            new FailureReporter(launcher, errors).reportAndAbort(text);
         }
         selector.close();
         launch.exit().accept(1);

@@ -1,11 +1,10 @@
-package org.jmca.core.runtime;
+package org.jmca.core.lifecycle;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
@@ -16,7 +15,7 @@ import org.jmca.spi.job.Progress;
  * Finds peers that are in {@code close}. A PE that waits for another asks it once, and is answered only if that one's
  * {@code close} has to wait long. Telling everybody unasked would connect every pair of a large job.
  */
-final class CloseWatch implements ClosingPeers, Receiver {
+public final class CloseWatch implements ClosingPeers, Receiver {
     /** PEs never close at quite the same time, and a thread that waits until its own PE does is no mistake. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
@@ -30,7 +29,7 @@ final class CloseWatch implements ClosingPeers, Receiver {
     private final AtomicIntegerArray states;
     private final Queue<Integer> askers = new ConcurrentLinkedQueue<>();
 
-    CloseWatch(JobState job, Progress progress, Network network) {
+    public CloseWatch(JobState job, Progress progress, Network network) {
         this.job = job;
         this.progress = progress;
         this.states = new AtomicIntegerArray(job.nPes());
@@ -47,7 +46,7 @@ final class CloseWatch implements ClosingPeers, Receiver {
     }
 
     /** Call it again and again while {@code close}, which began at that {@link System#nanoTime}, waits. */
-    void answer(long closingSince) {
+    public void answer(long closingSince) {
         while (!askers.isEmpty() && System.nanoTime() - closingSince > GRACE.toNanos()) {
             tell(askers.remove(), CLOSING);
         }
@@ -64,12 +63,7 @@ final class CloseWatch implements ClosingPeers, Receiver {
     }
 
     private void tell(int pe, int kind) {
-        try {
-            channel.post(pe, kind, 0, 0, 0, 0);
-        } catch (RuntimeException unreachable) {
-            job.checkAfterSuspicion();
-            throw unreachable;
-        }
+        job.reaching(() -> channel.post(pe, kind, 0, 0, 0, 0));
         progress.flush();
     }
 }

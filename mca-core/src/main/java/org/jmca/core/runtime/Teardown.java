@@ -1,0 +1,74 @@
+package org.jmca.core.runtime;
+
+import java.time.Duration;
+import org.jmca.core.lifecycle.Layers;
+import org.jmca.core.os.Threads;
+import org.jmca.core.progress.Poller;
+import org.jmca.spi.pmi.Launcher;
+
+/** The steps by which a stack is taken down. {@link org.jmca.core.lifecycle.Lifecycle} decides when each one runs. */
+final class Teardown implements Layers {
+    /** How long peers get to take this PE's last messages. Notices give up on a dead peer sooner. */
+    private static final Duration DRAINING = Duration.ofSeconds(3);
+
+    private final Stack stack;
+
+    Teardown(Stack stack) {
+        this.stack = stack;
+    }
+
+    @Override
+    public void wakeAll() {
+        stack.progress().runSoon();
+        stack.progress().wakeWaiters();
+    }
+
+    @Override
+    public void completeWork() {
+        stack.teams().drain();
+        stack.transfers().quiet();
+    }
+
+    @Override
+    public void meetToClose() {
+        stack.teams().meetToClose(stack.closeWatch::answer);
+    }
+
+    @Override
+    public void part() {
+        stack.teams().part();
+    }
+
+    @Override
+    public void refuseWork() {
+        stack.heap.retireArrays();
+    }
+
+    @Override
+    public void drain() {
+        stack.progress().flush();
+        Poller poller = stack.progress().poller();
+        // Once the job has ended, other tasks may retry for ever what nobody is going to take.
+        Threads.waitUntil(
+                () -> stack.job().ending() == null ? poller.drained() : poller.drained(stack.notices::pending),
+                DRAINING);
+    }
+
+    @Override
+    public void release() {
+        stack.warnings.disconnect();
+        stack.progress().stop();
+        stack.progress().wakeWaiters();
+        stack.driver.close();
+        stack.teamsIfComposed().ifPresent(teams -> teams.close());
+        // Views of peers' memory must die before the transports unmap it.
+        stack.heap.killArrays();
+        stack.selector.close();
+        stack.heap.close();
+    }
+
+    @Override
+    public void leaveLauncher() {
+        stack.selector.fini(Launcher.FRAMEWORK);
+    }
+}
