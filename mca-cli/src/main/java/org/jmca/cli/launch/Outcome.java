@@ -1,5 +1,6 @@
 package org.jmca.cli.launch;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,8 +46,21 @@ final class Outcome {
     void report(Pe pe, String text) {
         if (first != null && first.number != pe.number && text.contains(failurePrefix(first))) {
             peersSuffered = true;
-        } else if (!silent && shown.add(text.replaceFirst("^mca: error: PE \\d+ threw ", ""))) {
-            errors.println(text);
+        } else if (!silent) {
+            showWhatIsNew(text);
+        }
+    }
+
+    /** An error and the application's lines under it count apart, since PEs may meet one error on different lines. */
+    private void showWhatIsNew(String report) {
+        List<String> news = new ArrayList<>();
+        for (String part : report.split("\n(?= {4}PE \\d+ was)", 2)) {
+            if (shown.add(part.replaceFirst("^(mca: error: PE \\d+ threw | {4}PE \\d+ was)", ""))) {
+                news.add(part);
+            }
+        }
+        if (!news.isEmpty()) {
+            errors.println(String.join("\n", news));
         }
     }
 

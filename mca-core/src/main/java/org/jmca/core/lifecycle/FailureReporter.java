@@ -2,6 +2,8 @@ package org.jmca.core.lifecycle;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
 import org.jmca.component.SetupException;
 import org.jmca.spi.pmi.Launcher;
 
@@ -18,7 +20,7 @@ public final class FailureReporter {
         this.errors = errors;
     }
 
-    /** Our own exceptions say all in their message; a program's come with their stack trace. */
+    /** Our own exceptions are shown by their message, and a program's by their stack trace. */
     public static String explain(Throwable thrown, Errors errors) {
         if (thrown instanceof SetupException || errors.isOurs(thrown)) {
             return ERROR + thrown.getMessage();
@@ -42,14 +44,16 @@ public final class FailureReporter {
     void programThrew(Throwable thrown, JobState job) {
         launcher.programThrew(thrown);
         Ending ending = job.ending();
-        if (ending != null && isEcho(thrown)) {
-            if (!ending.reported()) {
-                reportEnding(ending, job.myPe());
-            }
+        List<Throwable> causes = causesOf(thrown);
+        String place = placeOf(causes, job.myPe());
+        if (ending != null && causes.stream().anyMatch(errors::isOurs)) {
+            reportEcho(thrown, ending, place, job.myPe());
             return;
         }
         String text = explain(thrown, errors);
-        if (text.startsWith(ERROR) || job.nPes() == 1) {
+        if (text.startsWith(ERROR)) {
+            reportAndAbort(text + place);
+        } else if (job.nPes() == 1) {
             reportAndAbort(text);
         } else {
             // Apart from the trace, so that a launcher can show a trace that all PEs share once.
@@ -60,22 +64,37 @@ public final class FailureReporter {
         job.end(Ending.failure(job.myPe(), "it threw " + thrown, true));
     }
 
-    private void reportEnding(Ending ending, int myPe) {
-        String text = ERROR + ending.message();
-        if (ending.pe() == myPe) {
-            reportAndAbort(text);
+    private void reportEcho(Throwable thrown, Ending ending, String place, int myPe) {
+        if (ending.reported()) {
+            // Another PE was quicker to report the same mistake, such as a mismatch. This PE's line is still news.
+            if (ending.text().equals("it threw " + thrown)) {
+                launcher.report(explain(thrown, errors) + place);
+            }
+        } else if (ending.pe() == myPe) {
+            reportAndAbort(ERROR + ending.message() + place);
         } else {
-            launcher.report(text);
+            launcher.report(ERROR + ending.message() + place);
         }
     }
 
-    private boolean isEcho(Throwable thrown) {
-        Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
-            if (errors.isOurs(cause)) {
-                return true;
+    /** The application's lines in the first exception that has any. {@code mca run} knows this form. */
+    private static String placeOf(List<Throwable> causes, int myPe) {
+        for (Throwable cause : causes) {
+            CallSite site = CallSite.of(cause.getStackTrace());
+            if (!site.frames().isEmpty()) {
+                String call = site.call().isEmpty() ? "" : " in " + site.call();
+                return "\n    PE " + myPe + " was" + call + "\n        at "
+                        + String.join("\n        at ", site.frames());
             }
         }
-        return false;
+        return "";
+    }
+
+    private static List<Throwable> causesOf(Throwable thrown) {
+        List<Throwable> causes = new ArrayList<>();
+        for (Throwable cause = thrown; cause != null && causes.size() < DEEPEST_CAUSE; cause = cause.getCause()) {
+            causes.add(cause);
+        }
+        return causes;
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jmca.core.lifecycle.CallSite;
 import org.jmca.core.os.Threads;
 
 /** Says what a PE's application threads are waiting for, and on which of the application's lines. */
@@ -34,26 +35,12 @@ public final class ThreadReport {
     }
 
     private static String describe(Thread thread, String reason) {
-        String call = "";
-        String place = "";
-        for (StackTraceElement frame : thread.getStackTrace()) {
-            String type = frame.getClassName();
-            if (type.startsWith("org.jmca.shmem.")) {
-                call = type.substring(type.lastIndexOf('.') + 1) + "." + frame.getMethodName();
-            } else if (isApplication(frame)) {
-                place = ", at " + type + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
-                        + frame.getLineNumber() + ")";
-                break;
-            }
-        }
+        CallSite site = CallSite.of(thread.getStackTrace());
+        String call = site.call();
+        String place = site.frames().isEmpty() ? "" : ", at " + site.frames().getFirst();
         if (call.isEmpty()) {
             return (reason.isEmpty() ? "running outside JMCA" : "waiting for " + reason) + place;
         }
         return "in " + call + (reason.isEmpty() ? "" : ", waiting for " + reason) + place;
-    }
-
-    private static boolean isApplication(StackTraceElement frame) {
-        return !frame.getClassName()
-                .matches("(java|jdk|sun|com\\.sun)\\..*|org\\.jmca\\.(core|spi|stack|btl|spml|amo|bcol|pmi)\\..*");
     }
 }
