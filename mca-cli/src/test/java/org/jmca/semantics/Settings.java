@@ -32,7 +32,6 @@ final class Settings {
             "bcol_iboffload_segment_size", "4k",
             "bcol_iboffload_large_size", "2k",
             "bcol_sm_stage_size", "2k",
-            "spml_ikrit_shared_copy_size", "2k",
             "btl_sm_ring_size", "8k",
             "btl_tcp_max_payload", "2k",
             "btl_tcp_queue_size", "4k");

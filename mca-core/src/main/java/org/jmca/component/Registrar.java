@@ -31,4 +31,12 @@ public interface Registrar {
 
     /** One constant of an enum. Users write its {@code toString()} in any case. */
     <E extends Enum<E>> Parameter<E> choice(String name, E defaultValue);
+
+    /**
+     * Names a parameter that an earlier version had, so that files and scripts which set it keep working. Its setting
+     * is ignored with a warning.
+     *
+     * @param why what has changed, to follow "has no effect: "
+     */
+    default void retired(String name, String why) {}
 }

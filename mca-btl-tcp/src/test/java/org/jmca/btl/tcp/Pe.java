@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import org.jmca.component.select.Selector;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Receiver;
@@ -144,11 +143,6 @@ final class Pe implements Card, Job, Progress, Receiver, AutoCloseable {
 
     @Override
     public void runSoon() {}
-
-    @Override
-    public void addChore(BooleanSupplier chore) {
-        throw new AssertionError("this transport has no chore");
-    }
 
     @Override
     public void addTask(Task task) {

@@ -8,8 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.Lock;
-import java.util.function.BooleanSupplier;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Receiver;
@@ -193,11 +191,6 @@ final class TestPe implements Context, Card, Job, JobMap, Progress, Heap, Log, R
     public void runSoon() {}
 
     @Override
-    public void addChore(BooleanSupplier chore) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
     public void addTask(Task task) {
         throw new UnsupportedOperationException();
     }
@@ -205,11 +198,6 @@ final class TestPe implements Context, Card, Job, JobMap, Progress, Heap, Log, R
     @Override
     public MemorySegment segment(long id) {
         return heap.get((int) id).shared().memory();
-    }
-
-    @Override
-    public Lock pin() {
-        throw new UnsupportedOperationException();
     }
 
     @Override

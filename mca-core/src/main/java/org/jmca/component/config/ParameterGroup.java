@@ -70,6 +70,11 @@ public final class ParameterGroup implements Registrar {
         return begin(name, new ValueType.OneOf<>(defaultValue.getDeclaringClass()), defaultValue);
     }
 
+    @Override
+    public void retired(String name, String why) {
+        all.retire(prefix + "_" + name, why);
+    }
+
     private <T> Parameter<T> begin(String name, ValueType<T> type, T defaultValue) {
         if (!Names.isWord(name.replace("_", ""))) {
             throw new IllegalArgumentException(

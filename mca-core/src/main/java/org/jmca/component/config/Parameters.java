@@ -62,6 +62,14 @@ public final class Parameters {
         return settings.get(name);
     }
 
+    void retire(String name, String why) {
+        Setting setting = settings.get(name);
+        if (setting != null && reported.add(name)) {
+            diagnostics.warn("the parameter " + name + " (from " + setting.origin() + ") has no effect: " + why
+                    + "; remove the setting");
+        }
+    }
+
     void excuse(String prefix) {
         excusedPrefixes.add(prefix);
     }

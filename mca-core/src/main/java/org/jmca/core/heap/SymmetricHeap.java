@@ -5,9 +5,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Segment;
 import org.jmca.spi.job.SharedMemory;
@@ -21,7 +18,6 @@ public final class SymmetricHeap implements Heap {
     private static final long SMALLEST_SEGMENT = 2L << 20;
 
     private final Set<Allocation> live = new HashSet<>();
-    private final ReadWriteLock pins = new ReentrantReadWriteLock();
     private volatile @Nullable HeapSegment[] segments = {};
     private long liveBytes;
     private long segmentBytes;
@@ -57,11 +53,6 @@ public final class SymmetricHeap implements Heap {
             }
         }
         return NOWHERE;
-    }
-
-    @Override
-    public Lock pin() {
-        return pins.readLock();
     }
 
     /** Has an array that opens a segment take huge pages from now on. */
@@ -111,7 +102,7 @@ public final class SymmetricHeap implements Heap {
             return;
         }
         // If this throws, the array is still accessible, and must be known so that it is not unmapped.
-        killUnpinned(allocation);
+        allocation.kill();
         live.remove(allocation);
         liveBytes -= allocation.local().byteSize();
         HeapSegment home = allocation.home;
@@ -122,15 +113,6 @@ public final class SymmetricHeap implements Heap {
             publish(home.segment.id(), null);
             segmentBytes -= home.size;
             home.segment.shared().close();
-        }
-    }
-
-    private void killUnpinned(Allocation allocation) {
-        pins.writeLock().lock();
-        try {
-            allocation.kill();
-        } finally {
-            pins.writeLock().unlock();
         }
     }
 

@@ -1,10 +1,8 @@
 package org.jmca.core.progress;
 
-import java.util.Arrays;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Progress;
@@ -15,7 +13,7 @@ import org.jmca.spi.job.Progress;
  * <ol>
  *   <li>It only spins, for about as long as a cache line takes to cross the machine a few times. So a neighbour's store
  *       is seen at once, even in a job where a poll costs a system call.
- *   <li>It polls the transports on each turn, or else does a chore, and goes back here whenever that does any work.
+ *   <li>It polls the transports on each turn, and goes back here whenever that does any work.
  *   <li>It also yields. A wait starts here while other threads want its core.
  *   <li>It parks for a small share of the time that it has waited, and the progress threads take over.
  * </ol>
@@ -41,7 +39,6 @@ public final class ProgressEngine implements Progress {
     private final AtomicLong applicationPolls = new AtomicLong();
     private final long clockOrigin = System.nanoTime() - TIMED - 1;
 
-    private BooleanSupplier[] chores = {};
     private boolean neighbours;
     /** This and the next two are only hints, so threads share them without a lock. */
     private long afterStart = POLLING;
@@ -83,12 +80,6 @@ public final class ProgressEngine implements Progress {
     @Override
     public void addTask(Task task) {
         poller.addTask(task);
-    }
-
-    @Override
-    public void addChore(BooleanSupplier chore) {
-        chores = Arrays.copyOf(chores, chores.length + 1);
-        chores[chores.length - 1] = chore;
     }
 
     public Poller poller() {
@@ -135,7 +126,7 @@ public final class ProgressEngine implements Progress {
             // Only a change matters, so updates may be lost.
             applicationPolls.setOpaque(applicationPolls.getOpaque() + 1);
         }
-        if (poller.poll() > 0 || doChore()) {
+        if (poller.poll() > 0) {
             return POLLING;
         }
         if (waited >= YIELD_NANOS) {
@@ -151,19 +142,6 @@ public final class ProgressEngine implements Progress {
             yieldAndAdapt(began);
         }
         return began;
-    }
-
-    /** Whoever waits for a chore would wait long if this thread lost its core, or its carrier, in the middle. */
-    private boolean doChore() {
-        if (crowded || takingTurns || Thread.currentThread().isVirtual()) {
-            return false;
-        }
-        for (BooleanSupplier chore : chores) {
-            if (chore.getAsBoolean()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /**

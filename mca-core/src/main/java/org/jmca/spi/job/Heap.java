@@ -1,7 +1,6 @@
 package org.jmca.spi.job;
 
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** This PE's symmetric heap. Every PE has segments of the same ids and sizes. Progress context may use it. */
@@ -18,12 +17,6 @@ public interface Heap {
 
     /** Returns where memory lies in the heap, for {@link #segmentOf} and {@link #offsetOf}, or {@link #NOWHERE}. */
     long locate(MemorySegment memory);
-
-    /**
-     * A lock that any number of threads can hold, and that keeps every array from being freed. It is for short spells
-     * in which another PE works on this one's behalf. Not for progress context.
-     */
-    Lock pin();
 
     /** The location of an offset in a segment: one word, fit for the wire. */
     static long locationOf(int segment, long offset) {

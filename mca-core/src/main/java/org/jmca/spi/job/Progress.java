@@ -1,7 +1,5 @@
 package org.jmca.spi.job;
 
-import java.util.function.BooleanSupplier;
-
 /**
  * The progress engine. A thread that waits polls the transports itself; while nobody does, each transport's progress
  * thread takes over. Every wait is written like this:
@@ -37,13 +35,6 @@ public interface Progress {
 
     /** Adds a task that runs after every poll of the transports. Call it in {@code init}. */
     void addTask(Task task);
-
-    /**
-     * Adds optional work for platform threads that wait while PEs do not outnumber cores. Call it in {@code init}. A
-     * chore runs outside progress context, on any number of threads at once or never. It does a few microseconds of
-     * work, never waits, and says whether it found any. It must be very cheap when there is none.
-     */
-    void addChore(BooleanSupplier chore);
 
     /** Work that a component retries in progress context. */
     interface Task {

@@ -266,6 +266,20 @@ public class ParametersTest {
     }
 
     @Test
+    public void aRetiredParameterIsIgnoredWithAWarningFromAnySource() throws IOException {
+        bench.add(MANY, "c", 1).registering(registrar -> {
+            registrar.retired("depth", "queues now grow");
+            registrar.retired("width", "there is one lane");
+            registrar.retired("unset", "nobody asks");
+        });
+        useFile("mca.many.c.depth = 3");
+        assertThat(bench.set("many_c_width", "wide").create().problems()).isEmpty();
+        assertThat(bench.warnings).hasSize(2);
+        assertThat(bench.warnings.getFirst()).contains("many_c_depth", "job.conf", "no effect: queues now grow");
+        assertThat(bench.component("c").parameters()).noneMatch(p -> p.name().endsWith("depth"));
+    }
+
+    @Test
     public void namesOfTheHostAndOfAComponentThatDeclinedEarlyAreNotUnknown() {
         bench.add(MANY, "c", 1).throwing("register", new Declined("no"));
         Selector selector = bench.set("many_c_depth", "1").set("heap_max", "2k").create();

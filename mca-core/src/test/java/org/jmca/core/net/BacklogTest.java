@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
@@ -31,11 +30,6 @@ public class BacklogTest {
 
         @Override
         public void runSoon() {}
-
-        @Override
-        public void addChore(BooleanSupplier chore) {
-            throw new UnsupportedOperationException();
-        }
 
         @Override
         public void addTask(Task task) {

@@ -29,8 +29,6 @@ final class Ikrit implements Transfers, Receiver {
     private final @Nullable Relay relay;
     private final ClosingPeers closing;
     private final Inbox inbox;
-    private final Desks desks;
-    private final SharedCopies copies;
     private final AtomicReferenceArray<@Nullable Outbox> outboxes;
 
     Ikrit(Context context, Settings settings) {
@@ -56,26 +54,18 @@ final class Ikrit implements Transfers, Receiver {
         this.closing = context.get(ClosingPeers.class);
         this.inbox = new Inbox(services, settings, closing);
         this.outboxes = new AtomicReferenceArray<>(job.nPes());
-        this.desks = new Desks(services);
-        this.copies = new SharedCopies(services, desks, settings.sharedCopySize());
-        progress.addChore(new CopyHelper(services, desks)::help);
         if (relay != null) {
             progress.addTask(relay);
         }
     }
 
-    void close() {
-        desks.close();
-    }
-
     @Override
     public Route route(int pe, Region region) {
-        long location = Heap.locationOf(region.segment(), region.offset());
         if (pe == services.job().myPe()) {
-            return new MappedRoute(region.local(), pe, location, null);
+            return new MappedRoute(region.local());
         }
         if (services.network().endpoint(pe).isMapped()) {
-            return new MappedRoute(region.within(services.network().map(pe, region.segment())), pe, location, copies);
+            return new MappedRoute(region.within(services.network().map(pe, region.segment())));
         }
         return new RemoteRoute(peers.get(pe), region.segment(), region.offset());
     }

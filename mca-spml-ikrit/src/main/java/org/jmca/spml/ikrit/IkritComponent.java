@@ -18,7 +18,6 @@ public final class IkritComponent implements Component<Transfers> {
     private static final long MIB = 1 << 20;
 
     private @Nullable Settings settings;
-    private @Nullable Ikrit module;
 
     /** For {@link java.util.ServiceLoader}. */
     public IkritComponent() {}
@@ -79,12 +78,8 @@ public final class IkritComponent implements Component<Transfers> {
                         .level(4)
                         .declare(
                                 "How long PEs may wait in send for each other, with no thread receiving those messages,"
-                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."),
-                registrar
-                        .size("shared_copy_size", 512 << 10, 0, 1024 * 1024 * MIB)
-                        .level(5)
-                        .declare("From this size on, a neighbour that is waiting copies a share of a put or get"
-                                + " between symmetric arrays. With 0, the caller always copies alone."));
+                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."));
+        registrar.retired("shared_copy_size", "the caller of a put or get now always copies alone");
     }
 
     @Override
@@ -98,12 +93,6 @@ public final class IkritComponent implements Component<Transfers> {
 
     @Override
     public Transfers init(InitContext<Transfers> context) {
-        module = new Ikrit(context, Objects.requireNonNull(settings));
-        return module;
-    }
-
-    @Override
-    public void fini() {
-        Objects.requireNonNull(module).close();
+        return new Ikrit(context, Objects.requireNonNull(settings));
     }
 }

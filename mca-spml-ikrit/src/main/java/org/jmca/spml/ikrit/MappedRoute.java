@@ -5,21 +5,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
-import org.jmca.spi.job.Heap;
 import org.jmca.spi.spml.Route;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop.
- *
- * @param location where the array starts in the heap
- * @param copies null for this PE's own copy
- */
-record MappedRoute(
-        MemorySegment mapped,
-        int pe,
-        long location,
-        @Nullable SharedCopies copies) implements Route {
+/** Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop. */
+record MappedRoute(MemorySegment mapped) implements Route {
     @Override
     public void putValue(long offset, long value, int width) {
         VarHandle.releaseFence();
@@ -36,9 +25,7 @@ record MappedRoute(
     @Override
     public void put(long offset, MemorySegment source) {
         VarHandle.releaseFence();
-        if (!tryWithHelp(true, offset, source)) {
-            MemorySegment.copy(source, 0, mapped, offset, source.byteSize());
-        }
+        MemorySegment.copy(source, 0, mapped, offset, source.byteSize());
     }
 
     @Override
@@ -48,9 +35,7 @@ record MappedRoute(
 
     @Override
     public void get(long offset, MemorySegment destination) {
-        if (!tryWithHelp(false, offset, destination)) {
-            MemorySegment.copy(mapped, offset, destination, 0, destination.byteSize());
-        }
+        MemorySegment.copy(mapped, offset, destination, 0, destination.byteSize());
         VarHandle.acquireFence();
     }
 
@@ -82,14 +67,6 @@ record MappedRoute(
         put(offset, source);
         VarHandle.releaseFence();
         signals.post(op, signalOffset, value);
-    }
-
-    private boolean tryWithHelp(boolean isPut, long offset, MemorySegment local) {
-        if (copies == null || !copies.isWorthSharing(local)) {
-            return false;
-        }
-        long there = Heap.locationOf(Heap.segmentOf(location), Heap.offsetOf(location) + offset);
-        return copies.tryCopy(pe, isPut, local, mapped.asSlice(offset, local.byteSize()), there);
     }
 
     /** Whether a PE is moving elements within its own copy, where one could overwrite another that is still unread. */

@@ -11,5 +11,4 @@ record Settings(
         int poolStep,
         long messageBuffer,
         long maxMessage,
-        Duration deadlockTimeout,
-        long sharedCopySize) {}
+        Duration deadlockTimeout) {}

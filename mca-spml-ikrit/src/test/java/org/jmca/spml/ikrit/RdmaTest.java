@@ -74,7 +74,7 @@ public class RdmaTest {
     private static Services services() {
         Log silent = fake(Log.class, _ -> false);
         Ordering ordering = fake(Ordering.class, _ -> fake(Lane.class, _ -> null));
-        var pool = new RequestPool("test", new Settings(0, 0, 1, 1, 1, 0, 0, Duration.ZERO, 0), null, null, silent);
+        var pool = new RequestPool("test", new Settings(0, 0, 1, 1, 1, 0, 0, Duration.ZERO), null, null, silent);
         return new Services(null, null, ordering, null, null, silent, null, pool, pool);
     }
 

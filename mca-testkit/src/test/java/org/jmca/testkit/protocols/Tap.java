@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jmca.component.Component;
@@ -22,12 +21,11 @@ import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Heap;
-import org.jmca.spi.job.Progress;
 import org.jmca.testkit.TestJob;
 
 /**
  * A real protocol component under the name {@code tap}, with its log and its first channel laid open: a test can see,
- * change and forge its messages. Its chore runs only when the test says so.
+ * change and forge its messages.
  */
 public final class Tap<M> implements Component<M> {
     /** A message without its payload. */
@@ -64,8 +62,6 @@ public final class Tap<M> implements Component<M> {
     private volatile Function<Packet, List<Packet>> filter = List::of;
     private volatile Channel channel;
     private volatile Heap heap;
-    private volatile BooleanSupplier chore;
-    private volatile Runnable beforeMap = () -> {};
 
     private Tap(Component<M> protocol) {
         this.protocol = protocol;
@@ -83,15 +79,6 @@ public final class Tap<M> implements Component<M> {
     /** The messages of a kind that have arrived, as they were sent. */
     public List<Packet> arrived(int kind) {
         return arrived.stream().filter(packet -> packet.kind() == kind).toList();
-    }
-
-    public boolean doChore() {
-        return chore.getAsBoolean();
-    }
-
-    /** From now on, runs that whenever the protocol asks for a PE's heap segment. */
-    public void beforeMap(Runnable action) {
-        beforeMap = action;
     }
 
     public List<String> log() {
@@ -142,39 +129,6 @@ public final class Tap<M> implements Component<M> {
         protocol.fini();
     }
 
-    private final class TappedProgress implements Progress {
-        private final Progress real;
-
-        TappedProgress(Progress real) {
-            this.real = real;
-        }
-
-        @Override
-        public long idle(long state, Object what) {
-            return real.idle(state, what);
-        }
-
-        @Override
-        public void flush() {
-            real.flush();
-        }
-
-        @Override
-        public void runSoon() {
-            real.runSoon();
-        }
-
-        @Override
-        public void addTask(Task task) {
-            real.addTask(task);
-        }
-
-        @Override
-        public void addChore(BooleanSupplier added) {
-            chore = added;
-        }
-    }
-
     private final class TappedContext implements InitContext<M>, Network, Log {
         private final InitContext<M> real;
         private final Network network;
@@ -211,15 +165,11 @@ public final class Tap<M> implements Component<M> {
 
         @Override
         public MemorySegment map(int pe, int segment) {
-            beforeMap.run();
             return network.map(pe, segment);
         }
 
         @Override
         public <T> T get(Class<T> type) {
-            if (type == Progress.class) {
-                return type.cast(new TappedProgress(real.get(Progress.class)));
-            }
             return type == Network.class ? type.cast(this) : real.get(type);
         }
 
