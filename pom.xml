@@ -29,6 +29,7 @@
     <module>mca-all</module>
     <module>mca-testkit</module>
     <module>mca-cli</module>
+    <module>mca-tests</module>
   </modules>
 
   <properties>

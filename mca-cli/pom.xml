@@ -23,12 +23,6 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.jmca</groupId>
-      <artifactId>mca-testkit</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -73,44 +67,6 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
-          <excludedGroups>${skipped.groups}</excludedGroups>
-          <properties>
-            <listener>org.jmca.cli.SkippedTestsNotice</listener>
-          </properties>
-          <systemPropertyVariables>
-            <mcatest.command>${project.build.directory}/jmca/bin/mca</mcatest.command>
-            <mcatest.archive>${project.build.directory}/jmca-${project.version}.tar.gz</mcatest.archive>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or much time. -->
-    <profile>
-      <id>without-system-tests</id>
-      <activation>
-        <property>
-          <name>!system</name>
-        </property>
-      </activation>
-      <properties>
-        <skipped.groups>system</skipped.groups>
-      </properties>
-    </profile>
-  </profiles>
 </project>

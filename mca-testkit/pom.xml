@@ -7,7 +7,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>mca-testkit</artifactId>
-  <description>Many PEs in one JVM, a simulated fabric and contract suites</description>
+  <description>Many PEs in one JVM, a simulated fabric, contract suites and the semantic suite</description>
 
   <dependencies>
     <dependency>
@@ -22,21 +22,4 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The launcher's hints that keep system calls free of garbage, which GarbageTest counts. -->
-          <argLine>
-            --enable-native-access=ALL-UNNAMED -XX:CompileCommand=quiet
-            -XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::asSlice*
-            -XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::equals
-            -XX:CompileCommand=inline,jdk.internal.foreign.abi.SharedUtils::checkNative
-          </argLine>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -1,4 +1,4 @@
-/** Many PEs in one JVM, a simulated fabric and contract suites. */
+/** Many PEs in one JVM, a simulated fabric, contract suites and the semantic suite. */
 @org.jspecify.annotations.NullMarked
 @SuppressWarnings("requires-transitive-automatic") // TestNG has no descriptor, and the suites extend its tests.
 module org.jmca.testkit {
@@ -7,4 +7,5 @@ module org.jmca.testkit {
 
     exports org.jmca.testkit;
     exports org.jmca.testkit.contract;
+    exports org.jmca.testkit.semantics;
 }

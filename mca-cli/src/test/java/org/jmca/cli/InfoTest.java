@@ -16,7 +16,14 @@ import org.jmca.stack.Launch;
 import org.testng.annotations.Test;
 
 public class InfoTest {
-    private static Jobs.Result info(String... arguments) {
+    private record Result(int status, String out, String err) {
+        Result expect(int expected) {
+            assertThat(status).as("the status of %s", this).isEqualTo(expected);
+            return this;
+        }
+    }
+
+    private static Result info(String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         AtomicInteger status = new AtomicInteger();
@@ -26,12 +33,12 @@ public class InfoTest {
                         .setOut(new PrintWriter(out))
                         .setErr(new PrintWriter(err))
                         .execute(words)));
-        return new Jobs.Result(status.get(), out.toString(), err.toString());
+        return new Result(status.get(), out.toString(), err.toString());
     }
 
     @Test
     public void listsComponentsAndWhatIsSet() {
-        Jobs.Result result = info("--mca", "btl", "^verbs").expect(0);
+        Result result = info("--mca", "btl", "^verbs").expect(0);
         assertThat(result.out())
                 .containsPattern("btl/tcp +7 +usable +/.*mca-btl-tcp")
                 .containsPattern("btl/verbs .* excluded .*\n +by btl=\\^verbs \\(from the command line\\)")
@@ -53,7 +60,7 @@ public class InfoTest {
     @Test
     public void jsonKeepsTextAsText() {
         String odd = "/no \"such\"\\ ${dir}\n\u0001";
-        Jobs.Result result =
+        Result result =
                 info("component", "--json", "--mca", "component_path", odd).expect(1);
         Config json = ConfigFactory.parseString(
                 result.out(), ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));

@@ -21,7 +21,7 @@ public class ParameterReferenceTest {
 
     @Test
     public void thePageIsCurrent() throws IOException {
-        Path file = Jobs.root().resolve("docs/parameters.md");
+        Path file = Path.of("../docs/parameters.md");
         if (Boolean.getBoolean("regenerate")) {
             Files.writeString(file, page());
         }

@@ -1,0 +1,57 @@
+package org.jmca.testkit.semantics;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/** Assertions, so that the checks run without a test framework. */
+final class Expect {
+    private Expect() {}
+
+    interface Action {
+        void run() throws Exception;
+    }
+
+    static void that(boolean condition, String what) {
+        if (!condition) {
+            throw new AssertionError("expected that " + what);
+        }
+    }
+
+    static void equal(int actual, int expected, String what) {
+        equal((long) actual, (long) expected, what);
+    }
+
+    static void equal(long actual, long expected, String what) {
+        if (actual != expected) {
+            throw new AssertionError(what + " is " + actual + ", not " + expected);
+        }
+    }
+
+    static void equal(Object actual, Object expected, String what) {
+        if (!Objects.equals(actual, expected)) {
+            throw new AssertionError(what + " is " + actual + ", not " + expected);
+        }
+    }
+
+    static void equal(long[] actual, long[] expected, String what) {
+        equal(actual.length, expected.length, what + ": the length");
+        int at = Arrays.mismatch(actual, expected);
+        if (at >= 0) {
+            throw new AssertionError("%s: element %d of %d has the bits %#x, not %#x"
+                    .formatted(what, at, actual.length, actual[at], expected[at]));
+        }
+    }
+
+    /** Returns the message. */
+    static String throwing(Class<? extends Exception> type, String what, Action action) {
+        try {
+            action.run();
+        } catch (Exception e) {
+            if (!type.isInstance(e)) {
+                throw new AssertionError(what + " threw " + e + ", not " + type.getSimpleName(), e);
+            }
+            return String.valueOf(e.getMessage());
+        }
+        throw new AssertionError(what + " threw no " + type.getSimpleName());
+    }
+}
