@@ -2,6 +2,8 @@ package org.jmca.bcol.iboffload;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jmca.bcol.iboffload.config.Settings;
+import org.jmca.bcol.iboffload.engine.Engine;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.InitContext;

@@ -17,7 +17,7 @@ public final class TeamEngine {
     private final Teams teams;
     private final Job job;
     private final Reductions reductions;
-    private final Movements movements;
+    private final DataCollectives movements;
     private final AsyncQueue async;
     private final AtomicInteger state = new AtomicInteger();
     private volatile boolean closed;
@@ -30,7 +30,7 @@ public final class TeamEngine {
         this.job = services.job();
         this.exchange = new Exchange(services, id, name, pes);
         this.reductions = new Reductions(exchange);
-        this.movements = new Movements(exchange, reductions);
+        this.movements = new DataCollectives(exchange, reductions);
         this.async = new AsyncQueue(exchange);
     }
 
@@ -52,7 +52,7 @@ public final class TeamEngine {
     }
 
     /** For use between {@link #enter} and {@link #leave}. */
-    public Movements movements() {
+    public DataCollectives movements() {
         return movements;
     }
 

@@ -7,14 +7,13 @@ import org.jspecify.annotations.Nullable;
  * Applies a {@link Reduction} to memory. It is not thread-safe.
  *
  * <p>The JIT does not vectorize a loop over memory segments, since they might overlap. So the elements pass through
- * arrays that fit the first-level cache, where it does. Only long sums of 8-byte elements are faster without.
+ * arrays that fit the first-level cache, where it does.
  */
 public final class Reducer {
     /** The most bytes of a running result. */
     public static final int TILE_BYTES = 4096;
 
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
-    private final WideSums wideSums = new WideSums();
     private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);
     private Tiles tile = new Tiles(ElementType.BYTE, 0);
     private int size;
@@ -35,8 +34,7 @@ public final class Reducer {
             MemorySegment b,
             long bOffset,
             long size) {
-        long done = wideSums.begin(reduction, destination, offset, a, aOffset, b, bOffset, size);
-        for (; done < size; done += TILE_BYTES) {
+        for (long done = 0; done < size; done += TILE_BYTES) {
             load(reduction, a, aOffset + done, (int) Math.min(TILE_BYTES, size - done));
             fetch(b, bOffset + done);
             fold();
@@ -77,7 +75,7 @@ public final class Reducer {
         return known;
     }
 
-    /** Each array is filled as a segment, by the one copy routine that the JIT has to compile anyway. */
+    /** Two arrays of one type, and their views as memory. */
     private static final class Tiles {
         final MemorySegment leftBytes;
         final MemorySegment rightBytes;

@@ -45,11 +45,10 @@ public class ReducerTest {
         assertThat(elements(reduction, result)).isEqualTo(elements(reduction, expected));
     }
 
-    /** Long sums of native memory begin on a path of their own, and the arrays take over from it. */
     @Test(dataProvider = "reductions")
     public void nativeMemoryGivesWhatArraysDoAtAnyOffset(Reduction reduction) {
         Random random = new Random(3);
-        int size = (int) WideSums.SHORTEST + 3 * Long.BYTES;
+        int size = 8 * Reducer.TILE_BYTES + 3 * Long.BYTES;
         long[] a = random.longs(size / Long.BYTES + 4).toArray();
         MemorySegment b = MemorySegment.ofArray(random.longs(a.length).toArray());
         long[] expected = a.clone();

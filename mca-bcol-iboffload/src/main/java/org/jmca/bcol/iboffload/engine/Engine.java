@@ -1,0 +1,215 @@
+package org.jmca.bcol.iboffload.engine;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jmca.bcol.iboffload.config.Settings;
+import org.jmca.bcol.iboffload.flow.CorruptMessage;
+import org.jmca.bcol.iboffload.flow.Fragment;
+import org.jmca.bcol.iboffload.flow.Pools;
+import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.component.Log;
+import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
+import org.jmca.spi.bcol.Reducer;
+import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.btl.Receiver;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** Runs all groups' requests from the progress engine: when a message arrives, and when a transport may have room. */
+public final class Engine implements Collectives, Receiver, Progress.Task {
+    final Settings settings;
+    final Network network;
+    final Channel channel;
+    final Pools pools;
+    final Log log;
+    final Reducer reducer = new Reducer();
+
+    private final int myPe;
+    private final Progress progress;
+    private final LongMap<GroupQueues> groups = new LongMap<>();
+    private final ArrayDeque<Request> retries = new ArrayDeque<>();
+    private final Envelope probe = new Envelope();
+    private volatile boolean hasRetries;
+    private long leakedCredits;
+    private boolean abandoned;
+
+    public Engine(Settings settings, int myPe, Network network, Progress progress, Log log) {
+        this.settings = settings;
+        this.myPe = myPe;
+        this.network = network;
+        this.progress = progress;
+        this.log = log;
+        pools = new Pools(settings);
+        channel = network.channel("bcol/iboffload", this);
+    }
+
+    @Override
+    public boolean serves(List<Integer> pes) {
+        return true;
+    }
+
+    @Override
+    public synchronized Group join(long id, List<Integer> pes) {
+        int[] members = new int[pes.size()];
+        for (int i = 0; i < members.length; i++) {
+            members[i] = pes.get(i);
+        }
+        GroupQueues links = linksOf(id);
+        Request request = new Request(this, links, members, pes.indexOf(myPe));
+        links.joined(List.copyOf(pes), request);
+        return new OffloadGroup(this, links, request);
+    }
+
+    synchronized void leave(GroupQueues links) {
+        if (groups.get(links.group) != null) {
+            groups.remove(links.group);
+            Request request = links.request();
+            abandoned |= request != null && !request.isDone();
+            links.dropEarlyMessages();
+            leakedCredits += links.heldCredits();
+            if (log.enabled(Log.INFO)) {
+                log.log(Log.INFO, "group " + links.group + " talked to " + links.count() + " peers");
+            }
+        }
+    }
+
+    @Override
+    public synchronized void receive(
+            int source,
+            int kind,
+            long group,
+            long step,
+            long credits,
+            long position,
+            MemorySegment buffer,
+            long offset,
+            int length) {
+        Queue queue = Queue.ofKind(source, kind);
+        if (log.enabled(Log.TRACE)) {
+            log.log(
+                    Log.TRACE,
+                    queue + " from PE " + source + ": group " + group + ", step " + step + ", credits 0x"
+                            + Long.toHexString(credits) + ", " + length + " bytes at " + position);
+        }
+        if (PeerQueues.returnsCredits(credits) && groups.get(group) == null) {
+            return; // This PE has sent to that group, so it has closed it. Core reports a member that goes on.
+        }
+        GroupQueues links = linksOf(group);
+        PeerQueues link = links.to(source);
+        Request request = links.request();
+        link.refund(credits);
+        if (queue == Queue.LARGE) {
+            Task wait = link.receiving.peek();
+            if (request == null || wait == null) {
+                throw new CorruptMessage(source, "it has data that nobody asked for");
+            }
+            request.runner.deliverPiece(wait, step, position, buffer, offset, length);
+        } else if (queue != Queue.CREDIT) {
+            admit(link, queue, buffer, offset, length);
+            Task wait = request == null ? null : request.waiting(link, queue);
+            if (request != null && wait != null) {
+                request.runner.deliver(wait, step, buffer, offset, length);
+            } else {
+                keep(link, queue, step, buffer, offset, length);
+            }
+        }
+        if (request != null) {
+            request.run();
+        }
+    }
+
+    @Override
+    public synchronized @Nullable MemorySegment landing(
+            int source, int kind, long group, long step, long credits, long position, int length) {
+        GroupQueues links = kind == Queue.LARGE.index ? groups.get(group) : null;
+        Request request = links == null ? null : links.request();
+        Task wait = links == null ? null : links.to(source).receiving.peek();
+        return request == null || wait == null ? null : request.runner.placeOf(wait, step, position, length);
+    }
+
+    /** Has a request run again after the next poll. */
+    void retry(Request request) {
+        if (!request.queued) {
+            request.queued = true;
+            retries.add(request);
+        }
+        if (!hasRetries) {
+            hasRetries = true;
+            progress.runSoon();
+        }
+    }
+
+    @Override
+    public int run() {
+        return hasRetries ? runRetries() : 0;
+    }
+
+    @Override
+    public boolean pending() {
+        return hasRetries;
+    }
+
+    /** Reports leaks, unless a step was cut short, as by a failure: that one still has its fragments and credits. */
+    public synchronized void shutDown() {
+        for (GroupQueues links : List.copyOf(groups.values())) {
+            leave(links);
+        }
+        if (log.enabled(Log.INFO)) {
+            log.log(Log.INFO, pools.toString());
+        }
+        if ((pools.fragmentsInUse() > 0 || leakedCredits > 0) && !abandoned) {
+            log.warn("leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
+                    + " credits. This is a bug in JMCA: please report it.");
+        }
+    }
+
+    private synchronized int runRetries() {
+        int worked = 0;
+        for (int count = retries.size(); count > 0; count--) {
+            Request request = retries.remove();
+            request.queued = false;
+            worked += request.retry() ? 1 : 0;
+        }
+        hasRetries = !retries.isEmpty();
+        return worked;
+    }
+
+    private GroupQueues linksOf(long group) {
+        GroupQueues links = groups.get(group);
+        if (links == null) {
+            links = new GroupQueues(this, group);
+            groups.add(group, links);
+        }
+        return links;
+    }
+
+    private void admit(PeerQueues link, Queue queue, MemorySegment buffer, long offset, int length) {
+        if (!link.window(queue).admit()) {
+            throw new CorruptMessage(link.pe, "its sender had no credit");
+        }
+        if (queue == Queue.BARRIER ? !isEnvelope(buffer, offset, length) : link.queueFor(length) != queue) {
+            throw new CorruptMessage(link.pe, "its " + length + " bytes are no message of the " + queue + " queue");
+        }
+    }
+
+    private boolean isEnvelope(MemorySegment buffer, long offset, int length) {
+        try {
+            probe.readFrom(buffer, offset);
+            return probe.size() == length;
+        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+            return false;
+        }
+    }
+
+    private void keep(PeerQueues link, Queue queue, long step, MemorySegment buffer, long offset, int length) {
+        Fragment fragment = pools.of(queue).take();
+        MemorySegment.copy(buffer, offset, fragment.memory, 0, length);
+        fragment.length = length;
+        fragment.step = step;
+        link.window(queue).early.add(fragment);
+    }
+}

@@ -1,0 +1,185 @@
+package org.jmca.bcol.iboffload.engine;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jmca.bcol.iboffload.algorithm.Algorithm;
+import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.spi.bcol.Step;
+import org.jspecify.annotations.Nullable;
+
+/** A group's current step: it posts the plan's lists in order, and runs them one after the other. */
+final class Request implements Step {
+    /** Short enough that a message which arrives meanwhile waits a few microseconds. */
+    private static final int COPY_SLICE = 64 << 10;
+
+    final TaskListPlan plan;
+    final TaskRunner runner;
+
+    /** Whether it is among the engine's retries. */
+    boolean queued;
+
+    private final Engine engine;
+    private final ArrayDeque<TaskList> posted = new ArrayDeque<>();
+    private @Nullable Algorithm algorithm;
+    private @Nullable MemorySegment scratch;
+    private MemorySegment copyTo = MemorySegment.NULL;
+    private MemorySegment copyFrom = MemorySegment.NULL;
+    private long copied;
+    private boolean running;
+    private long workSeen;
+    private @Nullable RuntimeException failedStart;
+    private volatile boolean done = true;
+
+    Request(Engine engine, GroupQueues links, int[] pes, int me) {
+        this.engine = engine;
+        plan = new TaskListPlan(this, links, pes, me, engine.settings);
+        runner = new TaskRunner(engine);
+    }
+
+    /** Starts the next step: the rounds that the plan has already, and then the algorithm's. */
+    Step start(@Nullable Algorithm rest) {
+        plan.endRound();
+        algorithm = rest;
+        runner.step++;
+        done = false;
+        try {
+            run();
+        } catch (RuntimeException e) {
+            // The others are in the step already, and core fails the job for what an advance throws.
+            failedStart = e;
+        }
+        return this;
+    }
+
+    /** The progress engine does all the work, so a waiting caller takes no lock. */
+    @Override
+    public State advance() {
+        if (failedStart != null) {
+            throw failedStart;
+        }
+        return done ? State.DONE : State.WAITING;
+    }
+
+    boolean isDone() {
+        return done;
+    }
+
+    /** Goes on until a task has to wait. */
+    void run() {
+        running = true;
+        try {
+            for (TaskList list = post(); list != null && runTasks(list); list = post()) {
+                plan.recycle(posted.remove());
+            }
+        } finally {
+            running = false;
+        }
+        if (posted.isEmpty() && plan.lists.isEmpty()) {
+            finish();
+        } else if (runner.refused || copied < copyFrom.byteSize()) {
+            engine.retry(this);
+        }
+    }
+
+    /** Runs after a poll, and copies a slice if that brought nothing for this step. Says whether it got anywhere. */
+    boolean retry() {
+        long before = runner.work;
+        run();
+        if (runner.work == workSeen) {
+            copy(COPY_SLICE);
+        }
+        workSeen = runner.work;
+        return runner.work != before || done;
+    }
+
+    /** The task that waits for the link's next message on that queue, if it is the one that holds up the others. */
+    @Nullable
+    Task waiting(PeerQueues link, Queue queue) {
+        TaskList list = posted.peek();
+        if (list == null || !list.hasCurrent()) {
+            return null;
+        }
+        Task task = list.current();
+        return task.action.type == Task.Type.WAIT && task.queue == queue && task.link().pe == link.pe ? task : null;
+    }
+
+    void returned(Task send) {
+        synchronized (engine) {
+            runner.returned(send);
+            if (!running) {
+                run();
+            }
+        }
+    }
+
+    MemorySegment scratch(long bytes) {
+        scratch = engine.pools.takeScratch(bytes);
+        return scratch;
+    }
+
+    void copyMeanwhile(MemorySegment destination, MemorySegment source) {
+        copyTo = destination;
+        copyFrom = source;
+    }
+
+    private void finish() {
+        if (copyFrom.byteSize() > 0) {
+            copy(Long.MAX_VALUE);
+            copied = 0;
+            copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
+        }
+        if (scratch != null) {
+            engine.pools.giveBackScratch(scratch);
+            scratch = null;
+        }
+        done = true;
+    }
+
+    /** Posts what can be, never a list before an earlier one, and returns the list to run. */
+    private @Nullable TaskList post() {
+        boolean changed = false;
+        while (posted.size() < engine.settings.pipelineDepth
+                && planAhead()
+                && plan.lists.element().tryPost(engine.pools, !posted.isEmpty())) {
+            posted.add(plan.lists.remove());
+            changed = true;
+        }
+        TaskList first = posted.peek();
+        if (first != null && (first.start() || changed) && !runner.exchanging) {
+            for (TaskList list : posted) {
+                list.sendReadiness();
+            }
+        }
+        return first;
+    }
+
+    /** Says whether there is a list to post. */
+    private boolean planAhead() {
+        while (plan.lists.isEmpty() && algorithm != null && (posted.isEmpty() || !algorithm.needsResults())) {
+            if (!algorithm.planNext()) {
+                algorithm = null;
+            }
+            plan.endRound();
+        }
+        return !plan.lists.isEmpty();
+    }
+
+    private boolean runTasks(TaskList list) {
+        while (list.hasCurrent()) {
+            if (!runner.run(list.current())) {
+                return false;
+            }
+            list.skip();
+        }
+        return runner.loans == 0;
+    }
+
+    private void copy(long most) {
+        long length = Math.min(most, copyFrom.byteSize() - copied);
+        if (length > 0) {
+            MemorySegment.copy(copyFrom, copied, copyTo, copied, length);
+            copied += length;
+            runner.work++;
+        }
+    }
+}
