@@ -2,7 +2,7 @@ package org.jmca.shmem;
 
 import java.util.Objects;
 import org.jmca.core.heap.Allocation;
-import org.jmca.core.runtime.Allocator;
+import org.jmca.core.heap.Allocator;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;

@@ -10,6 +10,8 @@ import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selected;
 import org.jmca.component.select.Selector;
+import org.jmca.core.heap.Allocator;
+import org.jmca.core.heap.SegmentExposure;
 import org.jmca.core.heap.SymmetricHeap;
 import org.jmca.core.lifecycle.CloseWatch;
 import org.jmca.core.lifecycle.Errors;

@@ -1,19 +1,18 @@
-package org.jmca.core.runtime;
+package org.jmca.core.heap;
 
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.jmca.core.heap.SymmetricHeap;
 import org.jmca.core.progress.Poller;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Segment;
 
 /** Shows each heap segment to all transports in use, or to none. */
-final class SegmentExposure implements SymmetricHeap.Exposure {
+public final class SegmentExposure implements SymmetricHeap.Exposure {
     private final Poller poller;
     private final List<Transport> transports;
 
-    SegmentExposure(Poller poller, Collection<Transport> transports) {
+    public SegmentExposure(Poller poller, Collection<Transport> transports) {
         this.poller = poller;
         this.transports = List.copyOf(transports);
     }

@@ -1,4 +1,4 @@
-package org.jmca.core.runtime;
+package org.jmca.core.heap;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -6,9 +6,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
 import org.jmca.component.SetupException;
-import org.jmca.core.heap.Allocation;
-import org.jmca.core.heap.HostMemory;
-import org.jmca.core.heap.SymmetricHeap;
 import org.jmca.core.net.Texts;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
@@ -38,7 +35,7 @@ public final class Allocator {
     /** An allocation, and its number among the job's. */
     public record Numbered(Allocation memory, long number) {}
 
-    Allocator(
+    public Allocator(
             Job job,
             SymmetricHeap heap,
             SymmetricHeap.Exposure exposure,
