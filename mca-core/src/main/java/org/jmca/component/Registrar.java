@@ -33,6 +33,19 @@ public interface Registrar {
     <E extends Enum<E>> Parameter<E> choice(String name, E defaultValue);
 
     /**
+     * Says that these parameters exclude each other. Call it before any of them is {@linkplain Parameter#declare
+     * declared}. Of those that users set to other than the default, the one from the highest source wins and the others
+     * keep their defaults. Two from that one source stop start-up.
+     *
+     * {@snippet :
+     * Parameter<List<String>> include = registrar.list("include");
+     * Parameter<List<String>> exclude = registrar.list("exclude");
+     * registrar.exclusive(include, exclude);
+     * }
+     */
+    default void exclusive(Parameter<?>... alternatives) {}
+
+    /**
      * Names a parameter that an earlier version had, so that files and scripts which set it keep working. Its setting
      * is ignored with a warning.
      *

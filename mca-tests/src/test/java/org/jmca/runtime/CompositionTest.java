@@ -103,6 +103,9 @@ public class CompositionTest {
 
     public void aSelectionThatCannotJoinTwoHostsSaysWhatToAdd() {
         assertThat(failureOnTwoHosts("btl", "sm")).hasMessageContainingAll("host0", "host1", "add tcp");
+        assertThat(failureOnTwoHosts("btl_tcp_if_exclude", "lo"))
+                .hasMessageContainingAll("btl/tcp declined", "btl_tcp_if_exclude=lo is from")
+                .hasMessageNotContaining("add tcp");
         assertThat(failureOnTwoHosts("bcol", "sm")).hasMessageContaining("add iboffload");
         assertThat(failureOnTwoHosts("sbgp", "host")).hasMessageContaining("add flat");
     }

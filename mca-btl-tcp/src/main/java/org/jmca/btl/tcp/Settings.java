@@ -17,18 +17,15 @@ record Settings(
         long zeroCopySize) {
 
     static Settings declare(Registrar registrar) {
+        var include =
+                registrar.list("if_include").map(InterfacePattern::parseAll).level(1);
+        var exclude =
+                registrar.list("if_exclude").map(InterfacePattern::parseAll).level(1);
+        registrar.exclusive(include, exclude);
         return new Settings(
-                registrar
-                        .list("if_include")
-                        .map(InterfacePattern::parseAll)
-                        .level(1)
-                        .declare("The only interfaces to listen on, best first: names or subnets, such as"
-                                + " eth0,10.1.0.0/16. Without it, a job of `mca run` listens on loopback."),
-                registrar
-                        .list("if_exclude")
-                        .map(InterfacePattern::parseAll)
-                        .level(1)
-                        .declare("Interfaces not to listen on: names or subnets. Not together with if_include."),
+                include.declare("The only interfaces to listen on, best first: names or subnets, such as"
+                        + " eth0,10.1.0.0/16. Without it, a job of `mca run` listens on loopback."),
+                exclude.declare("Interfaces not to listen on: names or subnets. Not together with if_include."),
                 registrar
                         .text("port_range", "")
                         .map(PortRange::parse)

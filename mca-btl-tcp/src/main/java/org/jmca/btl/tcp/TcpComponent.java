@@ -62,9 +62,6 @@ public final class TcpComponent implements Component<Transport> {
     private List<LocalAddress> addresses(Card card, Log log) throws Declined {
         boolean includes = !settings().include().isEmpty();
         boolean excludes = !settings().exclude().isEmpty();
-        if (includes && excludes) {
-            throw new SetupException("btl_tcp_if_include and btl_tcp_if_exclude are both set; keep one of them");
-        }
         if (card.singleMachine() && !includes && !excludes) {
             return List.of(LocalAddress.loopback());
         }

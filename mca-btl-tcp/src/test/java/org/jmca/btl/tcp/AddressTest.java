@@ -125,7 +125,7 @@ public class AddressTest {
             }
         }
         try (var pe = new Pe(0, 2, "if_include", "lo", "if_exclude", "eth0")) {
-            assertThat(whyUnusable(pe)).contains("both set");
+            assertThat(whyUnusable(pe)).contains("exclude each other");
         }
     }
 

@@ -2,6 +2,7 @@ package org.jmca.btl.verbs;
 
 import java.time.Duration;
 import java.util.List;
+import org.jmca.component.Parameter;
 import org.jmca.component.Registrar;
 import org.jmca.spi.btl.Endpoint;
 
@@ -24,13 +25,12 @@ record Settings(
     static final int ANY_GID = -1;
 
     static Settings declare(Registrar registrar) {
+        Parameter<Integer> gidIndex = registrar.integer("gid_index", ANY_GID, ANY_GID, 255);
+        Parameter<List<String>> gidInterfaces = registrar.list("gid_interfaces");
+        registrar.exclusive(gidIndex, gidInterfaces);
         return new Settings(
-                registrar
-                        .integer("gid_index", ANY_GID, ANY_GID, 255)
-                        .declare("The entry of each port's GID table to use; -1 chooses by type and address."),
-                registrar
-                        .list("gid_interfaces")
-                        .declare("On RoCE, use only addresses of these network interfaces, such as one VLAN's."),
+                gidIndex.declare("The entry of each port's GID table to use; -1 chooses by type and address."),
+                gidInterfaces.declare("On RoCE, use only addresses of these network interfaces, such as one VLAN's."),
                 registrar
                         .integer("service_level", 0, 0, 15)
                         .level(4)

@@ -37,7 +37,7 @@ record Declaration<S, T>(ParameterGroup group, Declared<S> parameter, Function<S
     public T declare(String help) {
         parameter.help = help;
         Setting setting = group.add(parameter);
-        if (setting != null) {
+        if (setting != null && parameter.overruledBy == null) {
             try {
                 return accept(setting);
             } catch (IllegalArgumentException e) {

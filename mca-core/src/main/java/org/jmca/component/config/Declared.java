@@ -12,6 +12,10 @@ public final class Declared<T> {
     @Nullable
     Setting setting;
 
+    /** Set if a parameter that excludes this one has won, so that this one's setting is ignored. */
+    @Nullable
+    String overruledBy;
+
     int level = 3;
     boolean jobWide;
     String help = "";
@@ -43,7 +47,19 @@ public final class Declared<T> {
         return type.format(value);
     }
 
+    /** Whether this setting asks for anything but the default. */
+    boolean isChangedBy(Setting given) {
+        try {
+            return !defaultValue.equals(type.parse(given.text()));
+        } catch (IllegalArgumentException badValue) {
+            return true;
+        }
+    }
+
     public String origin() {
+        if (overruledBy != null) {
+            return "default, overruled by " + overruledBy;
+        }
         return setting == null ? "default" : setting.origin();
     }
 

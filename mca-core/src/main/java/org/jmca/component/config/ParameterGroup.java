@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jmca.component.Parameter;
 import org.jmca.component.Registrar;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,33 @@ public final class ParameterGroup implements Registrar {
     @Override
     public <E extends Enum<E>> Parameter<E> choice(String name, E defaultValue) {
         return begin(name, new ValueType.OneOf<>(defaultValue.getDeclaringClass()), defaultValue);
+    }
+
+    @Override
+    public void exclusive(Parameter<?>... alternatives) {
+        List<Declared<?>> rivals = new ArrayList<>();
+        for (Parameter<?> alternative : alternatives) {
+            if (!(alternative instanceof Declaration<?, ?> declaration) || declared.contains(declaration.parameter())) {
+                throw new IllegalArgumentException("exclusive takes this registrar's parameters, before their declare");
+            }
+            rivals.add(declaration.parameter());
+        }
+        all.keepHighest(rivals);
+    }
+
+    /** Returns the message with the value and origin of each of this group's settings that it names. */
+    public String withOrigins(String message) {
+        StringBuilder text = new StringBuilder(message);
+        for (Declared<?> parameter : declared) {
+            if (parameter.setting != null
+                    && Pattern.compile("\\b" + parameter.name + "\\b")
+                            .matcher(message)
+                            .find()) {
+                text.append(
+                        " (" + parameter.name + "=" + parameter.valueText() + " is from " + parameter.origin() + ")");
+            }
+        }
+        return text.toString();
     }
 
     @Override

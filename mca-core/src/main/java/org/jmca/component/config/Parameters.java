@@ -2,6 +2,7 @@ package org.jmca.component.config;
 
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -60,6 +61,33 @@ public final class Parameters {
             throw new IllegalArgumentException("the parameter " + name + " is declared twice");
         }
         return settings.get(name);
+    }
+
+    /** Of parameters that exclude each other, overrules all but the one that the highest source sets. */
+    void keepHighest(List<Declared<?>> rivals) {
+        Map<Declared<?>, Setting> given = new LinkedHashMap<>();
+        int highest = 0;
+        for (Declared<?> rival : rivals) {
+            Setting setting = settings.get(rival.name);
+            if (setting != null && rival.isChangedBy(setting)) {
+                given.put(rival, setting);
+                highest = Math.max(highest, setting.rank());
+            }
+        }
+        List<String> winners = new ArrayList<>();
+        for (Map.Entry<Declared<?>, Setting> entry : given.entrySet()) {
+            if (entry.getValue().rank() == highest) {
+                winners.add(entry.getKey().name + " (from " + entry.getValue().origin() + ")");
+            }
+        }
+        for (Map.Entry<Declared<?>, Setting> entry : given.entrySet()) {
+            if (entry.getValue().rank() < highest) {
+                entry.getKey().overruledBy = winners.getFirst();
+            }
+        }
+        if (winners.size() > 1) {
+            diagnostics.problem(String.join(" and ", winners) + " exclude each other; keep one of them");
+        }
     }
 
     void retire(String name, String why) {

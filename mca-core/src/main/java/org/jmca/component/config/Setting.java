@@ -7,8 +7,9 @@ import java.util.Locale;
  *
  * @param spelling the name as it was written
  * @param origin where it was written, fit to follow "from"
+ * @param rank the precedence of its source; the higher one wins
  */
-public record Setting(String spelling, String text, String origin, Source source) {
+public record Setting(String spelling, String text, String origin, Source source, int rank) {
     /** The kinds of place that settings come from. */
     public enum Source {
         COMMAND_LINE,
@@ -18,7 +19,15 @@ public record Setting(String spelling, String text, String origin, Source source
 
     private static final String SELECT = "_select";
 
-    /** The parameter that this sets. All spellings of a name meet here, {@code btl.select} and {@code btl} too. */
+    Setting(String spelling, String text, String origin, Source source) {
+        this(spelling, text, origin, source, 0);
+    }
+
+    Setting withRank(int newRank) {
+        return new Setting(spelling, text, origin, source, newRank);
+    }
+
+    /** The parameter that this sets, in its one normal spelling: {@code btl.select} gives {@code btl}. */
     String name() {
         String name =
                 spelling.strip().toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');

@@ -25,6 +25,7 @@ public final class Sources {
     private final Map<String, String> properties;
     private final Diagnostics diagnostics;
     private final Map<String, Setting> settings = new TreeMap<>();
+    private int rank;
 
     public Sources(Map<String, String> environment, Map<String, String> properties, Diagnostics diagnostics) {
         this.environment = environment;
@@ -103,8 +104,9 @@ public final class Sources {
     }
 
     private void add(List<Setting> higher) {
+        rank++;
         for (Setting setting : higher) {
-            settings.put(setting.name(), setting);
+            settings.put(setting.name(), setting.withRank(rank));
         }
     }
 

@@ -80,8 +80,8 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
                 shared.initialized.push(this);
                 module = framework.moduleType().cast(Objects.requireNonNull(made, "init returned null"));
             } catch (SetupException e) {
-                decide(Status.FAILED, String.valueOf(e.getMessage()));
-                throw e;
+                decide(Status.FAILED, explain(e));
+                throw reason.equals(e.getMessage()) ? e : new SetupException(reason);
             } catch (Throwable e) {
                 dropOut("init", e);
             }
@@ -107,14 +107,18 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
 
     private void dropOut(String phase, Throwable thrown) {
         if (thrown instanceof Declined) {
-            decide(Status.DECLINED, String.valueOf(thrown.getMessage()));
+            decide(Status.DECLINED, explain(thrown));
         } else if (thrown instanceof SetupException) {
-            decide(Status.FAILED, String.valueOf(thrown.getMessage()));
+            decide(Status.FAILED, explain(thrown));
             shared.diagnostics.problem(reason);
         } else {
             decide(Status.FAILED, "in " + phase + ": " + Rejected.explain(thrown));
             warnOfFailure(phase, thrown);
         }
+    }
+
+    private String explain(Throwable refusal) {
+        return parameters.withOrigins(String.valueOf(refusal.getMessage()));
     }
 
     private void warnOfFailure(String phase, Throwable thrown) {

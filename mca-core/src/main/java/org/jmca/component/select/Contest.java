@@ -156,12 +156,19 @@ final class Contest<M> implements Function<List<String>, Filter> {
     }
 
     String whyNone() {
-        if (ranked.isEmpty()) {
-            return noneFound();
-        }
-        StringBuilder text = new StringBuilder("no usable " + framework.name() + " component:");
+        return ranked.isEmpty() ? noneFound() : "no usable " + framework.name() + " component:" + whyUnused();
+    }
+
+    String whyUnused() {
+        StringBuilder text = new StringBuilder();
         for (Candidate<M> candidate : ranked) {
-            text.append("\n  ").append(candidate.fullName()).append(' ').append(candidate.outcome());
+            if (!candidate.isOpen()) {
+                text.append("\n  ").append(candidate.fullName()).append(' ').append(candidate.outcome());
+            }
+            if (candidate.status() == Status.EXCLUDED) {
+                text.append(filter.excludes() ? "; to try it, remove " : "; to try it, add ")
+                        .append(candidate.name());
+            }
         }
         return text.toString();
     }

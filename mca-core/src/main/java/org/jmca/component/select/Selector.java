@@ -149,6 +149,11 @@ public final class Selector implements AutoCloseable {
         return contest(framework).whyNone();
     }
 
+    /** What became of each of a framework's components that is out, each after a line break. */
+    public String whyUnused(Framework<?> framework) {
+        return contest(framework).whyUnused();
+    }
+
     /**
      * What must be equal among those stacks of a job that have the key: the open components of each job-wide
      * framework, job-wide parameters, and the priorities in frameworks that are job-wide or take several components.

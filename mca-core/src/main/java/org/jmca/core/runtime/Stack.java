@@ -233,7 +233,7 @@ public final class Stack {
         int high = low == pe ? job.myPe() : pe;
         return "none of the selected transports (" + String.join(", ", names) + ") joins a PE on host "
                 + map.hostName(low) + " and one on host " + map.hostName(high)
-                + "; add tcp to the btl parameter, or see what 'mca info btl' says of each";
+                + "; 'mca info btl' says what is usable on each" + selector.whyUnused(Transport.FRAMEWORK);
     }
 
     private static List<PortPair> portPairs(List<Selected<Subgrouper>> subgroupers, int pe) {

@@ -79,6 +79,60 @@ public class ParametersTest {
         return problems.getFirst();
     }
 
+    private void addAlternatives() {
+        bench.add(MANY, "c", 3).registering(registrar -> {
+            var only = registrar.list("only");
+            var index = registrar.integer("index", -1, -1, 9);
+            registrar.exclusive(only, index);
+            only.declare("One way to choose.");
+            index.declare("Another.");
+        });
+    }
+
+    @Test
+    public void ofAlternativesTheHigherSourceWinsEvenAmongFiles() throws IOException {
+        addAlternatives();
+        write("etc/mca.conf", "many_c_index = 3");
+        bench.properties.put("jmca.home", folder.toString());
+        useFile("many_c_only = lo");
+        assertThat(bench.create().problems()).isEmpty();
+        assertThat(bench.parameter("c", "only").value()).isEqualTo("lo");
+        assertThat(bench.parameter("c", "index").value()).isEqualTo("-1");
+        assertThat(bench.parameter("c", "index").origin()).contains("overruled by many_c_only", "job.conf");
+
+        assertThat(bench.set("many_c_index", "4").create().problems()).isEmpty();
+        assertThat(bench.parameter("c", "only").value()).isEmpty();
+        assertThat(bench.parameter("c", "index").value()).isEqualTo("4");
+
+        assertThat(bench.set("many_c_index", "-1").create().problems()).isEmpty();
+        assertThat(bench.parameter("c", "only").value())
+                .as("a default overrules nothing")
+                .isEqualTo("lo");
+    }
+
+    @Test
+    public void alternativesFromOneSourceAreAnErrorThatNamesBothPlaces() throws IOException {
+        addAlternatives();
+        useFile("many_c_only = lo\nmany_c_index = 3");
+        assertThat(problem())
+                .matches("many_c_only .*job.conf.*1.* and many_c_index .*job.conf.*2.* exclude each other.*");
+        assertThat(bench.set("many_c_index", "4").create().problems()).isEmpty();
+    }
+
+    @Test
+    public void aRefusalThatNamesASettingSaysWhereItWasSet() {
+        bench.add(MANY, "c", 3).registering(this::declare).throwing("open", new Declined("many_c_nets leaves none"));
+        bench.set("many_c_nets", "lo")
+                .set("many_c_count", "3")
+                .set("many", "^b")
+                .select(MANY);
+        assertThat(bench.selector.whyUnused(MANY).lines())
+                .containsExactly(
+                        "",
+                        "  many/c declined: many_c_nets leaves none (many_c_nets=lo is from the command line)",
+                        "  many/b excluded: by many=^b (from the command line); to try it, remove b");
+    }
+
     @DataProvider
     public Object[][] goodValues() {
         return new Object[][] {

@@ -2,7 +2,6 @@ package org.jmca.sbgp.ibnet;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jmca.component.SetupException;
 import org.jmca.spi.job.Card;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.sbgp.RdmaPort;
@@ -18,10 +17,6 @@ record PortFilter(List<String> include, List<String> exclude, int partitionKey) 
     private static final String PKEY = "sbgp.ibnet.pkey";
 
     static void publish(Card card, Settings settings) {
-        if (!settings.include.isEmpty() && !settings.exclude.isEmpty()) {
-            throw new SetupException(
-                    "sbgp_ibnet_if_include and sbgp_ibnet_if_exclude are both set; set only one of them");
-        }
         if (!settings.include.isEmpty()) {
             card.setTrait(INCLUDE, String.join(",", settings.include));
         }

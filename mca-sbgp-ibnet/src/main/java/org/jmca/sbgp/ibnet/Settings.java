@@ -3,6 +3,7 @@ package org.jmca.sbgp.ibnet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import org.jmca.component.Parameter;
 import org.jmca.component.Registrar;
 
 /** The component's parameters. Converters are classes, since a lambda's first use would slow every job's start. */
@@ -31,14 +32,11 @@ final class Settings {
     final boolean warnNonexistent;
 
     Settings(Registrar registrar) {
-        include = registrar
-                .list("if_include")
-                .map(new Interfaces())
-                .declare("The only RDMA ports to use, each as device or device:port.");
-        exclude = registrar
-                .list("if_exclude")
-                .map(new Interfaces())
-                .declare("RDMA ports not to use, each as device or device:port.");
+        Parameter<List<String>> only = registrar.list("if_include").map(new Interfaces());
+        Parameter<List<String>> allBut = registrar.list("if_exclude").map(new Interfaces());
+        registrar.exclusive(only, allBut);
+        include = only.declare("The only RDMA ports to use, each as device or device:port.");
+        exclude = allBut.declare("RDMA ports not to use, each as device or device:port.");
         partitionKey = Port.KEY_MASK
                 & registrar
                         .integer("pkey", 0, 0, 0xffff)

@@ -122,7 +122,7 @@ public class PortPairsTest {
     }
 
     public void badSettingsAreRefused() {
-        assertRefused("if_include=a if_exclude=b", "both set");
+        assertRefused("if_include=a if_exclude=b", "exclude each other");
         assertRefused("if_include=a:0", "counted from 1");
         assertRefused("if_exclude=a:1:2", "device:port");
         assertRefused("mtu=1500", "256, 512, 1k, 2k or 4k");
