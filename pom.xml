@@ -17,6 +17,7 @@
 
   <modules>
     <module>mca-core</module>
+    <module>mca-fixtures</module>
     <module>mca-btl-sm</module>
     <module>mca-btl-tcp</module>
     <module>mca-btl-verbs</module>

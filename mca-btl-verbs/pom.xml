@@ -19,5 +19,11 @@
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna-jpms</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jmca</groupId>
+      <artifactId>mca-fixtures</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
