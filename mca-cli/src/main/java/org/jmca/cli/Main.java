@@ -3,7 +3,7 @@ package org.jmca.cli;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
 import java.util.Arrays;
-import org.jmca.cli.launch.CommandException;
+import org.jmca.cli.os.CommandException;
 import org.jmca.component.SetupException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

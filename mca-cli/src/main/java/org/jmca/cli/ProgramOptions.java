@@ -2,8 +2,8 @@ package org.jmca.cli;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jmca.cli.launch.CommandException;
-import org.jmca.cli.launch.Program;
+import org.jmca.cli.os.CommandException;
+import org.jmca.cli.program.Program;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

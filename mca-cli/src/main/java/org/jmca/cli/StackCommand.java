@@ -2,7 +2,7 @@ package org.jmca.cli;
 
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jmca.cli.launch.Program;
+import org.jmca.cli.program.Program;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -104,7 +105,11 @@ public class TcpIT {
     public void systemCallsMakeNoGarbageWhenCompiledBeforeTheJdkHasAProfile() {
         String early = "-J-XX:CompileCommand=CompileThresholdScaling,org.jmca.btl.tcp.Syscall::call,0.02";
         String program = CountsGarbage.class.getName();
-        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", early, "-cp", Jobs.testClasses(), program);
+        String inlined = "-XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::asSlice*"
+                + " -XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::equals"
+                + " -XX:CompileCommand=inline,jdk.internal.foreign.abi.SharedUtils::checkNative";
+        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", early, "-cp", Jobs.testClasses(), program)
+                .environment(Map.of("JDK_JAVA_OPTIONS", inlined));
         assertThat(job.run().expect(0).out()).contains("garbage: 0 bytes");
     }
 

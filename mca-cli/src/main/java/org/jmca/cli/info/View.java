@@ -3,7 +3,7 @@ package org.jmca.cli.info;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jmca.cli.launch.CommandException;
+import org.jmca.cli.os.CommandException;
 import org.jmca.component.select.ComponentReport;
 import org.jmca.component.select.FrameworkReport;
 import org.jmca.component.select.ParameterReport;

@@ -15,6 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jmca.cli.os.CommandException;
+import org.jmca.cli.program.Invocation;
+import org.jmca.cli.program.Program;
+import org.jmca.cli.program.Settings;
 import org.jmca.core.pmi.WireMessage;
 import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +34,7 @@ public final class LocalJob {
     private final @Nullable JvmRefusals refusals;
     private final Sink output = sink(FileDescriptor.out);
     private final Sink errors = sink(FileDescriptor.err);
-    private final Outcome outcome = new Outcome(errors);
+    private final FailureLog failures = new FailureLog(errors);
     private final List<Pe> pes = new ArrayList<>();
     private final List<Pump> pumps = new ArrayList<>();
     private final CountDownLatch ended = new CountDownLatch(1);
@@ -43,10 +47,10 @@ public final class LocalJob {
     /** Returns the job's exit status. */
     public static int run(JobShape shape, Program program, Settings settings) {
         LocalJob job = new LocalJob(shape, settings);
-        try (Janitor janitor = new Janitor()) {
-            Invocation invocation = program.prepare(settings, janitor.folder().resolve("classes"))
+        try (JobCleaner cleaner = new JobCleaner()) {
+            Invocation invocation = program.prepare(settings, cleaner.folder().resolve("classes"))
                     .invocation(settings);
-            return job.run(invocation, janitor);
+            return job.run(invocation, cleaner);
         } catch (IOException | InterruptedException e) {
             throw CommandException.failure("cannot run the job: " + e);
         } finally {
@@ -54,15 +58,15 @@ public final class LocalJob {
         }
     }
 
-    private int run(Invocation invocation, Janitor janitor) throws IOException, InterruptedException {
-        Path socket = janitor.folder().resolve("pmi");
-        try (PmiServer server = new PmiServer(socket, pes, shape.nPes(), outcome)) {
-            Supervisor supervisor = new Supervisor(pes, server, janitor, outcome, shape.timeout());
+    private int run(Invocation invocation, JobCleaner cleaner) throws IOException, InterruptedException {
+        Path socket = cleaner.folder().resolve("pmi");
+        try (PmiServer server = new PmiServer(socket, pes, shape.nPes(), failures)) {
+            Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, shape.timeout());
             Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(supervisor)));
             for (int number = 0; number < shape.nPes() && !supervisor.interrupted(); number++) {
                 Pe pe = start(number, invocation, socket);
                 pes.add(pe);
-                janitor.guard(pes);
+                cleaner.guard(pes);
                 supervisor.watch(pe);
             }
             return passLastOutput(supervisor, supervisor.run());

@@ -21,10 +21,10 @@ final class Pe {
 
     /** The link on which it waits for the end of a fence. */
     @Nullable
-    Connection fence;
+    PeConnection fence;
 
     @Nullable
-    Connection watch;
+    PeConnection watch;
 
     /** Its answer to the question what its threads are doing. */
     @Nullable

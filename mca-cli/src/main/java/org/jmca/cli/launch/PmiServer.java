@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class PmiServer implements AutoCloseable {
     private final List<Pe> pes;
     private final int nPes;
-    private final Outcome outcome;
+    private final FailureLog failures;
     private final Selector selector = Selector.open();
     private final ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     private final ByteBuffer buffer = ByteBuffer.allocate(16 * 1024);
@@ -34,10 +34,10 @@ final class PmiServer implements AutoCloseable {
     private int inFence;
     private @Nullable String fenceError;
 
-    PmiServer(Path socket, List<Pe> pes, int nPes, Outcome outcome) throws IOException {
+    PmiServer(Path socket, List<Pe> pes, int nPes, FailureLog failures) throws IOException {
         this.pes = pes;
         this.nPes = nPes;
-        this.outcome = outcome;
+        this.failures = failures;
         listener.bind(UnixDomainSocketAddress.of(socket), 3 * nPes);
         listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
     }
@@ -52,7 +52,7 @@ final class PmiServer implements AutoCloseable {
             selector.selectNow(ready::add);
         }
         for (SelectionKey key : ready) {
-            if (key.attachment() instanceof Connection connection) {
+            if (key.attachment() instanceof PeConnection connection) {
                 serve(key, connection);
             } else {
                 accept();
@@ -80,18 +80,18 @@ final class PmiServer implements AutoCloseable {
     void breakFences(Pe failed) {
         if (fenceError == null) {
             fenceError = "failed=" + failed.number + " "
-                    + WireMessage.textField(Outcome.failurePrefix(failed) + failed.how());
+                    + WireMessage.textField(FailureLog.failurePrefix(failed) + failed.how());
             endFence();
         }
     }
 
     private void accept() throws IOException {
         for (SocketChannel channel; (channel = listener.accept()) != null; ) {
-            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new Connection(channel));
+            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new PeConnection(channel));
         }
     }
 
-    private void serve(SelectionKey key, Connection connection) throws IOException {
+    private void serve(SelectionKey key, PeConnection connection) throws IOException {
         boolean good = connection.read(buffer);
         try {
             for (WireMessage message; (message = connection.next()) != null; ) {
@@ -103,12 +103,12 @@ final class PmiServer implements AutoCloseable {
         if (!good) {
             key.channel().close();
             if (connection.pe != null && connection.pe.open()) {
-                outcome.failed(connection.pe);
+                failures.failed(connection.pe);
             }
         }
     }
 
-    private void handle(Connection connection, WireMessage message) {
+    private void handle(PeConnection connection, WireMessage message) {
         switch (message.command()) {
             case "join" -> join(connection, pes.get(message.number("pe")));
             case "watch" -> {
@@ -118,11 +118,11 @@ final class PmiServer implements AutoCloseable {
                 connection.send("cmd=watch_result rc=0");
             }
             case "report" -> {
-                outcome.report(pes.get(message.number("pe")), message.text());
+                failures.report(pes.get(message.number("pe")), message.text());
                 connection.send("cmd=report_result rc=0");
             }
             case "abort" -> {
-                outcome.aborted(pes.get(message.number("pe")), message.number("exitcode"));
+                failures.aborted(pes.get(message.number("pe")), message.number("exitcode"));
                 connection.send("cmd=abort_result rc=0");
             }
             default -> {
@@ -134,7 +134,7 @@ final class PmiServer implements AutoCloseable {
         }
     }
 
-    private void handle(Connection connection, Pe pe, WireMessage message) {
+    private void handle(PeConnection connection, Pe pe, WireMessage message) {
         switch (message.command()) {
             case "init" -> connection.send("cmd=response_to_init rc=0 pmi_version=1 pmi_subversion=1");
             case "get_my_kvsname" -> connection.send("cmd=my_kvsname rc=0 kvsname=job");
@@ -158,7 +158,7 @@ final class PmiServer implements AutoCloseable {
         }
     }
 
-    private static void join(Connection connection, Pe pe) {
+    private static void join(PeConnection connection, Pe pe) {
         if (pe.joined) {
             connection.refuse("join_result", WireComponent.SECOND_INIT);
             return;
@@ -168,7 +168,7 @@ final class PmiServer implements AutoCloseable {
         connection.send("cmd=join_result rc=0");
     }
 
-    private void get(Connection connection, String key) {
+    private void get(PeConnection connection, String key) {
         String value = values.get(key);
         if (value == null) {
             connection.refuse("get_result", "no PE has published " + key);

@@ -30,8 +30,8 @@ final class Supervisor {
 
     private final List<Pe> pes;
     private final PmiServer server;
-    private final Janitor janitor;
-    private final Outcome outcome;
+    private final JobCleaner cleaner;
+    private final FailureLog failures;
     private final Duration timeout;
     private final Queue<Pe> exits = new ConcurrentLinkedQueue<>();
     private final long start = System.nanoTime();
@@ -39,11 +39,11 @@ final class Supervisor {
     private int exited;
     private volatile boolean interrupted;
 
-    Supervisor(List<Pe> pes, PmiServer server, Janitor janitor, Outcome outcome, @Nullable Duration timeout) {
+    Supervisor(List<Pe> pes, PmiServer server, JobCleaner cleaner, FailureLog failures, @Nullable Duration timeout) {
         this.pes = pes;
         this.server = server;
-        this.janitor = janitor;
-        this.outcome = outcome;
+        this.cleaner = cleaner;
+        this.failures = failures;
         this.timeout = timeout == null || timeout.compareTo(FOREVER) > 0 ? FOREVER : timeout;
     }
 
@@ -56,7 +56,7 @@ final class Supervisor {
 
     /** Makes {@link #run} end the job, from any thread. */
     void interrupt() {
-        outcome.silence();
+        failures.silence();
         interrupted = true;
         server.wakeUp();
     }
@@ -67,8 +67,8 @@ final class Supervisor {
 
     /** Returns the job's status when all its PEs have ended. */
     int run() throws IOException {
-        serve(timeout, () -> interrupted || outcome.firstFailure() != null);
-        Pe failed = outcome.firstFailure();
+        serve(timeout, () -> interrupted || failures.firstFailure() != null);
+        Pe failed = failures.firstFailure();
         int status = 0;
         if (failed != null && !interrupted) {
             status = windDown(failed);
@@ -87,7 +87,7 @@ final class Supervisor {
     /** Says why the job ended, if the user cannot know. */
     void account(Sink errors) {
         if (!interrupted) {
-            outcome.account(pes);
+            failures.account(pes);
             if (!epilogue.isEmpty()) {
                 errors.println(epilogue);
             }
@@ -102,7 +102,7 @@ final class Supervisor {
             serve(NOTICE_DELAY, () -> interrupted);
         }
         int status = failed.failureStatus();
-        outcome.settle();
+        failures.settle();
         tellAll("cmd=failed pe=" + failed.number + " " + WireMessage.textField(failed.how()));
         server.breakFences(failed);
         serve(GRACE, () -> interrupted);
@@ -115,7 +115,7 @@ final class Supervisor {
     }
 
     private int timeOut() throws IOException {
-        outcome.silence();
+        failures.silence();
         tellAll("cmd=describe");
         serve(REPLY_TIME, () -> interrupted || pes.stream().noneMatch(TimeoutReport::awaited));
         String seconds =
@@ -125,7 +125,7 @@ final class Supervisor {
     }
 
     private void stopAll() throws IOException {
-        outcome.silence();
+        failures.silence();
         // A script may end at once and leave its children, which can then no longer be found through it.
         List<ProcessHandle> doomed = runningProcesses();
         for (ProcessHandle process : doomed) {
@@ -188,17 +188,17 @@ final class Supervisor {
     private void recordExit(Pe pe) throws IOException {
         pe.exited = true;
         exited++;
-        janitor.guard(pes);
+        cleaner.guard(pes);
         if (pe.open() || pe.process.exitValue() != 0) {
-            outcome.failed(pe);
+            failures.failed(pe);
         }
     }
 
     private void checkFence() {
         Pe missing = server.missingFromFence();
-        if (missing != null && outcome.firstFailure() == null) {
+        if (missing != null && failures.firstFailure() == null) {
             if (missing.exited) {
-                outcome.failed(missing);
+                failures.failed(missing);
             } else {
                 server.breakFences(missing);
             }

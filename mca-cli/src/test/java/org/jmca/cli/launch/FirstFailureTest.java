@@ -33,10 +33,10 @@ public class FirstFailureTest {
     }
 
     private static int blamedWhenAllEndFrom(int first, Process process, Path socket) throws IOException {
-        Outcome outcome = new Outcome(new Sink(OutputStream.nullOutputStream()));
+        FailureLog failures = new FailureLog(new Sink(OutputStream.nullOutputStream()));
         List<Pe> pes = new ArrayList<>();
         List<SocketChannel> links = new ArrayList<>();
-        try (PmiServer server = new PmiServer(socket, pes, N_PES, outcome)) {
+        try (PmiServer server = new PmiServer(socket, pes, N_PES, failures)) {
             for (int number = 0; number < N_PES; number++) {
                 pes.add(new Pe(number, process));
                 links.add(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
@@ -50,7 +50,7 @@ public class FirstFailureTest {
                 links.get((first + i) % N_PES).close();
             }
             server.poll(0);
-            return pes.indexOf(outcome.firstFailure());
+            return pes.indexOf(failures.firstFailure());
         } finally {
             Files.delete(socket);
         }

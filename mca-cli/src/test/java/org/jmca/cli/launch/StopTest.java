@@ -19,10 +19,10 @@ public class StopTest {
         var output = pipeline.getLast().inputReader();
         assertThat(output.readLine()).isEqualTo("ready");
         List<Pe> pes = List.of(new Pe(0, pipeline.getFirst()));
-        Outcome outcome = new Outcome(new Sink(OutputStream.nullOutputStream()));
-        try (Janitor janitor = new Janitor();
-                PmiServer server = new PmiServer(janitor.folder().resolve("pmi"), pes, 1, outcome)) {
-            Supervisor supervisor = new Supervisor(pes, server, janitor, outcome, Duration.ofMillis(1));
+        FailureLog failures = new FailureLog(new Sink(OutputStream.nullOutputStream()));
+        try (JobCleaner cleaner = new JobCleaner();
+                PmiServer server = new PmiServer(cleaner.folder().resolve("pmi"), pes, 1, failures)) {
+            Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, Duration.ofMillis(1));
             supervisor.watch(pes.getFirst());
             assertThat(supervisor.run()).isEqualTo(124);
         }

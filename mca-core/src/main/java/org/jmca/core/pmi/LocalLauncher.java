@@ -5,16 +5,16 @@ import org.jmca.component.SetupException;
 /** The link to {@code mca run}: PMI-1, and the commands that {@link WireMessage} lists. */
 final class LocalLauncher extends WireLauncher {
     private final String socket;
-    private final Watch watch;
+    private final LauncherMonitor watch;
 
-    private LocalLauncher(String socket, Link link, int myPe, int nPes) {
+    private LocalLauncher(String socket, WireConnection link, int myPe, int nPes) {
         super(link, myPe, nPes);
         this.socket = socket;
-        this.watch = Watch.start(socket, myPe);
+        this.watch = LauncherMonitor.start(socket, myPe);
     }
 
     static LocalLauncher join(String socket, int myPe, int nPes) {
-        Link link = Link.connect(socket);
+        WireConnection link = WireConnection.connect(socket);
         try {
             link.ask("cmd=join pe=" + myPe, "join_result");
             return new LocalLauncher(socket, link, myPe, nPes);
@@ -54,7 +54,7 @@ final class LocalLauncher extends WireLauncher {
 
     /** Uses a link of its own, since another thread may be waiting in a fence on the main one. */
     private static boolean tell(String socket, String command, String fields) {
-        try (Link link = Link.connect(socket)) {
+        try (WireConnection link = WireConnection.connect(socket)) {
             link.ask("cmd=" + command + " " + fields, command + "_result");
             return true;
         } catch (SetupException launcherGone) {

@@ -96,12 +96,12 @@ public final class WireComponent implements Component<Launcher> {
     }
 
     /** An inherited descriptor cannot be close-on-exec, so that flag marks the one that this process has used. */
-    private static Link claim(int fd) {
+    private static WireConnection claim(int fd) {
         if ((Libc.FCNTL.call(fd, F_GETFD) & FD_CLOEXEC) != 0) {
             throw new SetupException(SECOND_INIT);
         }
         Libc.FCNTL.call(fd, F_SETFD, FD_CLOEXEC);
-        return new Link(fd);
+        return new WireConnection(fd);
     }
 
     private static boolean isSocket(int fd) {

@@ -11,13 +11,13 @@ class WireLauncher implements Launcher {
     /** Ends a piece that has a successor, and extends the key for that. Core's keys and values never hold it. */
     private static final String MORE = ".";
 
-    private final Link link;
+    private final WireConnection link;
     private final int myPe;
     private final int nPes;
     private final String space;
     private volatile boolean aborted;
 
-    WireLauncher(Link link, int myPe, int nPes) {
+    WireLauncher(WireConnection link, int myPe, int nPes) {
         this.link = link;
         this.myPe = myPe;
         this.nPes = nPes;

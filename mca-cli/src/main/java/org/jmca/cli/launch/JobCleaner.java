@@ -15,7 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * Owns a job's private folder. A shell in a session of its own removes it, and kills the PEs that still run and all
  * below them, as soon as its input ends: that is also when the launcher dies of {@code kill -9}.
  */
-final class Janitor implements AutoCloseable {
+final class JobCleaner implements AutoCloseable {
     /** Each generation is stopped before its children are listed, so that none can start another unseen. */
     private static final String SCRIPT = """
             pids= all=
@@ -33,14 +33,14 @@ final class Janitor implements AutoCloseable {
     private final Path folder;
     private final Process shell;
 
-    Janitor() throws IOException {
+    JobCleaner() throws IOException {
         // Files.createTempDirectory would start a SecureRandom. Creation fails if the name is taken, so any will do.
         String name = "mca-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
         folder = Files.createDirectory(
                 Path.of(System.getProperty("java.io.tmpdir"), name).toAbsolutePath(),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         try {
-            shell = new ProcessBuilder("setsid", "sh", "-c", SCRIPT, "mca-janitor", folder.toString())
+            shell = new ProcessBuilder("setsid", "sh", "-c", SCRIPT, "mca-cleaner", folder.toString())
                     .redirectOutput(Redirect.DISCARD)
                     .redirectError(Redirect.DISCARD)
                     .start();

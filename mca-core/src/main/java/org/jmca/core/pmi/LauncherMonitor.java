@@ -5,20 +5,20 @@ import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that listens to {@code mca run}, and halts this PE when the launcher is gone. */
-final class Watch implements Runnable {
-    private final Link link;
+final class LauncherMonitor implements Runnable {
+    private final WireConnection link;
     private Launcher.@Nullable Listener listener;
     private @Nullable WireMessage failure;
     private boolean stopped;
 
-    private Watch(Link link) {
+    private LauncherMonitor(WireConnection link) {
         this.link = link;
     }
 
-    static Watch start(String socket, int pe) {
-        Link link = Link.connect(socket);
+    static LauncherMonitor start(String socket, int pe) {
+        WireConnection link = WireConnection.connect(socket);
         link.ask("cmd=watch pe=" + pe, "watch_result");
-        Watch watch = new Watch(link);
+        LauncherMonitor watch = new LauncherMonitor(link);
         Thread thread = new Thread(watch, "jmca-launcher-watch");
         thread.setDaemon(true);
         thread.start();

@@ -7,7 +7,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers a job's first failure, and tells the user each thing once. */
-final class Outcome {
+final class FailureLog {
     private final Sink errors;
     private final Set<String> shown = new HashSet<>();
     private @Nullable Pe first;
@@ -15,7 +15,7 @@ final class Outcome {
     private boolean peersSuffered;
     private volatile boolean silent;
 
-    Outcome(Sink errors) {
+    FailureLog(Sink errors) {
         this.errors = errors;
     }
 

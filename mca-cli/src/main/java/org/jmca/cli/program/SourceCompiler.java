@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
@@ -14,6 +14,7 @@ import javax.tools.ForwardingJavaFileObject;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
+import org.jmca.cli.os.CommandException;
 
 /** Compiles one source file, and those that it uses, by the rules of {@code java File.java}. */
 final class SourceCompiler {

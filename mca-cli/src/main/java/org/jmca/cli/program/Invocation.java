@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.cli.os.CommandException;
 import org.jmca.core.os.Libc;
 
 /**

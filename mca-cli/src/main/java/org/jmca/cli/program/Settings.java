@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.util.HashMap;
 import java.util.List;

@@ -10,7 +10,7 @@ import org.jmca.component.SetupException;
 import org.jmca.core.os.Libc;
 
 /** Lines over a socket to the launcher. It uses the C library, since an interrupt would close an NIO channel. */
-final class Link implements AutoCloseable {
+final class WireConnection implements AutoCloseable {
     private static final short AF_UNIX = 1;
     private static final int SOCK_STREAM_CLOEXEC = 0x80001;
     private static final int MSG_NOSIGNAL = 0x4000;
@@ -21,11 +21,11 @@ final class Link implements AutoCloseable {
     private final int fd;
     private final StringBuilder received = new StringBuilder();
 
-    Link(int fd) {
+    WireConnection(int fd) {
         this.fd = fd;
     }
 
-    static Link connect(String path) {
+    static WireConnection connect(String path) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = arena.allocateFrom(path);
             MemorySegment address = arena.allocate(SOCKADDR_UN_BYTES, Short.BYTES);
@@ -41,7 +41,7 @@ final class Link implements AutoCloseable {
                 throw new SetupException("cannot reach mca run at " + path + ": " + Libc.describe(result)
                         + ". If this process is not one of its PEs, unset " + WireMessage.SOCKET_VARIABLE + ".");
             }
-            return new Link((int) fd);
+            return new WireConnection((int) fd);
         }
     }
 

@@ -1,8 +1,9 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jmca.cli.os.CommandException;
 
 /** What each PE runs. */
 public sealed interface Program permits ClassProgram, SourceProgram, CommandProgram {

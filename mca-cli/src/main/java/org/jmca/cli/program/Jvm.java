@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,7 +50,6 @@ final class Jvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(DEFAULTS);
-        command.addAll(JitHints.options());
         List<String> userOptions = userOptions(settings);
         String cache = System.getProperty(CACHE_PROPERTY);
         if (cache != null && !choosesArchive(userOptions)) {

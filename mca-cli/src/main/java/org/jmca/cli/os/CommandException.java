@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.os;
 
 /** Ends a command with one message and no stack trace. */
 public final class CommandException extends RuntimeException {

@@ -1,9 +1,10 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.tools.ToolProvider;
+import org.jmca.cli.os.CommandException;
 
 /** A source file, which may use others beside it, as with {@code java File.java}. */
 record SourceProgram(Path file, List<String> classPath, List<String> arguments) implements Program {

@@ -9,7 +9,7 @@ import org.jmca.core.pmi.WireMessage;
 import org.jspecify.annotations.Nullable;
 
 /** The launcher's end of one link from a PE. It never blocks. */
-final class Connection {
+final class PeConnection {
     private final SocketChannel channel;
     private final StringBuilder received = new StringBuilder();
 
@@ -17,7 +17,7 @@ final class Connection {
     @Nullable
     Pe pe;
 
-    Connection(SocketChannel channel) {
+    PeConnection(SocketChannel channel) {
         this.channel = channel;
     }
 

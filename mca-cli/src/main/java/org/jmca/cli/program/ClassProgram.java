@@ -1,4 +1,4 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.io.File;
 import java.io.IOException;
@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import org.jmca.cli.os.CommandException;
 import org.jspecify.annotations.Nullable;
 
 /** A main class. It is looked for here, so that a mistake gets one message and not one from each PE's JVM. */

@@ -1,10 +1,11 @@
-package org.jmca.cli.launch;
+package org.jmca.cli.program;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.cli.os.CommandException;
 import org.jmca.stack.Launch;
 
 /** Any executable. Settings reach the JVM that it may start through the environment. */
