@@ -23,7 +23,7 @@ final class SimLink implements Endpoint {
     private final SimNode target;
     private final Progress progress;
     private final List<Rail> rails;
-    private final Whims whims;
+    private final FaultSchedule faults;
     private final int maxPayload;
     private final int capacity;
 
@@ -52,10 +52,11 @@ final class SimLink implements Endpoint {
         this.target = target;
         this.progress = progress;
         this.rails = rails;
-        this.whims = simulation.whims(source.pe(), target.pe(), 0);
-        Whims ofPair = simulation.whims(Math.min(source.pe(), target.pe()), Math.max(source.pe(), target.pe()), 1);
+        this.faults = simulation.faults(source.pe(), target.pe(), 0);
+        FaultSchedule ofPair =
+                simulation.faults(Math.min(source.pe(), target.pe()), Math.max(source.pe(), target.pe()), 1);
         this.maxPayload = ofPair.among(8192, MIN_PAYLOAD, MIN_PAYLOAD + 8, 4096 - 24, LARGEST_PAYLOAD);
-        this.capacity = whims.among(256, 1, 3, 16, 64);
+        this.capacity = faults.among(256, 1, 3, 16, 64);
     }
 
     SimNode source() {
@@ -112,13 +113,13 @@ final class SimLink implements Endpoint {
                 d,
                 kept,
                 returned,
-                whims.due(),
+                faults.due(),
                 simulation.lockstep().round()));
         if (returned != null) {
             unreturned++;
             source.loans.incrementAndGet();
         }
-        if (whims.oneIn(2)) {
+        if (faults.oneIn(2)) {
             progress.runSoon();
         } else {
             flush();
@@ -137,7 +138,7 @@ final class SimLink implements Endpoint {
             flush();
             return false;
         }
-        if (whims.oneIn(20)) {
+        if (faults.oneIn(20)) {
             source.signal();
             return false;
         }

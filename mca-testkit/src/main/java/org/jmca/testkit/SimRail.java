@@ -19,7 +19,7 @@ final class SimRail implements Rail {
     private final Simulation simulation;
     private final SimNode source;
     private final SimNode target;
-    private final Whims whims;
+    private final FaultSchedule faults;
     private final boolean atomics;
     private final int maxNative;
     private final int maxOnHeap;
@@ -39,11 +39,11 @@ final class SimRail implements Rail {
         this.simulation = simulation;
         this.source = source;
         this.target = target;
-        this.whims = simulation.whims(source.pe(), target.pe(), 2 + index);
+        this.faults = simulation.faults(source.pe(), target.pe(), 2 + index);
         this.atomics = index == 0 && simulation.options().deviceAtomics();
-        this.maxNative = whims.among(1 << 20, 4096 + 8, 65536);
-        this.maxOnHeap = whims.among(8192, Endpoint.MIN_PAYLOAD, 65536 - 8);
-        this.capacity = whims.among(64, 1, 4, 16);
+        this.maxNative = faults.among(1 << 20, 4096 + 8, 65536);
+        this.maxOnHeap = faults.among(8192, Endpoint.MIN_PAYLOAD, 65536 - 8);
+        this.capacity = faults.among(64, 1, 4, 16);
     }
 
     @Override
@@ -56,7 +56,7 @@ final class SimRail implements Rail {
             int segment, long offset, MemorySegment local, long from, int length, @Nullable Completion released) {
         checkLength(length, released == null ? Endpoint.MIN_PAYLOAD : maxTransfer(local));
         MemorySegment data = local.asSlice(from, length);
-        if (released != null && whims.oneIn(2)) {
+        if (released != null && faults.oneIn(2)) {
             return offer(Kind.PUT, () -> {
                 write(segment, offset, data);
                 released.complete(0);
@@ -156,9 +156,9 @@ final class SimRail implements Rail {
 
     private synchronized boolean offer(Kind kind, Runnable effect) {
         source.connect(target);
-        boolean accepted = !source.isGone() && !target.isGone() && pending.size() < capacity && !whims.oneIn(20);
+        boolean accepted = !source.isGone() && !target.isGone() && pending.size() < capacity && !faults.oneIn(20);
         if (accepted) {
-            pending.add(new Operation(kind, whims.due(), effect));
+            pending.add(new Operation(kind, faults.due(), effect));
         }
         (accepted ? source.railOperations : source.refusals).incrementAndGet();
         source.signal();
@@ -191,7 +191,7 @@ final class SimRail implements Rail {
         for (int i = 0; i < pending.size(); i++) {
             Operation operation = pending.get(i);
             boolean free = i == 0 || (operation.kind != Kind.FLUSH && !(operation.kind == Kind.ATOMIC && afterAtomic));
-            if (free && operation.due - now <= 0 && (chosen < 0 || whims.oneIn(2))) {
+            if (free && operation.due - now <= 0 && (chosen < 0 || faults.oneIn(2))) {
                 chosen = i;
             }
             if (operation.kind == Kind.PUT) {

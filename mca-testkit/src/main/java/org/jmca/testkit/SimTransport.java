@@ -34,7 +34,7 @@ final class SimTransport implements Transport {
     private final Progress progress;
     private final Receiver receiver;
     private final PortPairs portPairs;
-    private final Whims whims;
+    private final FaultSchedule faults;
     private final Thread main = Thread.currentThread();
     private final List<SimLink> outbound = new CopyOnWriteArrayList<>();
     private final List<SimRail> rails = new CopyOnWriteArrayList<>();
@@ -53,7 +53,7 @@ final class SimTransport implements Transport {
         this.progress = context.get(Progress.class);
         this.receiver = context.get(Receiver.class);
         this.portPairs = context.get(PortPairs.class);
-        this.whims = simulation.whims(node.pe(), node.pe(), -1);
+        this.faults = simulation.faults(node.pe(), node.pe(), -1);
     }
 
     @Override
@@ -111,10 +111,10 @@ final class SimTransport implements Transport {
     private int deliver(long now) {
         int delivered = 0;
         int links = node.inbound.size();
-        int first = whims.below(Math.max(1, links));
+        int first = faults.below(Math.max(1, links));
         for (int i = 0; i < links; i++) {
             SimLink link = node.inbound.get((first + i) % links);
-            int most = BATCH - whims.below(BATCH);
+            int most = BATCH - faults.below(BATCH);
             for (SimLink.Message next = link.peek(); next != null; next = link.peek()) {
                 if (simulation.lockstep().holds(next.round())) {
                     break;
@@ -158,10 +158,10 @@ final class SimTransport implements Transport {
     private int advanceRails(long now) {
         int done = 0;
         int count = rails.size();
-        int first = whims.below(Math.max(1, count));
+        int first = faults.below(Math.max(1, count));
         for (int i = 0; i < count; i++) {
             SimRail rail = rails.get((first + i) % count);
-            for (int most = BATCH - whims.below(BATCH); most > 0 && rail.advance(now); most--) {
+            for (int most = BATCH - faults.below(BATCH); most > 0 && rail.advance(now); most--) {
                 done++;
             }
             dueIn = Math.min(dueIn, rail.dueIn(now));

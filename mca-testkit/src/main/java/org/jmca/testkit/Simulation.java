@@ -53,13 +53,13 @@ final class Simulation {
     }
 
     /** The choices for one purpose between two PEs. They are the same in every run with this seed. */
-    Whims whims(int source, int target, int purpose) {
+    FaultSchedule faults(int source, int target, int purpose) {
         Long seed = options.seed;
         if (seed == null) {
-            return new Whims(null);
+            return new FaultSchedule(null);
         }
         long which = ((long) purpose << 40) | ((long) source << 20) | target;
-        return new Whims(new SplittableRandom(new SplittableRandom(seed).nextLong() ^ which));
+        return new FaultSchedule(new SplittableRandom(new SplittableRandom(seed).nextLong() ^ which));
     }
 
     void sent(SimNode source, int length) {

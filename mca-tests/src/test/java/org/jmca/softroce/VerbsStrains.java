@@ -40,7 +40,7 @@ public final class VerbsStrains {
     private static void admitStranger(Shmem shmem, LongArray cells) {
         if (shmem.myPe() == 0) {
             String addresses = shmem.module(JobMap.class).orElseThrow().detail(1, "btl.verbs.addresses");
-            Shell.run("\"$JAVA\" org.jmca.btl.verbs.Stranger '" + addresses + "' 0 1");
+            Shell.run("\"$JAVA\" org.jmca.btl.verbs.ForeignSender '" + addresses + "' 0 1");
         }
         shmem.barrier();
         for (long i = 0; i < cells.length(); i++) {

@@ -2,6 +2,8 @@ package org.jmca.btl.verbs;
 
 import java.io.File;
 import java.util.Objects;
+import org.jmca.btl.verbs.device.DeviceInventory;
+import org.jmca.btl.verbs.device.Settings;
 import org.jmca.component.Component;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
@@ -17,7 +19,7 @@ public final class VerbsComponent implements Component<Transport> {
     private static final String KERNEL_DEVICES = "/sys/class/infiniband_verbs";
 
     private @Nullable Settings settings;
-    private @Nullable Hardware hardware;
+    private @Nullable DeviceInventory inventory;
     private @Nullable VerbsTransport transport;
 
     @Override
@@ -46,9 +48,9 @@ public final class VerbsComponent implements Component<Transport> {
         if (!kernelHasDevice()) {
             throw new Declined("this machine has no RDMA device (none in " + KERNEL_DEVICES + ")");
         }
-        hardware = new Hardware(Objects.requireNonNull(settings), context.log());
-        hardware.open();
-        hardware.publish(context.get(Card.class));
+        inventory = new DeviceInventory(Objects.requireNonNull(settings), context.log());
+        inventory.open();
+        inventory.publish(context.get(Card.class));
     }
 
     private static boolean kernelHasDevice() {
@@ -62,7 +64,7 @@ public final class VerbsComponent implements Component<Transport> {
 
     @Override
     public Transport init(InitContext<Transport> context) throws Declined {
-        transport = VerbsTransport.start(context, Objects.requireNonNull(hardware), Objects.requireNonNull(settings));
+        transport = VerbsTransport.start(context, Objects.requireNonNull(inventory), Objects.requireNonNull(settings));
         return transport;
     }
 
@@ -75,8 +77,8 @@ public final class VerbsComponent implements Component<Transport> {
 
     @Override
     public void close() {
-        if (hardware != null) {
-            hardware.close();
+        if (inventory != null) {
+            inventory.close();
         }
     }
 }

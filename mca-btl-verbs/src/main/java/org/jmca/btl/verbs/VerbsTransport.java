@@ -1,6 +1,15 @@
 package org.jmca.btl.verbs;
 
 import java.util.List;
+import org.jmca.btl.verbs.connect.Connector;
+import org.jmca.btl.verbs.connect.EndpointTable;
+import org.jmca.btl.verbs.connect.Handshake;
+import org.jmca.btl.verbs.connect.RailPlan;
+import org.jmca.btl.verbs.datapath.Connection;
+import org.jmca.btl.verbs.device.Adapter;
+import org.jmca.btl.verbs.device.DeviceInventory;
+import org.jmca.btl.verbs.device.Settings;
+import org.jmca.btl.verbs.ffi.VerbsException;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
 import org.jmca.component.SetupException;
@@ -16,60 +25,60 @@ import org.jmca.spi.sbgp.PortPairs;
 
 /**
  * The transport. Three locks keep native calls from racing with {@link #close}: {@code polling} for progress context,
- * each {@link Link}'s for posts, and the {@link Sleeper}'s for the progress thread.
+ * each {@link Connection}'s for posts, and the {@link CompletionWaiter}'s for the progress thread.
  */
 final class VerbsTransport implements Transport {
     private final Job job;
     private final Progress progress;
-    private final Wiring wiring;
+    private final RailPlan plan;
     private final List<Adapter> adapters;
     private final Connector connector;
-    private final Peers peers;
-    private final Dispatcher dispatcher;
-    private final Sleeper sleeper;
+    private final EndpointTable endpoints;
+    private final CompletionDispatcher dispatcher;
+    private final CompletionWaiter waiter;
     private final Object polling = new Object();
     private boolean closed;
 
-    private VerbsTransport(Context context, Wiring wiring, Settings settings) {
-        this.wiring = wiring;
+    private VerbsTransport(Context context, RailPlan plan, Settings settings) {
+        this.plan = plan;
         job = context.get(Job.class);
         progress = context.get(Progress.class);
-        adapters = wiring.adapters();
-        connector = new Connector(job, context.get(JobMap.class), wiring, settings, context.log());
-        peers = new Peers(job, context.get(Heap.class), wiring, settings, connector, this::connect);
-        dispatcher = new Dispatcher(
-                job, context.get(Receiver.class), wiring, peers, connector, context.log(), settings.maxPayload());
-        sleeper = new Sleeper(adapters, job, context.log());
+        adapters = plan.adapters();
+        connector = new Connector(job, context.get(JobMap.class), plan, settings, context.log());
+        endpoints = new EndpointTable(job, context.get(Heap.class), plan, settings, connector, this::connect);
+        dispatcher = new CompletionDispatcher(
+                job, context.get(Receiver.class), plan, endpoints, connector, context.log(), settings.maxPayload());
+        waiter = new CompletionWaiter(adapters, job, context.log());
     }
 
-    static VerbsTransport start(Context context, Hardware hardware, Settings settings) throws Declined {
+    static VerbsTransport start(Context context, DeviceInventory inventory, Settings settings) throws Declined {
         try {
-            Wiring wiring = new Wiring(hardware, context.get(JobMap.class), context.get(PortPairs.class));
-            hardware.closeAllBut(wiring.adapters());
-            if (wiring.adapters().isEmpty()) {
+            RailPlan plan = new RailPlan(inventory, context.get(JobMap.class), context.get(PortPairs.class));
+            inventory.closeAllBut(plan.adapters());
+            if (plan.adapters().isEmpty()) {
                 throw new Declined("no subgrouper has paired any of its ports: see sbgp/ibnet");
             }
-            return new VerbsTransport(context, wiring, settings);
+            return new VerbsTransport(context, plan, settings);
         } catch (VerbsException e) {
             // The peers count on this PE's ports by now, so it is too late to decline.
             throw new SetupException(e.getMessage());
         }
     }
 
-    private void connect(Link link) {
-        connector.want(link);
-        sleeper.wake();
+    private void connect(Connection connection) {
+        connector.want(connection);
+        waiter.wake();
         progress.runSoon();
     }
 
     @Override
     public boolean reaches(int pe) {
-        return !wiring.to(pe).isEmpty();
+        return !plan.to(pe).isEmpty();
     }
 
     @Override
     public Endpoint endpoint(int pe) {
-        return peers.get(pe);
+        return endpoints.get(pe);
     }
 
     @Override
@@ -98,8 +107,8 @@ final class VerbsTransport implements Transport {
     @Override
     public boolean drained() {
         boolean all = true;
-        for (Link link : peers.links()) {
-            all &= link.drained();
+        for (Connection connection : endpoints.connections()) {
+            all &= connection.drained();
         }
         return all;
     }
@@ -122,12 +131,12 @@ final class VerbsTransport implements Transport {
 
     @Override
     public void block(long timeoutNanos) {
-        sleeper.sleep(connector.pending() ? Math.min(timeoutNanos, Handshake.FIRST_PAUSE_NANOS) : timeoutNanos);
+        waiter.sleep(connector.pending() ? Math.min(timeoutNanos, Handshake.FIRST_PAUSE_NANOS) : timeoutNanos);
     }
 
     @Override
     public void wake() {
-        sleeper.wake();
+        waiter.wake();
     }
 
     @Override
@@ -148,13 +157,13 @@ final class VerbsTransport implements Transport {
     public void withdraw(Segment segment) {
         synchronized (polling) {
             if (!closed) {
-                peers.links().forEach(link -> link.forget(segment.id()));
+                endpoints.connections().forEach(connection -> connection.forget(segment.id()));
                 adapters.forEach(adapter -> withdraw(adapter, segment));
             }
         }
     }
 
-    /** Memory that stays registered stays locked, and open to peers. */
+    /** Memory that stays registered stays locked, and open to endpoints. */
     private void withdraw(Adapter adapter, Segment segment) {
         try {
             adapter.withdraw(segment.id());
@@ -165,10 +174,10 @@ final class VerbsTransport implements Transport {
 
     /** Stops all use of the adapters, which may then be closed. */
     void close() {
-        sleeper.close();
+        waiter.close();
         synchronized (polling) {
             closed = true;
-            peers.close();
+            endpoints.close();
             try {
                 dispatcher.sayGoodbye();
             } catch (VerbsException brokenDevice) {

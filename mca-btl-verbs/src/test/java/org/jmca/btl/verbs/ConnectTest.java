@@ -2,14 +2,35 @@ package org.jmca.btl.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.jmca.btl.verbs.Abi.*;
-import static org.jmca.btl.verbs.Constants.*;
+import static org.jmca.btl.verbs.ffi.Abi.*;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_DLID;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_INTERFACE_ID;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_IS_GLOBAL;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_PORT_NUM;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_PREFIX;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_SGID_INDEX;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_SL;
+import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_TRAFFIC_CLASS;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_RD_ATOM;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_FLAGS;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_STATE;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_AH;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_MAX_RD_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_PATH_MTU;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_PKEY_INDEX;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_RETRY_CNT;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_TIMEOUT;
+import static org.jmca.btl.verbs.ffi.Constants.*;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_PORT_ACTIVE;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPF_GRH_REQUIRED;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jmca.btl.verbs.device.Port;
+import org.jmca.btl.verbs.device.PortAddress;
 import org.jmca.component.Declined;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.sbgp.PortPair;
@@ -154,9 +175,9 @@ public class ConnectTest {
 
     public void aStrangersDatagramsOfAnyLengthChangeNothing() throws Declined {
         try (TestJob job = new TestJob(3).start(Map.of())) {
-            PortAddress target = job.pe(1).hardware.port(0).address();
-            Stranger stranger = new Stranger(job.pe(2).hardware.port(0), target);
-            for (byte[] datagram : Stranger.datagrams(0, 1, 4096)) {
+            PortAddress target = job.pe(1).inventory.port(0).address();
+            ForeignSender stranger = new ForeignSender(job.pe(2).inventory.port(0), target);
+            for (byte[] datagram : ForeignSender.datagrams(0, 1, 4096)) {
                 stranger.send(datagram);
                 job.step();
             }
@@ -182,10 +203,10 @@ public class ConnectTest {
         try (TestJob job = new TestJob(3).start(Map.of())) {
             job.connect(0, 1);
             VerbsTransport transport = job.pe(0).transport;
-            Thread sleeper = Thread.ofPlatform()
+            Thread waiter = Thread.ofPlatform()
                     .start(() -> transport.block(Duration.ofMinutes(5).toNanos()));
             job.pe(0).close();
-            sleeper.join();
+            waiter.join();
             for (Endpoint endpoint : List.of(transport.endpoint(1), transport.endpoint(2))) {
                 assertThat(endpoint.trySend(0, 0, 0, 0, 0, MemorySegment.NULL, 0, 0))
                         .isFalse();

@@ -1,18 +1,22 @@
 package org.jmca.btl.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jmca.btl.verbs.Abi.CONTEXT_POLL_CQ;
-import static org.jmca.btl.verbs.Abi.CONTEXT_POST_RECV;
-import static org.jmca.btl.verbs.Abi.CONTEXT_POST_SEND;
-import static org.jmca.btl.verbs.Abi.CONTEXT_POST_SRQ_RECV;
-import static org.jmca.btl.verbs.Abi.CONTEXT_REQ_NOTIFY_CQ;
-import static org.jmca.btl.verbs.Constants.EFD_CLOEXEC;
+import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POLL_CQ;
+import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_RECV;
+import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SEND;
+import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SRQ_RECV;
+import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_REQ_NOTIFY_CQ;
+import static org.jmca.btl.verbs.ffi.Constants.EFD_CLOEXEC;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jmca.btl.verbs.device.BufferPool;
+import org.jmca.btl.verbs.device.Buffers;
+import org.jmca.btl.verbs.ffi.Downcalls;
+import org.jmca.btl.verbs.ffi.Field;
 import org.jmca.component.Declined;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -57,8 +61,8 @@ public class RefusalTest {
 
             assertThat(job.pe(0).failures)
                     .containsExactly("its connection to PE 1 is broken: cannot post a request on fake0: error 22");
-            Buffers buffers = job.pe(0).hardware.port(0).adapter.buffers;
-            assertThat(List.of(buffers.sends, buffers.bounces, buffers.words)).allMatch(Pool::allFree);
+            Buffers buffers = job.pe(0).inventory.port(0).adapter.buffers;
+            assertThat(List.of(buffers.sends, buffers.bounces, buffers.words)).allMatch(BufferPool::allFree);
             assertThat(job.pe(0).transport.drained()).isTrue();
         }
     }
@@ -70,7 +74,7 @@ public class RefusalTest {
             assertThat(job.pe(0).failures)
                     .containsExactly(
                             "cannot connect to PE 1 through fake0:1: cannot post a request on fake0: error 22");
-            assertThat(job.pe(0).hardware.port(0).allSent()).isTrue();
+            assertThat(job.pe(0).inventory.port(0).allSent()).isTrue();
         }
     }
 

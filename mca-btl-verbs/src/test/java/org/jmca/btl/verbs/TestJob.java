@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import org.jmca.btl.verbs.device.DeviceInventory;
+import org.jmca.btl.verbs.device.Settings;
 import org.jmca.component.Declined;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Rail;
@@ -35,12 +37,12 @@ final class TestJob implements AutoCloseable {
     TestJob start(Map<String, ?> parameters) throws Declined {
         Settings settings = TestSettings.of(parameters);
         for (TestPe pe : pes) {
-            pe.hardware = new Hardware(settings, pe);
-            pe.hardware.open(pe.verbs);
-            pe.hardware.publish(pe);
+            pe.inventory = new DeviceInventory(settings, pe);
+            pe.inventory.open(pe.verbs);
+            pe.inventory.publish(pe);
         }
         for (TestPe pe : pes) {
-            pe.transport = VerbsTransport.start(pe, pe.hardware, settings);
+            pe.transport = VerbsTransport.start(pe, pe.inventory, settings);
         }
         return this;
     }

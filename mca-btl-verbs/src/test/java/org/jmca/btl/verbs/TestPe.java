@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.btl.verbs.device.DeviceInventory;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Receiver;
@@ -28,7 +29,7 @@ final class TestPe implements Context, Card, Job, JobMap, Progress, Heap, Log, R
     final List<String> failures = new ArrayList<>();
     final Map<String, String> card = new HashMap<>();
     final byte[] secret = new byte[32];
-    Hardware hardware;
+    DeviceInventory inventory;
     VerbsTransport transport;
 
     private final TestJob job;
@@ -59,8 +60,8 @@ final class TestPe implements Context, Card, Job, JobMap, Progress, Heap, Log, R
             transport.close();
             transport = null;
         }
-        if (hardware != null) {
-            hardware.close();
+        if (inventory != null) {
+            inventory.close();
         }
         heap.values().forEach(segment -> segment.shared().close());
     }

@@ -7,18 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jmca.btl.verbs.device.Settings;
 import org.jmca.component.Parameter;
 import org.jmca.component.Registrar;
 
 /** Gives the declared defaults, but for some parameters. */
-final class TestSettings implements Registrar {
+public final class TestSettings implements Registrar {
     private final Map<String, Object> unused;
 
     private TestSettings(Map<String, ?> values) {
         unused = new HashMap<>(values);
     }
 
-    static Settings of(Map<String, ?> values) {
+    public static Settings of(Map<String, ?> values) {
         TestSettings registrar = new TestSettings(values);
         Settings settings = Settings.declare(registrar);
         assertThat(registrar.unused).isEmpty();

@@ -9,6 +9,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import org.jmca.btl.verbs.connect.Hello;
+import org.jmca.btl.verbs.datapath.Credits;
+import org.jmca.btl.verbs.datapath.MessageHeader;
+import org.jmca.btl.verbs.datapath.RemoteKeys;
+import org.jmca.btl.verbs.device.DatagramPort;
+import org.jmca.btl.verbs.device.Gid;
+import org.jmca.btl.verbs.device.PortAddress;
+import org.jmca.btl.verbs.device.QueuePair;
 import org.testng.annotations.Test;
 
 /** Seeded properties of the decoders and of the flow control. */
@@ -20,10 +28,11 @@ public class WireTest {
             byte[] secret = new byte[32];
             r.nextBytes(secret);
             int[] n = r.ints(8).toArray();
-            Hello hello = new Hello(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], r.nextLong());
+            Hello hello = new Hello(
+                    n[0], n[1], n[2], n[3], new QueuePair.Info(n[4], n[5], n[6], r.nextBoolean(), n[7], r.nextLong()));
             byte[] datagram = hello.encode(secret);
             assertThat(Hello.decode(datagram, secret)).contains(hello);
-            assertThat(datagram.length).isLessThanOrEqualTo(Datagrams.OUTGOING_SIZE);
+            assertThat(datagram.length).isLessThanOrEqualTo(DatagramPort.OUTGOING_SIZE);
 
             assertThat(Hello.decode(flipped(datagram, r), secret)).isEmpty();
             assertThat(Hello.decode(datagram, flipped(secret, r))).isEmpty();
@@ -46,11 +55,11 @@ public class WireTest {
         for (int round = 0; round < 5_000; round++) {
             MemorySegment frame = MemorySegment.ofArray(r.longs(16).toArray());
             int type = r.nextInt(r.nextBoolean() ? 6 : 1 << 16);
-            int length = r.nextBoolean() ? Header.SIZE : r.nextInt(129);
-            Header.write(frame, 0, type, 0, 0, 0, 0, 0, 0);
-            int longest = type == Header.MESSAGE ? Header.SIZE + 64 : Header.SIZE;
-            assertThat(Header.valid(frame.asSlice(0, length), 0, length, 64))
-                    .isEqualTo(type >= 1 && type <= 4 && length >= Header.SIZE && length <= longest);
+            int length = r.nextBoolean() ? MessageHeader.SIZE : r.nextInt(129);
+            MessageHeader.write(frame, 0, type, 0, 0, 0, 0, 0, 0);
+            int longest = type == MessageHeader.MESSAGE ? MessageHeader.SIZE + 64 : MessageHeader.SIZE;
+            assertThat(MessageHeader.valid(frame.asSlice(0, length), 0, length, 64))
+                    .isEqualTo(type >= 1 && type <= 4 && length >= MessageHeader.SIZE && length <= longest);
         }
     }
 
@@ -99,16 +108,16 @@ public class WireTest {
                 Credits end = ends.get(side);
                 Queue<Frame> out = toward.get(1 - side);
                 if (r.nextBoolean() && end.canSend()) {
-                    send(end, Header.MESSAGE, out);
+                    send(end, MessageHeader.MESSAGE, out);
                 } else if (!toward.get(side).isEmpty()) {
                     Frame frame = toward.get(side).remove();
                     assertThat(end.received(frame.type(), frame.credits())).isTrue();
                     if (end.overdue()) {
-                        send(end, Header.CREDITS, out);
+                        send(end, MessageHeader.CREDITS, out);
                     }
                 }
                 assertThat(out.stream()
-                                .filter(frame -> frame.type() == Header.MESSAGE)
+                                .filter(frame -> frame.type() == MessageHeader.MESSAGE)
                                 .count())
                         .isLessThanOrEqualTo(window);
                 assertThat(end.canSend() || !toward.stream().allMatch(Queue::isEmpty))
@@ -125,8 +134,8 @@ public class WireTest {
     @Test
     public void forgedCreditsAndMessagesWithoutCreditAreRefused() {
         Credits credits = new Credits(1);
-        assertThat(credits.received(Header.CREDITS, 1)).isFalse();
-        assertThat(credits.received(Header.MESSAGE, 0)).isTrue();
-        assertThat(credits.received(Header.MESSAGE, 0)).isFalse();
+        assertThat(credits.received(MessageHeader.CREDITS, 1)).isFalse();
+        assertThat(credits.received(MessageHeader.MESSAGE, 0)).isTrue();
+        assertThat(credits.received(MessageHeader.MESSAGE, 0)).isFalse();
     }
 }

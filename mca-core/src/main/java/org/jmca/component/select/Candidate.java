@@ -21,7 +21,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
     private final String name;
     private final Found found;
     private final Component<M> component;
-    private final Shared shared;
+    private final SelectorState state;
     private final ParameterGroup parameters;
     private int priority;
     private Log log;
@@ -30,14 +30,14 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
     private @Nullable M module;
 
     @SuppressWarnings("unchecked") // The component has named this framework, and init checks its module's type.
-    Candidate(Framework<M> framework, String name, Found found, Shared shared) {
+    Candidate(Framework<M> framework, String name, Found found, SelectorState state) {
         this.framework = framework;
         this.name = name;
         this.found = found;
         this.component = (Component<M>) found.component();
-        this.shared = shared;
-        this.parameters = shared.parameters.group(framework.name() + "_" + name);
-        this.log = new ComponentLog(fullName(), 0, shared);
+        this.state = state;
+        this.parameters = state.parameters.group(framework.name() + "_" + name);
+        this.log = new ComponentLog(fullName(), 0, state);
     }
 
     boolean belongsTo(Framework<?> other) {
@@ -54,7 +54,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
                     .integer("verbose", 0, 0, 100)
                     .level(7)
                     .declare("How much it logs: 40 for decisions, 60 for any single operations that it traces.");
-            log = new ComponentLog(fullName(), verbose, shared);
+            log = new ComponentLog(fullName(), verbose, state);
             component.register(parameters);
         } catch (Throwable e) {
             parameters.abandon();
@@ -63,9 +63,9 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
     }
 
     void open(Map<Class<?>, Object> services) {
-        shared.opened.push(this);
+        state.opened.push(this);
         try {
-            component.open(new Services(services, shared.environment, log));
+            component.open(new PhaseContext(services, state.environment, log));
             status = Status.USABLE;
         } catch (Throwable e) {
             dropOut("open", e);
@@ -77,7 +77,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         if (status == Status.USABLE && module == null) {
             try {
                 M made = component.init(context);
-                shared.initialized.push(this);
+                state.initialized.push(this);
                 module = framework.moduleType().cast(Objects.requireNonNull(made, "init returned null"));
             } catch (SetupException e) {
                 decide(Status.FAILED, explain(e));
@@ -110,7 +110,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
             decide(Status.DECLINED, explain(thrown));
         } else if (thrown instanceof SetupException) {
             decide(Status.FAILED, explain(thrown));
-            shared.diagnostics.problem(reason);
+            state.diagnostics.problem(reason);
         } else {
             decide(Status.FAILED, "in " + phase + ": " + Rejected.explain(thrown));
             warnOfFailure(phase, thrown);
@@ -122,7 +122,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
     }
 
     private void warnOfFailure(String phase, Throwable thrown) {
-        shared.diagnostics.warn(
+        state.diagnostics.warn(
                 fullName() + " from " + origin() + " failed in " + phase + ": " + Rejected.explain(thrown));
     }
 

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts the components that were found into frameworks. Of two with one name, the first stays. */
 final class Catalog {
-    private final Shared shared;
-    private final Map<String, Contest<?>> known = new LinkedHashMap<>();
-    private final Map<String, Contest<?>> added = new TreeMap<>();
+    private final SelectorState state;
+    private final Map<String, FrameworkSelection<?>> known = new LinkedHashMap<>();
+    private final Map<String, FrameworkSelection<?>> added = new TreeMap<>();
     private final List<String> givenNames = new ArrayList<>();
     private final List<Rejected> rejected = new ArrayList<>();
 
-    Catalog(List<Framework<?>> frameworks, Shared shared) {
-        this.shared = shared;
+    Catalog(List<Framework<?>> frameworks, SelectorState state) {
+        this.state = state;
         for (Framework<?> framework : frameworks) {
-            known.put(framework.name(), new Contest<>(framework, shared));
+            known.put(framework.name(), new FrameworkSelection<>(framework, state));
         }
     }
 
@@ -46,19 +46,19 @@ final class Catalog {
             reject(new Rejected(found.origin(), fullName + ": " + flaw));
             return;
         }
-        Contest<?> contest = find(framework.name());
-        if (contest == null) {
-            contest = new Contest<>(framework, shared);
-            added.put(framework.name(), contest);
+        FrameworkSelection<?> selection = find(framework.name());
+        if (selection == null) {
+            selection = new FrameworkSelection<>(framework, state);
+            added.put(framework.name(), selection);
         }
-        Candidate<?> first = contest.find(name);
+        Candidate<?> first = selection.find(name);
         if (first == null) {
-            contest.add(name, found);
+            selection.add(name, found);
         } else {
             String reason = "the one from " + first.origin() + " was found first";
-            contest.addShadowed(name, found, reason);
+            selection.addShadowed(name, found, reason);
             if (given || !givenNames.contains(fullName)) {
-                shared.diagnostics.warn("ignoring " + fullName + " from " + found.origin() + ": " + reason);
+                state.diagnostics.warn("ignoring " + fullName + " from " + found.origin() + ": " + reason);
             }
         }
         if (given) {
@@ -75,10 +75,10 @@ final class Catalog {
                 || framework.implicit().contains(name)) {
             return "that name is reserved";
         }
-        Contest<?> contest = find(framework.name());
-        if (contest != null
-                && contest.framework() != framework
-                && !contest.framework().equals(framework)) {
+        FrameworkSelection<?> selection = find(framework.name());
+        if (selection != null
+                && selection.framework() != framework
+                && !selection.framework().equals(framework)) {
             return "another framework has that name. If both are meant to be one, put the jar that defines it on"
                     + " the application's path";
         }
@@ -87,11 +87,11 @@ final class Catalog {
 
     void reject(Rejected plugin) {
         rejected.add(plugin);
-        shared.diagnostics.warn("cannot load from " + plugin.origin() + ": " + plugin.reason());
+        state.diagnostics.warn("cannot load from " + plugin.origin() + ": " + plugin.reason());
     }
 
     @Nullable
-    Contest<?> find(String framework) {
+    FrameworkSelection<?> find(String framework) {
         return known.containsKey(framework) ? known.get(framework) : added.get(framework);
     }
 
@@ -99,8 +99,8 @@ final class Catalog {
         return known.containsKey(framework.name());
     }
 
-    List<Contest<?>> contests() {
-        List<Contest<?>> all = new ArrayList<>(known.values());
+    List<FrameworkSelection<?>> selections() {
+        List<FrameworkSelection<?>> all = new ArrayList<>(known.values());
         all.addAll(added.values());
         return all;
     }

@@ -4,7 +4,7 @@ import org.jmca.component.Log;
 import org.jmca.component.config.Sources;
 
 /** Writes to the System.Logger {@code org.jmca.FRAMEWORK.COMPONENT}, which a quiet job never loads. */
-record ComponentLog(String component, int verbose, Shared shared) implements Log {
+record ComponentLog(String component, int verbose, SelectorState state) implements Log {
     ComponentLog {
         // The JDK's backend takes two lines for a message. Only under the mca command is that ours to change.
         if (verbose > 0 && System.getProperty(Sources.HOME_PROPERTY) != null) {
@@ -22,12 +22,12 @@ record ComponentLog(String component, int verbose, Shared shared) implements Log
         if (enabled(verbosity)) {
             // Always INFO: the user has asked through the parameter, and should not have to ask the backend too.
             System.getLogger("org.jmca." + component.replace('/', '.'))
-                    .log(System.Logger.Level.INFO, shared.logLabel + component + ": " + message.replace('\n', ' '));
+                    .log(System.Logger.Level.INFO, state.logLabel + component + ": " + message.replace('\n', ' '));
         }
     }
 
     @Override
     public void warn(String message) {
-        shared.diagnostics.warn(component + ": " + message);
+        state.diagnostics.warn(component + ": " + message);
     }
 }

@@ -22,12 +22,12 @@ import org.jmca.component.config.Sources;
 final class PluginPath {
     static final int MAX_PLUGINS = 256;
 
-    private final Shared shared;
+    private final SelectorState state;
     private final List<Path> plugins = new ArrayList<>();
     private final Set<Path> directories = new HashSet<>();
 
-    PluginPath(Shared shared) {
-        this.shared = shared;
+    PluginPath(SelectorState state) {
+        this.state = state;
     }
 
     List<Path> plugins(Registrar registrar, Map<String, String> properties) {
@@ -36,7 +36,7 @@ final class PluginPath {
                 .level(2)
                 .declare("Directories of plugins, searched after those of --plugins and before the distribution's.");
         addAll(properties.getOrDefault("jmca.plugins", ""), "--plugins", true);
-        Setting setting = shared.parameters.setting("component_path");
+        Setting setting = state.parameters.setting("component_path");
         if (setting != null) {
             String origin = "component_path in " + setting.origin();
             addAll(String.join(File.pathSeparator, configured), origin, setting.isForThisJob());
@@ -49,7 +49,7 @@ final class PluginPath {
     }
 
     private void addAll(String path, String origin, boolean required) {
-        String home = shared.environment.get("HOME");
+        String home = state.environment.get("HOME");
         for (String entry : path.split(File.pathSeparator, -1)) {
             if (!entry.isEmpty()) {
                 add(home != null && entry.startsWith("~/") ? home + entry.substring(1) : entry, origin, required);
@@ -63,15 +63,15 @@ final class PluginPath {
             Path real = Path.of(directory).toRealPath();
             List<Path> found = directories.add(real) ? list(real) : List.of();
             if (plugins.size() + found.size() > MAX_PLUGINS) {
-                shared.diagnostics.problem(subject + " brings the number of plugins past the limit of " + MAX_PLUGINS
+                state.diagnostics.problem(subject + " brings the number of plugins past the limit of " + MAX_PLUGINS
                         + "; each jar and each folder counts, so put a plugin's dependencies in a folder with it");
             } else {
                 plugins.addAll(found);
             }
         } catch (NoSuchFileException e) {
-            shared.diagnostics.complain(required, subject + " does not exist");
+            state.diagnostics.complain(required, subject + " does not exist");
         } catch (IOException | InvalidPathException | DirectoryIteratorException e) {
-            shared.diagnostics.complain(required, "cannot read " + subject + ": " + e);
+            state.diagnostics.complain(required, "cannot read " + subject + ": " + e);
         }
     }
 

@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 public final class Selector implements AutoCloseable {
-    private final Shared shared;
+    private final SelectorState state;
     private final Catalog catalog;
     private final Map<String, ParameterGroup> groups = new TreeMap<>();
 
-    private Selector(Shared shared, List<Framework<?>> knownFrameworks) {
-        this.shared = shared;
-        this.catalog = new Catalog(knownFrameworks, shared);
+    private Selector(SelectorState state, List<Framework<?>> knownFrameworks) {
+        this.state = state;
+        this.catalog = new Catalog(knownFrameworks, state);
     }
 
     /**
@@ -58,10 +58,11 @@ public final class Selector implements AutoCloseable {
         Diagnostics diagnostics = new Diagnostics();
         Sources sources = new Sources(environment, properties, diagnostics);
         Parameters parameters = new Parameters(sources.read(applicationConfig, loader), diagnostics);
-        Selector selector = new Selector(new Shared(Map.copyOf(environment), parameters, diagnostics), knownFrameworks);
+        Selector selector =
+                new Selector(new SelectorState(Map.copyOf(environment), parameters, diagnostics), knownFrameworks);
         selector.discover(extraComponents, loader, properties);
-        for (Contest<?> contest : selector.catalog.contests()) {
-            contest.register();
+        for (FrameworkSelection<?> selection : selector.catalog.selections()) {
+            selection.register();
         }
         return selector;
     }
@@ -72,7 +73,7 @@ public final class Selector implements AutoCloseable {
         }
         Discovery discovery = new Discovery(loader);
         discovery.findBundled();
-        PluginPath path = new PluginPath(shared);
+        PluginPath path = new PluginPath(state);
         for (Path plugin : path.plugins(registrar(FrameworkReport.PLUGINS), properties)) {
             discovery.findIn(plugin);
         }
@@ -86,13 +87,13 @@ public final class Selector implements AutoCloseable {
 
     /** Declares the host's own parameters, as {@code prefix_name}. Do so before asking for {@link #problems}. */
     public Registrar registrar(String prefix) {
-        Contest<?> contest = catalog.find(prefix);
-        if (contest != null && catalog.isKnown(contest.framework())) {
-            return contest.parameters();
+        FrameworkSelection<?> selection = catalog.find(prefix);
+        if (selection != null && catalog.isKnown(selection.framework())) {
+            return selection.parameters();
         }
         ParameterGroup group = groups.get(prefix);
         if (group == null) {
-            group = shared.parameters.group(prefix);
+            group = state.parameters.group(prefix);
             groups.put(prefix, group);
         }
         return group;
@@ -100,32 +101,32 @@ public final class Selector implements AutoCloseable {
 
     /** The mistakes so far that must stop start-up, each a whole text for the user. Judges unknown names now. */
     public List<String> problems() {
-        shared.parameters.reportUnknownNames();
-        return shared.diagnostics.problems();
+        state.parameters.reportUnknownNames();
+        return state.diagnostics.problems();
     }
 
     /** Hands over the warnings so far, and later ones on the thread that gives them. */
     public void onWarning(Consumer<String> listener) {
-        shared.diagnostics.onWarning(listener);
+        state.diagnostics.onWarning(listener);
     }
 
     /** From now on, starts each line of the components' logs with a label such as "PE 3". */
     public void labelLogs(String label) {
-        shared.logLabel = "[" + label + "] ";
+        state.logLabel = "[" + label + "] ";
     }
 
     /** The known frameworks in the order given, then those that components have added, by name. */
     public List<Framework<?>> frameworks() {
         List<Framework<?>> frameworks = new ArrayList<>();
-        for (Contest<?> contest : catalog.contests()) {
-            frameworks.add(contest.framework());
+        for (FrameworkSelection<?> selection : catalog.selections()) {
+            frameworks.add(selection.framework());
         }
         return List.copyOf(frameworks);
     }
 
     /** Opens the components that the framework's selection admits. They can get the {@code services} by type. */
     public void open(Framework<?> framework, Map<Class<?>, Object> services) {
-        contest(framework).open(Map.copyOf(services));
+        selection(framework).open(Map.copyOf(services));
     }
 
     /**
@@ -135,7 +136,7 @@ public final class Selector implements AutoCloseable {
      *     is left of a known framework that has nothing {@linkplain Framework#implicit implicit}
      */
     public <M> List<Selected<M>> init(Framework<M> framework, Map<Class<?>, Object> services) {
-        List<Selected<M>> selected = contest(framework).init(Map.copyOf(services));
+        List<Selected<M>> selected = selection(framework).init(Map.copyOf(services));
         if (selected.isEmpty()
                 && catalog.isKnown(framework)
                 && framework.implicit().isEmpty()) {
@@ -146,12 +147,12 @@ public final class Selector implements AutoCloseable {
 
     /** Explains to the user why a framework has no module: what became of each component, or that none was found. */
     public String whyNone(Framework<?> framework) {
-        return contest(framework).whyNone();
+        return selection(framework).whyNone();
     }
 
     /** What became of each of a framework's components that is out, each after a line break. */
     public String whyUnused(Framework<?> framework) {
-        return contest(framework).whyUnused();
+        return selection(framework).whyUnused();
     }
 
     /**
@@ -160,11 +161,11 @@ public final class Selector implements AutoCloseable {
      */
     public SortedMap<String, String> agreement() {
         SortedMap<String, String> agreement = new TreeMap<>();
-        for (Contest<?> contest : catalog.contests()) {
-            contest.addAgreement(agreement);
+        for (FrameworkSelection<?> selection : catalog.selections()) {
+            selection.addAgreement(agreement);
         }
         for (ParameterGroup group : groups.values()) {
-            Contest.addJobWide(group, agreement);
+            FrameworkSelection.addJobWide(group, agreement);
         }
         return agreement;
     }
@@ -172,9 +173,9 @@ public final class Selector implements AutoCloseable {
     /** The components that serve in each job-wide framework. One that opened may yet drop out in {@code init}. */
     public SortedMap<String, String> protocols() {
         SortedMap<String, String> protocols = new TreeMap<>();
-        for (Contest<?> contest : catalog.contests()) {
-            if (contest.framework().jobWide()) {
-                protocols.put(contest.framework().name(), contest.serving());
+        for (FrameworkSelection<?> selection : catalog.selections()) {
+            if (selection.framework().jobWide()) {
+                protocols.put(selection.framework().name(), selection.serving());
             }
         }
         return protocols;
@@ -183,8 +184,8 @@ public final class Selector implements AutoCloseable {
     /** The present state of each framework, followed by the host's own groups of parameters. */
     public List<FrameworkReport> report() {
         List<FrameworkReport> reports = new ArrayList<>();
-        for (Contest<?> contest : catalog.contests()) {
-            reports.add(contest.report());
+        for (FrameworkSelection<?> selection : catalog.selections()) {
+            reports.add(selection.report());
         }
         groups.forEach((name, group) -> reports.add(new FrameworkReport(
                 name,
@@ -195,9 +196,9 @@ public final class Selector implements AutoCloseable {
 
     /** Calls the {@code fini} of one framework's components ahead of their turn, for a host that is about to end. */
     public synchronized void fini(Framework<?> framework) {
-        for (Candidate<?> candidate : List.copyOf(shared.initialized)) {
+        for (Candidate<?> candidate : List.copyOf(state.initialized)) {
             if (candidate.belongsTo(framework)) {
-                shared.initialized.remove(candidate);
+                state.initialized.remove(candidate);
                 candidate.fini();
             }
         }
@@ -206,20 +207,20 @@ public final class Selector implements AutoCloseable {
     /** Calls each {@code fini} that is owed, latest first, and then each {@code close}. What they throw is a warning. */
     @Override
     public synchronized void close() {
-        while (!shared.initialized.isEmpty()) {
-            shared.initialized.pop().fini();
+        while (!state.initialized.isEmpty()) {
+            state.initialized.pop().fini();
         }
-        while (!shared.opened.isEmpty()) {
-            shared.opened.pop().close();
+        while (!state.opened.isEmpty()) {
+            state.opened.pop().close();
         }
     }
 
     @SuppressWarnings("unchecked") // The module types are compared.
-    private <M> Contest<M> contest(Framework<M> framework) {
-        Contest<?> contest = catalog.find(framework.name());
-        if (contest == null || contest.framework().moduleType() != framework.moduleType()) {
+    private <M> FrameworkSelection<M> selection(Framework<M> framework) {
+        FrameworkSelection<?> selection = catalog.find(framework.name());
+        if (selection == null || selection.framework().moduleType() != framework.moduleType()) {
             throw new IllegalArgumentException("unknown framework " + framework.name());
         }
-        return (Contest<M>) contest;
+        return (FrameworkSelection<M>) selection;
     }
 }

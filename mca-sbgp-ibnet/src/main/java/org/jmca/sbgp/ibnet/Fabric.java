@@ -21,29 +21,29 @@ final class Fabric implements Subgrouper {
     final Log log;
 
     private final int myPe;
-    private final Wiring[] wirings;
-    private final List<Wiring> distinct;
-    private final Pairing pairing;
+    private final PortSet[] portSets;
+    private final List<PortSet> distinct;
+    private final PortMatcher matcher;
     private final Map<Ends, List<PortPair>> pairs = new ConcurrentHashMap<>();
 
     private record Published(String ports, PortFilter filter) {}
 
-    private record Ends(Wiring local, Wiring remote, int order) {}
+    private record Ends(PortSet local, PortSet remote, int order) {}
 
     private Fabric(JobMap map, int myPe, Settings settings, Log log) {
         this.map = map;
         this.myPe = myPe;
         this.settings = settings;
         this.log = log;
-        pairing = new Pairing(settings);
-        wirings = new Wiring[map.nPes()];
-        Map<Published, Wiring> seen = new LinkedHashMap<>();
-        for (int pe = 0; pe < wirings.length; pe++) {
+        matcher = new PortMatcher(settings);
+        portSets = new PortSet[map.nPes()];
+        Map<Published, PortSet> seen = new LinkedHashMap<>();
+        for (int pe = 0; pe < portSets.length; pe++) {
             int first = pe;
             String ports = Objects.requireNonNullElse(map.trait(pe, RdmaPort.TRAIT), "");
-            wirings[pe] = seen.computeIfAbsent(
+            portSets[pe] = seen.computeIfAbsent(
                     new Published(ports, PortFilter.of(map, pe)),
-                    published -> new Wiring(first, RdmaPort.of(map, first), published.filter()));
+                    published -> new PortSet(first, RdmaPort.of(map, first), published.filter()));
         }
         distinct = List.copyOf(seen.values());
     }
@@ -51,17 +51,17 @@ final class Fabric implements Subgrouper {
     /** Reads the map, and warns of what looks wrong in it. */
     static Subgrouper survey(JobMap map, int myPe, Settings settings, Log log) throws Declined {
         Fabric fabric = new Fabric(map, myPe, settings, log);
-        Warnings.give(fabric.distinct, map, settings, log);
-        for (String reason : fabric.wiring(myPe).unused) {
+        PortWarnings.report(fabric.distinct, map, settings, log);
+        for (String reason : fabric.portSet(myPe).unused) {
             log.log(Log.INFO, reason);
         }
         List<String> reasons = new ArrayList<>();
-        for (Wiring wiring : fabric.distinct) {
-            if (!wiring.usable.isEmpty()) {
+        for (PortSet portSet : fabric.distinct) {
+            if (!portSet.usable.isEmpty()) {
                 return fabric;
             }
             if (reasons.isEmpty()) {
-                wiring.unused.forEach(reason -> reasons.add(reason + " on " + map.hostName(wiring.firstPe)));
+                portSet.unused.forEach(reason -> reasons.add(reason + " on " + map.hostName(portSet.firstPe)));
             }
         }
         throw new Declined("no PE has a usable RDMA port: " + String.join(", ", reasons));
@@ -69,7 +69,7 @@ final class Fabric implements Subgrouper {
 
     @Override
     public List<Subgroup> group(List<Integer> candidates) {
-        List<Subgroup> groups = new Levels(this).next(candidates);
+        List<Subgroup> groups = new GroupBuilder(this).next(candidates);
         for (Subgroup group : groups) {
             if (log.enabled(Log.INFO) && group.pes().contains(myPe)) {
                 log.log(Log.INFO, group.label());
@@ -85,11 +85,11 @@ final class Fabric implements Subgrouper {
 
     List<PortPair> pairs(int from, int to) {
         return pairs.computeIfAbsent(
-                new Ends(wirings[from], wirings[to], Integer.signum(from - to)),
-                ends -> pairing.between(ends.local(), ends.remote(), ends.order()));
+                new Ends(portSets[from], portSets[to], Integer.signum(from - to)),
+                ends -> matcher.between(ends.local(), ends.remote(), ends.order()));
     }
 
-    Wiring wiring(int pe) {
-        return wirings[pe];
+    PortSet portSet(int pe) {
+        return portSets[pe];
     }
 }

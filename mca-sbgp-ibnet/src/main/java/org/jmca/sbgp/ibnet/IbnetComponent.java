@@ -56,7 +56,7 @@ public final class IbnetComponent implements Component<Subgrouper> {
         Settings given = requireNonNull(settings);
         Card card = context.get(Card.class);
         PortFilter.publish(card, given);
-        Place.publish(card, given, context, root);
+        Locality.publish(card, given, context, root);
     }
 
     @Override

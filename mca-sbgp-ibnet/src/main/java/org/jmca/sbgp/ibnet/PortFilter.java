@@ -39,7 +39,7 @@ record PortFilter(List<String> include, List<String> exclude, int partitionKey) 
     }
 
     /** The names in the filter that fit none of these ports. */
-    List<String> strangers(List<RdmaPort> ports) {
+    List<String> unmatchedNames(List<RdmaPort> ports) {
         List<String> left = new ArrayList<>(include.isEmpty() ? exclude : include);
         for (RdmaPort port : ports) {
             left.removeAll(List.of(port.device(), port.name()));

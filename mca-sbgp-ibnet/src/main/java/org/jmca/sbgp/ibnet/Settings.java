@@ -37,7 +37,7 @@ final class Settings {
         registrar.exclusive(only, allBut);
         include = only.declare("The only RDMA ports to use, each as device or device:port.");
         exclude = allBut.declare("RDMA ports not to use, each as device or device:port.");
-        partitionKey = Port.KEY_MASK
+        partitionKey = UsablePort.KEY_MASK
                 & registrar
                         .integer("pkey", 0, 0, 0xffff)
                         .declare("The partition to use; its membership bit 0x8000 is ignored. With 0, each port uses"

@@ -95,7 +95,8 @@ public class LevelsTest {
         site.add(ONE).add("h1", "switch=mine", ONE);
         site.environment = slurm("n2.example.org", "node");
         site.add(ONE);
-        assertThat(Stream.of(0, 1, 2).map(pe -> site.trait(pe, Place.SWITCH))).containsExactly("leaf", "mine", null);
+        assertThat(Stream.of(0, 1, 2).map(pe -> site.trait(pe, Locality.SWITCH)))
+                .containsExactly("leaf", "mine", null);
     }
 
     public void theSocketIsTheOneThatHoldsAllAllowedCpus() throws IOException {
@@ -124,7 +125,7 @@ public class LevelsTest {
 
     private static String socket(Site site, String cpus, String settings) throws IOException {
         write(site.root, "proc/self/status", "Name:\tjava\nCpus_allowed:\tff\nCpus_allowed_list:\t" + cpus + "\n");
-        return site.add("h", settings, ONE).trait(site.nPes() - 1, Place.SOCKET);
+        return site.add("h", settings, ONE).trait(site.nPes() - 1, Locality.SOCKET);
     }
 
     private static void write(Path root, String name, String text) throws IOException {

@@ -1,0 +1,171 @@
+package org.jmca.btl.verbs.device;
+
+import static org.jmca.btl.verbs.ffi.Abi.*;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_TRANSPORT;
+import static org.jmca.btl.verbs.ffi.Abi.MR_LKEY;
+import static org.jmca.btl.verbs.ffi.Abi.MR_RKEY;
+import static org.jmca.btl.verbs.ffi.Constants.*;
+import static org.jmca.btl.verbs.ffi.Constants.ENOMEM;
+import static org.jmca.btl.verbs.ffi.Constants.EPERM;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_TRANSPORT_IB;
+
+import com.sun.jna.Native;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.LongConsumer;
+import org.jmca.btl.verbs.ffi.Field;
+import org.jmca.btl.verbs.ffi.Ibverbs;
+import org.jmca.btl.verbs.ffi.Memlock;
+import org.jmca.btl.verbs.ffi.VerbsException;
+
+/** An open device and its protection domain. It owns all that is made on it, and destroys that in reverse order. */
+public final class Device implements AutoCloseable {
+    /** Roughly what a driver locks for a queue. */
+    private static final long QUEUE_BYTES = 256 << 10;
+
+    private final Ibverbs verbs;
+    private final String name;
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Arena arena = Arena.ofShared();
+    private final long context;
+    private final long domain;
+    private final Limits limits;
+
+    /** Registered memory. */
+    public record Region(long handle, long address, long size, int localKey, int remoteKey) {}
+
+    Device(Ibverbs verbs, long device) {
+        this.verbs = verbs;
+        this.name = verbs.ibv_get_device_name(device);
+        undo.push(arena::close);
+        try {
+            if (DEVICE_TRANSPORT.at(device) != IBV_TRANSPORT_IB) {
+                throw new VerbsException(name + " is neither InfiniBand nor RoCE");
+            }
+            context = own("open a context", verbs.ibv_open_device(device), verbs::ibv_close_device);
+            MemorySegment attributes = DEVICE_ATTR.allocate(arena);
+            check("query the limits", verbs.ibv_query_device(context, attributes.address()));
+            limits = Limits.of(attributes);
+            domain = own("allocate a protection domain", verbs.ibv_alloc_pd(context), verbs::ibv_dealloc_pd);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Takes what the last call to libibverbs made, or throws that call's error if it is null. */
+    long own(String action, long made, LongConsumer destroy) {
+        if (made == 0) {
+            throw failure(action, Native.getLastError(), QUEUE_BYTES);
+        }
+        onClose(() -> destroy.accept(made));
+        return made;
+    }
+
+    void onClose(Runnable action) {
+        undo.push(action);
+    }
+
+    /** Throws unless the result of a call is 0. */
+    void check(String action, int errno) {
+        if (errno != 0) {
+            throw failure(action, Math.abs(errno), 0);
+        }
+    }
+
+    /** Like {@link #check}, for the last call if it returns -1 and leaves the cause in errno. */
+    public void checkErrno(String action, int result) {
+        if (result != 0) {
+            throw failure(action, Native.getLastError(), 0);
+        }
+    }
+
+    /** Registers memory, which the caller deregisters. */
+    Region register(String what, MemorySegment memory, int access) {
+        long size = memory.byteSize();
+        String action = "register " + Math.ceilDiv(size, 1024) + " KiB of " + what;
+        if (size > limits.regionSize()) {
+            throw new VerbsException(cannot(action) + "it takes at most " + limits.regionSize() + " bytes at once");
+        }
+        long handle = verbs.ibv_reg_mr(domain, memory.address(), size, access);
+        if (handle == 0) {
+            throw failure(action, Native.getLastError(), size);
+        }
+        return new Region(handle, memory.address(), size, (int) MR_LKEY.at(handle), (int) MR_RKEY.at(handle));
+    }
+
+    /** Registers memory until the device closes. */
+    Region pin(String what, MemorySegment memory, int access) {
+        Region region = register(what, memory, access);
+        onClose(() -> discard(region));
+        return region;
+    }
+
+    /** Throws if the device refuses, and tries again when it closes. */
+    void deregister(String what, Region region) {
+        int errno = verbs.ibv_dereg_mr(region.handle());
+        if (errno != 0) {
+            onClose(() -> discard(region));
+        }
+        check("deregister " + what, errno);
+    }
+
+    /** Deregisters while closing. If that fails, the kernel does it when the context goes. */
+    void discard(Region region) {
+        verbs.ibv_dereg_mr(region.handle());
+    }
+
+    private VerbsException failure(String action, int errno, long bytesToLock) {
+        if (bytesToLock > 0 && (errno == ENOMEM || errno == EPERM)) {
+            Memlock memlock = Memlock.current();
+            if (memlock.forbids(bytesToLock)) {
+                return new VerbsException(cannot(action) + memlock.explain(bytesToLock), true);
+            }
+        }
+        return new VerbsException(cannot(action) + verbs.strerror(errno));
+    }
+
+    private String cannot(String action) {
+        return "cannot " + action + " on " + name + ": ";
+    }
+
+    /** One of the data path's functions. */
+    public MemorySegment function(Field operation) {
+        return MemorySegment.ofAddress(operation.at(context));
+    }
+
+    public Ibverbs verbs() {
+        return verbs;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Native memory that lives as long as the device is open. */
+    public Arena arena() {
+        return arena;
+    }
+
+    public long context() {
+        return context;
+    }
+
+    long domain() {
+        return domain;
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    @Override
+    public void close() {
+        while (!undo.isEmpty()) {
+            undo.pop().run();
+        }
+    }
+}

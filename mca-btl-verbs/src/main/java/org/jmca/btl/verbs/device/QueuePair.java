@@ -1,0 +1,195 @@
+package org.jmca.btl.verbs.device;
+
+import static org.jmca.btl.verbs.ffi.Abi.*;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_ACCESS_FLAGS;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_AH;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_DEST_QP_NUM;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_MAX_DEST_RD_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_MAX_RD_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_MIN_RNR_TIMER;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_PATH_MTU;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_PKEY_INDEX;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_PORT_NUM;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_QKEY;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_RETRY_CNT;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_RNR_RETRY;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_RQ_PSN;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_SQ_PSN;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_STATE;
+import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_TIMEOUT;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_MAX_INLINE_DATA;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_MAX_RECV_SGE;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_MAX_RECV_WR;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_MAX_SEND_SGE;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_MAX_SEND_WR;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_RECV_CQ;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_SEND_CQ;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_SRQ;
+import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_TYPE;
+import static org.jmca.btl.verbs.ffi.Abi.QP_NUM;
+import static org.jmca.btl.verbs.ffi.Constants.*;
+import static org.jmca.btl.verbs.ffi.Constants.EINVAL;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_MTU_256;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPS_INIT;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPS_RTR;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPS_RTS;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPT_RC;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QPT_UD;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_ACCESS_FLAGS;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_AV;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_DEST_QPN;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_MAX_DEST_RD_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_MAX_QP_RD_ATOMIC;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_MIN_RNR_TIMER;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_PATH_MTU;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_PKEY_INDEX;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_PORT;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_QKEY;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_RETRY_CNT;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_RNR_RETRY;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_RQ_PSN;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_SQ_PSN;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_STATE;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_TIMEOUT;
+
+import com.sun.jna.Native;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jmca.spi.sbgp.PortPair;
+
+/** A queue pair, and the steps that take it from new to ready. Its device destroys it. */
+public final class QueuePair {
+    /** 0.64 ms, after which a sender tries again if the shared receive queue was empty. */
+    private static final int NOT_READY_DELAY = 12;
+    /** The receiver may be paused, which is no failure. */
+    private static final int RETRY_FOR_EVER = 7;
+
+    private final Adapter adapter;
+    private final Port port;
+    private final long handle;
+    private final int number;
+    private final int maxInline;
+
+    /**
+     * What one end of a reliable connection tells the other.
+     *
+     * @param firstPacket the sequence number that its packets start with
+     * @param responderDepth how many reads and atomics it takes at once
+     * @param atomics whether it allows atomics
+     * @param targetKey the remote key of its {@link Adapter#target}
+     */
+    public record Info(
+            int number, int firstPacket, int responderDepth, boolean atomics, int targetKey, long targetAddress) {}
+
+    private QueuePair(Adapter adapter, Port port, MemorySegment init, int wantedInline) {
+        Device device = adapter.device;
+        String action = "create a queue pair (of at most " + device.limits().queuePairs() + ")";
+        QP_INIT_SEND_CQ.set(init, adapter.completions.handle());
+        QP_INIT_RECV_CQ.set(init, adapter.completions.handle());
+        QP_INIT_MAX_SEND_SGE.set(init, 1);
+        // No query tells how much a device takes inline: it refuses the queue pair.
+        int inline = wantedInline;
+        long made = create(device, init, inline);
+        while (made == 0 && inline > 0 && Native.getLastError() == EINVAL) {
+            inline /= 2;
+            made = create(device, init, inline);
+        }
+        this.adapter = adapter;
+        this.port = port;
+        this.handle = device.own(action, made, device.verbs()::ibv_destroy_qp);
+        this.number = (int) QP_NUM.at(handle);
+        this.maxInline = inline;
+    }
+
+    private static long create(Device device, MemorySegment init, int inline) {
+        QP_INIT_MAX_INLINE_DATA.set(init, inline);
+        return device.verbs().ibv_create_qp(device.domain(), init.address());
+    }
+
+    public static QueuePair reliable(Adapter adapter, Port port, int wantedInline) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment init = QP_INIT.allocate(arena);
+            QP_INIT_TYPE.set(init, IBV_QPT_RC);
+            QP_INIT_SRQ.set(init, adapter.receives.handle());
+            QP_INIT_MAX_SEND_WR.set(init, adapter.sizes.queueDepth());
+            return new QueuePair(adapter, port, init, wantedInline);
+        }
+    }
+
+    public static QueuePair datagram(Adapter adapter, Port port) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment init = QP_INIT.allocate(arena);
+            QP_INIT_TYPE.set(init, IBV_QPT_UD);
+            QP_INIT_MAX_SEND_WR.set(init, adapter.sizes.datagrams());
+            QP_INIT_MAX_RECV_WR.set(init, adapter.sizes.datagrams());
+            QP_INIT_MAX_RECV_SGE.set(init, 1);
+            return new QueuePair(adapter, port, init, 0);
+        }
+    }
+
+    /** Makes a datagram queue pair ready. */
+    public void listen(int partitionKey, int queueKey) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = QP_ATTR.allocate(arena);
+            QP_ATTR_QKEY.set(attributes, queueKey);
+            initialize(attributes, partitionKey, IBV_QP_QKEY);
+            move(attributes, IBV_QPS_RTR, 0);
+            move(attributes, IBV_QPS_RTS, IBV_QP_SQ_PSN);
+        }
+    }
+
+    /** Joins a reliable queue pair to the one that a peer has announced. */
+    public void connect(PortPair pair, PortAddress to, Info mine, Info theirs, Settings settings) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = QP_ATTR.allocate(arena);
+            int forbidden = mine.atomics() ? 0 : IBV_ACCESS_REMOTE_ATOMIC;
+            QP_ATTR_ACCESS_FLAGS.set(attributes, adapter.access() & ~forbidden);
+            initialize(attributes, pair.partitionKey(), IBV_QP_ACCESS_FLAGS);
+
+            port.route(to, QP_ATTR_AH.slice(attributes));
+            QP_ATTR_PATH_MTU.set(attributes, IBV_MTU_256 + Integer.numberOfTrailingZeros(pair.mtu() / 256));
+            QP_ATTR_DEST_QP_NUM.set(attributes, theirs.number());
+            QP_ATTR_RQ_PSN.set(attributes, theirs.firstPacket());
+            QP_ATTR_MAX_DEST_RD_ATOMIC.set(attributes, mine.responderDepth());
+            QP_ATTR_MIN_RNR_TIMER.set(attributes, NOT_READY_DELAY);
+            int path = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+            move(attributes, IBV_QPS_RTR, path | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+
+            int reads = Math.min(adapter.device.limits().initiatorDepth(), theirs.responderDepth());
+            QP_ATTR_MAX_RD_ATOMIC.set(attributes, reads);
+            QP_ATTR_SQ_PSN.set(attributes, mine.firstPacket());
+            QP_ATTR_TIMEOUT.set(attributes, settings.ackTimeout());
+            QP_ATTR_RETRY_CNT.set(attributes, settings.retryCount());
+            QP_ATTR_RNR_RETRY.set(attributes, RETRY_FOR_EVER);
+            int retries = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY;
+            move(attributes, IBV_QPS_RTS, retries | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
+        }
+    }
+
+    private void initialize(MemorySegment attributes, int partitionKey, int mask) {
+        QP_ATTR_PKEY_INDEX.set(attributes, port.partitionIndex(partitionKey));
+        QP_ATTR_PORT_NUM.set(attributes, port.number());
+        move(attributes, IBV_QPS_INIT, mask | IBV_QP_PKEY_INDEX | IBV_QP_PORT);
+    }
+
+    private void move(MemorySegment attributes, int state, int mask) {
+        QP_ATTR_STATE.set(attributes, state);
+        int errno = adapter.device.verbs().ibv_modify_qp(handle, attributes.address(), mask | IBV_QP_STATE);
+        adapter.device.check("take a queue pair to state " + state, errno);
+    }
+
+    public long handle() {
+        return handle;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public int maxInline() {
+        return maxInline;
+    }
+}

@@ -1,0 +1,58 @@
+package org.jmca.btl.verbs.device;
+
+import static org.jmca.btl.verbs.ffi.Abi.*;
+import static org.jmca.btl.verbs.ffi.Abi.RECV_WR;
+import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_ID;
+import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_NUM_SGE;
+import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_SG_LIST;
+import static org.jmca.btl.verbs.ffi.Abi.SGE;
+import static org.jmca.btl.verbs.ffi.Abi.SGE_ADDR;
+import static org.jmca.btl.verbs.ffi.Abi.SGE_LENGTH;
+import static org.jmca.btl.verbs.ffi.Abi.SGE_LKEY;
+
+import java.lang.foreign.MemorySegment;
+import org.jmca.btl.verbs.ffi.Downcalls;
+import org.jmca.btl.verbs.ffi.Field;
+
+/** Keeps a pool's buffers posted to a shared receive queue or to a queue pair. For progress context. */
+public final class ReceiveQueue {
+    private final Device device;
+    private final MemorySegment post;
+    private final long queue;
+    private final BufferPool pool;
+    private final int kind;
+    private final int owner;
+    private final MemorySegment request;
+    private final MemorySegment element;
+    private final MemorySegment refused;
+
+    /** Posts every buffer, with {@link WorkId}s of that kind and owner. */
+    ReceiveQueue(Device device, Field post, long queue, BufferPool pool, int kind, int owner) {
+        this.device = device;
+        this.post = device.function(post);
+        this.queue = queue;
+        this.pool = pool;
+        this.kind = kind;
+        this.owner = owner;
+        request = RECV_WR.allocate(device.arena());
+        element = SGE.allocate(device.arena());
+        refused = device.arena().allocate(Long.BYTES, Long.BYTES);
+        RECV_WR_SG_LIST.set(request, element.address());
+        RECV_WR_NUM_SGE.set(request, 1);
+        SGE_LENGTH.set(element, pool.size());
+        SGE_LKEY.set(element, pool.localKey());
+        for (int slot = 0; slot < pool.count(); slot++) {
+            post(slot);
+        }
+    }
+
+    public void post(int slot) {
+        RECV_WR_ID.set(request, WorkId.of(kind, owner, slot));
+        SGE_ADDR.set(element, pool.address(slot));
+        device.check("post a receive", Downcalls.call(post, queue, request.address(), refused.address()));
+    }
+
+    public long handle() {
+        return queue;
+    }
+}

@@ -1,0 +1,57 @@
+package org.jmca.btl.verbs.ffi;
+
+import static org.jmca.btl.verbs.ffi.Abi.RLIMIT;
+import static org.jmca.btl.verbs.ffi.Abi.RLIMIT_CUR;
+import static org.jmca.btl.verbs.ffi.Constants.RLIMIT_MEMLOCK;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * The process's allowance of locked memory, from which the kernel pays for each registration and each queue.
+ *
+ * @param limit in bytes, or negative if there is none
+ * @param used the bytes that adapters hold already
+ */
+public record Memlock(long limit, long used) {
+    private static final long PAGE = 4096;
+
+    public static Memlock current() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment limit = RLIMIT.allocate(arena);
+            Downcalls.call(Downcalls.libc("getrlimit"), RLIMIT_MEMLOCK, limit.address(), 0);
+            return new Memlock(RLIMIT_CUR.get(limit), pinned());
+        }
+    }
+
+    private static long pinned() {
+        try {
+            for (String line : Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1)) {
+                if (line.startsWith("VmPin:")) {
+                    return 1024 * Long.parseLong(line.replaceAll("\\D", ""));
+                }
+            }
+            return 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether so many more bytes are too many. A range that is not aligned takes a page more. */
+    public boolean forbids(long bytes) {
+        return limit >= 0 && used + bytes + PAGE > limit;
+    }
+
+    public String explain(long bytes) {
+        return "the limit on locked memory (memlock) is " + limit / 1024 + " KiB, and this PE needs at least "
+                + Math.ceilDiv(used + bytes + PAGE, 1024)
+                + " KiB. Raise it with 'ulimit -l unlimited' (for a service or"
+                + " under Slurm, LimitMEMLOCK=infinity; in Docker, --ulimit memlock=-1), or do without RDMA:"
+                + " --mca btl ^verbs";
+    }
+}

@@ -1,0 +1,28 @@
+package org.jmca.component.select;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.jmca.component.config.Diagnostics;
+import org.jmca.component.config.Parameters;
+
+/** What all candidates of one selector have in common. */
+final class SelectorState {
+    final Map<String, String> environment;
+    final Parameters parameters;
+    final Diagnostics diagnostics;
+
+    /** Those that are owed a {@code close}, latest first. */
+    final Deque<Candidate<?>> opened = new ArrayDeque<>();
+
+    /** Those that are owed a {@code fini}, latest first. */
+    final Deque<Candidate<?>> initialized = new ArrayDeque<>();
+
+    volatile String logLabel = "";
+
+    SelectorState(Map<String, String> environment, Parameters parameters, Diagnostics diagnostics) {
+        this.environment = environment;
+        this.parameters = parameters;
+        this.diagnostics = diagnostics;
+    }
+}

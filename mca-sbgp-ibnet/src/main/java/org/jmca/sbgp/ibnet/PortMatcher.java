@@ -1,0 +1,91 @@
+package org.jmca.sbgp.ibnet;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jmca.spi.sbgp.PortPair;
+import org.jmca.spi.sbgp.RdmaPort;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the ports of two PEs, each port in one pair at most. */
+final class PortMatcher {
+    private final Settings settings;
+
+    PortMatcher(Settings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * The pairs as {@code local} sees them. Both PEs work them out from the lower one's side, and so agree.
+     *
+     * @param order how the local PE's number compares with the remote one's
+     */
+    List<PortPair> between(PortSet local, PortSet remote, int order) {
+        if (order == 0) {
+            return local.usable.stream()
+                    .map(port -> join(port, port, false))
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+        if (order < 0) {
+            return fromLower(local, remote);
+        }
+        return fromLower(remote, local).stream()
+                .map(pair -> new PortPair(pair.remote(), pair.local(), pair.method(), pair.mtu(), pair.partitionKey()))
+                .toList();
+    }
+
+    /** Ports of one subnet come first, and then those that need a router. */
+    private List<PortPair> fromLower(PortSet lower, PortSet higher) {
+        List<PortPair> pairs = new ArrayList<>();
+        List<UsablePort> ours = new ArrayList<>(lower.usable);
+        List<UsablePort> theirs = new ArrayList<>(higher.usable);
+        match(ours, theirs, false, pairs);
+        if (settings.routed) {
+            match(ours, theirs, true, pairs);
+        }
+        return List.copyOf(pairs);
+    }
+
+    private void match(List<UsablePort> ours, List<UsablePort> theirs, boolean routed, List<PortPair> pairs) {
+        for (UsablePort our : List.copyOf(ours)) {
+            for (UsablePort their : theirs) {
+                PortPair pair = join(our, their, routed);
+                if (pair != null) {
+                    pairs.add(pair);
+                    ours.remove(our);
+                    theirs.remove(their);
+                    break;
+                }
+            }
+        }
+    }
+
+    private @Nullable PortPair join(UsablePort our, UsablePort their, boolean routed) {
+        String method = bestMethod(our.description(), their.description());
+        if (method == null
+                || !our.network(routed).equals(their.network(routed))
+                || !(our.isFullMember() || their.isFullMember())) {
+            return null;
+        }
+        int mtu = Math.min(our.description().mtu(), their.description().mtu());
+        int partition = our.keyChosen() || their.keyChosen() ? our.partition() : 0;
+        return new PortPair(our.position(), their.position(), method, Math.min(mtu, settings.mtu), partition);
+    }
+
+    /** Of the methods that both have, the one with the highest priority on either side. */
+    private static @Nullable String bestMethod(RdmaPort our, RdmaPort their) {
+        String best = null;
+        int bestPriority = 0;
+        for (RdmaPort.Method ours : our.methods()) {
+            for (RdmaPort.Method theirs : their.methods()) {
+                int priority = Math.max(ours.priority(), theirs.priority());
+                if (ours.name().equals(theirs.name()) && (best == null || priority > bestPriority)) {
+                    best = ours.name();
+                    bestPriority = priority;
+                }
+            }
+        }
+        return best;
+    }
+}
