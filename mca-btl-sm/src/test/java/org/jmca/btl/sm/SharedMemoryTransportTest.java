@@ -3,13 +3,17 @@ package org.jmca.btl.sm;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.Packet;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Segment;
@@ -20,6 +24,25 @@ import org.testng.annotations.Test;
 public class SharedMemoryTransportTest {
     private static final long HOUR = TimeUnit.HOURS.toNanos(1);
 
+    /** PEs 0 and 1 are neighbours, and PE 2 is on a pretended second host. */
+    private static final class Host implements AutoCloseable {
+        final FakeJob job = FakeJob.of(3, pe -> pe / 2);
+        private final List<Transport> transports;
+
+        Host(String ringSize) {
+            transports = job.set("btl_sm_ring_size", ringSize).start(SharedMemoryComponent::new);
+        }
+
+        Transport transport(int pe) {
+            return transports.get(pe);
+        }
+
+        @Override
+        public void close() {
+            job.close();
+        }
+    }
+
     private static boolean send(Endpoint endpoint, long number) {
         return endpoint.trySend(0, number, 0, 0, 0, MemorySegment.NULL, 0, 0);
     }
@@ -29,7 +52,7 @@ public class SharedMemoryTransportTest {
             assertThat(host.transport(0).reaches(1)).isTrue();
             assertThat(host.transport(0).reaches(0)).isFalse();
             assertThat(host.transport(0).reaches(2)).isFalse();
-            host.pes.get(1).card.replaceAll((_, value) -> value.replace("pid:[", "pid:[1"));
+            host.job.pe(1).card.replaceAll((_, value) -> value.replace("pid:[", "pid:[1"));
             assertThat(host.transport(0).reaches(1)).isFalse();
             assertThat(host.transport(1).reaches(0)).isFalse();
         }
@@ -68,7 +91,8 @@ public class SharedMemoryTransportTest {
                 assertThat(sleeper.arm()).isFalse();
                 assertThat(sleeper.poll()).isPositive();
             }
-            assertThat(host.events).hasSize(100);
+            assertThat(host.job.pe(1).received).hasSize(100);
+            assertThat(host.job.failures()).isEmpty();
         }
     }
 
@@ -90,7 +114,7 @@ public class SharedMemoryTransportTest {
                     assertThatThrownBy(() -> endpoint.map(1023)).hasMessageContaining("no such segment");
                 }
             }
-            assertThat(host.events).isEmpty();
+            assertThat(host.job.failures()).isEmpty();
         }
     }
 
@@ -119,20 +143,24 @@ public class SharedMemoryTransportTest {
             assertThat(host.transport(0).poll()).isZero();
 
             assertThat(send(host.transport(1).endpoint(0), 7)).isTrue();
-            host.pes.get(1).selector.close();
+            host.job.pe(1).close();
             watched.watch();
             watched.watch();
             host.transport(0).poll();
-            assertThat(host.events).containsExactly("7 from 1", "PE 1 failed: it has left the job");
+            assertThat(host.job.pe(0).received)
+                    .extracting(Packet::from, Packet::a)
+                    .containsExactly(tuple(1, 7L));
+            assertThat(host.job.failures()).containsExactly("PE 1 failed: it has left the job");
+            assertThat(host.job.pe(0).receivedBeforeFailure).isOne();
             assertThat(send(watched, 0)).isFalse();
         }
     }
 
     public void mappingTheMemoryOfAPeerThatIsGoneThrowsAndReportsIt() {
         try (var host = new Host("4k")) {
-            host.pes.get(1).selector.close();
+            host.job.pe(1).close();
             assertThatThrownBy(() -> host.transport(0).endpoint(1).map(0)).hasMessageContaining("PE 1");
-            assertThat(host.events).singleElement().asString().startsWith("PE 1 failed: its process has ended");
+            assertThat(host.job.failures()).singleElement().asString().startsWith("PE 1 failed: its process has ended");
         }
     }
 
@@ -151,7 +179,7 @@ public class SharedMemoryTransportTest {
                         OtherProcess.class.getName())
                 .start();
         try (var host = new Host("4k")) {
-            host.pes.get(1).card.put("btl.sm.inbox", parent.inputReader().readLine());
+            host.job.pe(1).card.put("btl.sm.inbox", parent.inputReader().readLine());
             Endpoint watched = host.transport(0).endpoint(1);
             watched.watch();
             assertThat(host.transport(0).poll()).isZero();
@@ -163,7 +191,7 @@ public class SharedMemoryTransportTest {
                 watched.watch();
             }
             assertThat(Files.exists(Path.of("/proc/" + victim.pid()))).isTrue();
-            assertThat(host.events).containsExactly("PE 1 failed: its process has ended");
+            assertThat(host.job.failures()).containsExactly("PE 1 failed: its process has ended");
         } finally {
             parent.children().forEach(ProcessHandle::destroyForcibly);
             parent.destroyForcibly();
@@ -174,7 +202,7 @@ public class SharedMemoryTransportTest {
     public static final class OtherProcess {
         public static void main(String[] arguments) throws InterruptedException {
             try (var host = new Host("4k")) {
-                System.out.println(host.detail(1, "btl.sm.inbox"));
+                System.out.println(host.job.detail(1, "btl.sm.inbox"));
                 Thread.sleep(60_000);
             }
         }

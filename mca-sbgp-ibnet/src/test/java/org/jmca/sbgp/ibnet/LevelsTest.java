@@ -37,7 +37,7 @@ public class LevelsTest {
         String label = "fabric (group 101; PE 0 is socket+node+switch+fabric leader; connection groups: "
                 + "a:1 on infiniband 1 pkey 0x7fff, b:1 on infiniband 2 pkey 0x7fff to 1 of 2 peers)";
         assertThat(site.levels()).containsExactly(List.of(new Subgroup(label, List.of(0, 1, 2))));
-        assertThat(site.lines).containsExactly(label);
+        assertThat(site.lines()).containsExactly(label);
     }
 
     public void levelsGoFromSocketsToTheFabricThoughRanksAreDealtRound() throws Declined {
@@ -95,7 +95,7 @@ public class LevelsTest {
         site.add(ONE).add("h1", "switch=mine", ONE);
         site.environment = slurm("n2.example.org", "node");
         site.add(ONE);
-        assertThat(Stream.of(0, 1, 2).map(pe -> site.trait(pe, Locality.SWITCH)))
+        assertThat(Stream.of(0, 1, 2).map(pe -> site.job.trait(pe, Locality.SWITCH)))
                 .containsExactly("leaf", "mine", null);
     }
 
@@ -113,7 +113,7 @@ public class LevelsTest {
             assertThat(socket(site, "3-4", "")).isNull();
             assertThat(socket(site, "3-4", "socket=5")).isEqualTo("5");
             assertThat(socket(site, "junk", "")).isNull();
-            assertThat(site.lines).singleElement().asString().contains("sbgp_ibnet_socket");
+            assertThat(site.lines()).singleElement().asString().contains("sbgp_ibnet_socket");
         } finally {
             try (Stream<Path> files = Files.walk(site.root)) {
                 for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
@@ -125,7 +125,7 @@ public class LevelsTest {
 
     private static String socket(Site site, String cpus, String settings) throws IOException {
         write(site.root, "proc/self/status", "Name:\tjava\nCpus_allowed:\tff\nCpus_allowed_list:\t" + cpus + "\n");
-        return site.add("h", settings, ONE).trait(site.nPes() - 1, Locality.SOCKET);
+        return site.add("h", settings, ONE).job.trait(site.job.nPes() - 1, Locality.SOCKET);
     }
 
     private static void write(Path root, String name, String text) throws IOException {

@@ -43,7 +43,7 @@ public class PortPairsTest {
                 .add(ib("a:1", "1"), ib("a:2", "2"))
                 .add(port("a:1", INFINIBAND, false, "1", List.of(0xffff), UD), ib("a:2", "2"));
         assertThat(site.pairs(1, 0)).containsExactly("1>1");
-        assertThat(site.lines).contains("a:1 is down");
+        assertThat(site.lines()).contains("a:1 is down");
     }
 
     public void roceMatchesByIpSubnetUnlessRouted() throws Declined {
@@ -118,7 +118,7 @@ public class PortPairsTest {
         assertThat(site.pairs(0, 3)).containsExactly("2>2");
         assertThat(site.pairs(0, 4)).containsExactly("1>1");
         assertThat(site.pairs(1, 3)).isEmpty();
-        assertThat(site.warnings).isEmpty();
+        assertThat(site.warnings()).isEmpty();
     }
 
     public void badSettingsAreRefused() {
@@ -139,7 +139,7 @@ public class PortPairsTest {
             for (int pe = 0; pe < 3; pe++) {
                 site.at(pe);
             }
-            assertThat(site.warnings)
+            assertThat(site.warnings())
                     .hasSize(warn ? 1 : 0)
                     .allMatch(
                             text -> text.startsWith("sbgp_ibnet_if_include names b:2, but h1 has only a:1, a:2, b:1"));
@@ -152,7 +152,7 @@ public class PortPairsTest {
             Site site = new Site(settings).add(ports).add(ports);
             site.at(0);
             site.at(1);
-            assertThat(site.warnings)
+            assertThat(site.warnings())
                     .hasSize(settings.isEmpty() ? 1 : 0)
                     .allMatch(text -> text.startsWith("the ports a:1, a:2 of h0 have the default subnet prefix"));
         }
@@ -161,7 +161,7 @@ public class PortPairsTest {
     public void itDeclinesWithTheReason() {
         Site bare = new Site("if_include=a").add().add();
         assertThatThrownBy(() -> bare.at(0)).isInstanceOf(Declined.class).hasMessage("no PE has an RDMA port");
-        assertThat(bare.warnings).isEmpty();
+        assertThat(bare.warnings()).isEmpty();
         assertThatThrownBy(() -> new Site("pkey=5").add().add(ib("a:1", "1")).at(0))
                 .isInstanceOf(Declined.class)
                 .hasMessageContaining("a:1 is not in partition 0x5 of sbgp_ibnet_pkey on h1");
