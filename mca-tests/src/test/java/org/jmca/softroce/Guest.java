@@ -27,6 +27,7 @@ final class Guest {
         tool("javac", "-proc:none", "-cp", String.join(":", entries), "-d", example, source);
         entries.add(example);
         entries.add(Jobs.root().resolve("mca-btl-verbs/target/test-classes").toString());
+        entries.add(Jobs.root().resolve("mca-fixtures/target/classes").toString());
         entries.removeIf(entry -> entry.isEmpty() || !Files.exists(Path.of(entry)));
         for (int i = 0; i < entries.size(); i++) {
             if (Files.isDirectory(Path.of(entries.get(i)))) {

@@ -29,7 +29,7 @@ import org.jmca.component.Log;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Job;
 
-/** Takes completions from the adapters to whatever they are for. For progress context. */
+/** Polls the completion queues, and hands each completion to its connection, the receiver or the connector. For progress context. */
 final class CompletionDispatcher {
     private static final Duration GOODBYE_TIME = Duration.ofMillis(200);
 
@@ -42,7 +42,7 @@ final class CompletionDispatcher {
     private final int maxPayload;
     private final Adapter[] adapters;
     private final List<DatagramPort> ports;
-    /** Connections that owe their peers an answer for which there was no room. A completion will make some. */
+    /** Connections that could not send a key or credits because the send queue was full. Each poll retries. */
     private final List<Connection> owing = new ArrayList<>();
 
     CompletionDispatcher(

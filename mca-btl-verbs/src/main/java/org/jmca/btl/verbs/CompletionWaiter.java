@@ -27,28 +27,29 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jmca.btl.verbs.device.Adapter;
 import org.jmca.btl.verbs.device.Device;
-import org.jmca.btl.verbs.ffi.Downcalls;
 import org.jmca.btl.verbs.ffi.VerbsException;
 import org.jmca.component.Log;
 import org.jmca.spi.job.Job;
+import org.jmca.spi.job.NativeFunction;
 
-/** Where the progress thread sleeps: on a doorbell, and on each adapter's completion channel and event queue. */
+/** Where the progress thread sleeps: on an eventfd that wakes it, and on each adapter's completion channel and event queue. */
 final class CompletionWaiter {
-    private static final MemorySegment PPOLL = Downcalls.libc("ppoll");
-    private static final MemorySegment RING = Downcalls.libc("eventfd_write");
-    private static final MemorySegment SILENCE = Downcalls.libc("eventfd_read");
+    private static final NativeFunction PPOLL = NativeFunction.ofInt("ppoll");
+    private static final NativeFunction EVENTFD_WRITE = NativeFunction.ofInt("eventfd_write");
+    private static final NativeFunction EVENTFD_READ = NativeFunction.ofInt("eventfd_read");
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     private final List<Adapter> adapters;
     private final Job job;
     private final Log log;
-    private final int doorbell;
+    private final long eventfd;
+    private final Arena arena = Arena.ofShared();
     private final MemorySegment descriptors;
     private final MemorySegment timeout;
-    private final MemorySegment rings;
+    private final MemorySegment counter;
     private final MemorySegment event;
-    /** Held while sleeping. The monitor of this object guards the doorbell's descriptor. */
-    private final Object bed = new Object();
+    /** Held while sleeping, so that {@link #close} can wait for the sleeper. This object's monitor guards the eventfd. */
+    private final Object sleeping = new Object();
 
     private volatile boolean closed;
 
@@ -56,16 +57,15 @@ final class CompletionWaiter {
         this.adapters = adapters;
         this.job = job;
         this.log = log;
-        doorbell = Downcalls.call(Downcalls.libc("eventfd"), 0, EFD_CLOEXEC | EFD_NONBLOCK, 0);
-        if (doorbell < 0) {
-            throw new VerbsException("cannot create an eventfd: too many files are open (see 'ulimit -n')");
+        eventfd = NativeFunction.ofInt("eventfd").call(0, EFD_CLOEXEC | EFD_NONBLOCK);
+        if (eventfd < 0) {
+            throw new VerbsException("cannot create an eventfd: " + NativeFunction.describe(eventfd));
         }
-        Arena arena = Arena.ofAuto();
         descriptors = POLLFD.allocate(arena, 1 + 2 * adapters.size());
         timeout = TIMESPEC.allocate(arena);
-        rings = arena.allocate(Long.BYTES, Long.BYTES);
+        counter = arena.allocate(Long.BYTES, Long.BYTES);
         event = ASYNC_EVENT.allocate(arena);
-        watch(0, doorbell);
+        watch(0, eventfd);
         for (int i = 0; i < adapters.size(); i++) {
             watch(2 * i + 1, adapters.get(i).completions.descriptor());
             watch(2 * i + 2, CONTEXT_ASYNC_FD.at(adapters.get(i).device.context()));
@@ -79,15 +79,17 @@ final class CompletionWaiter {
     }
 
     void sleep(long nanos) {
-        synchronized (bed) {
+        synchronized (sleeping) {
+            if (closed) {
+                return;
+            }
             TIMESPEC_SEC.set(timeout, Math.max(0, nanos) / SECOND);
             TIMESPEC_NSEC.set(timeout, Math.max(0, nanos) % SECOND);
-            if (closed
-                    || Downcalls.call(PPOLL, descriptors.address(), 1 + 2L * adapters.size(), timeout.address()) <= 0) {
+            if (PPOLL.invoke(descriptors.address(), 1 + 2L * adapters.size(), timeout.address(), 0) <= 0) {
                 return;
             }
             if (readable(0)) {
-                Downcalls.call(SILENCE, doorbell, rings.address(), 0);
+                EVENTFD_READ.invoke(eventfd, counter.address(), 0, 0);
             }
             for (int i = 0; i < adapters.size(); i++) {
                 consume(2 * i + 1, adapters.get(i));
@@ -107,7 +109,7 @@ final class CompletionWaiter {
                 deviceEvent(adapter.device);
             }
         } catch (VerbsException e) {
-            // It would end every later sleep at once.
+            // Stop polling this descriptor, whose error would make every later ppoll return at once.
             watch(index, -1);
             job.fail(e.getMessage());
         }
@@ -132,7 +134,7 @@ final class CompletionWaiter {
 
     synchronized void wake() {
         if (!closed) {
-            Downcalls.call(RING, doorbell, 1, 0);
+            EVENTFD_WRITE.invoke(eventfd, 1, 0, 0);
         }
     }
 
@@ -142,8 +144,9 @@ final class CompletionWaiter {
             wake();
             closed = true;
         }
-        synchronized (bed) {
-            Downcalls.call(Downcalls.libc("close"), doorbell, 0, 0);
+        synchronized (sleeping) {
+            long _ = NativeFunction.ofInt("close").callOnce(eventfd);
+            arena.close();
         }
     }
 }

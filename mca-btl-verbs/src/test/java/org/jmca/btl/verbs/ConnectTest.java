@@ -40,8 +40,8 @@ import org.testng.annotations.Test;
 @Test(timeOut = 60_000)
 public class ConnectTest {
     public void publishesAlikeHostsAlike() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
-            assertThat(RdmaPort.of(job.pe(0), 1))
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
+            assertThat(RdmaPort.of(job.fake, 1))
                     .containsExactly(new RdmaPort(
                             "fake0",
                             1,
@@ -51,12 +51,12 @@ public class ConnectTest {
                             RdmaPort.DEFAULT_PREFIX,
                             List.of(0xffff, 0x0005, 0x8005),
                             List.of(Port.METHOD)))
-                    .isEqualTo(RdmaPort.of(job.pe(0), 0));
+                    .isEqualTo(RdmaPort.of(job.fake, 0));
         }
     }
 
     public void declinesWithoutAnActivePort() {
-        try (TestJob job = new TestJob(1)) {
+        try (VerbsJob job = new VerbsJob(1)) {
             PORT_ATTR_STATE.set(job.pe(0).verbs.port, IBV_PORT_ACTIVE - 1);
             assertThatThrownBy(() -> job.start(Map.of()))
                     .isInstanceOf(Declined.class)
@@ -65,7 +65,7 @@ public class ConnectTest {
     }
 
     public void addressesInfiniBandByLid() throws Declined {
-        try (TestJob job = new TestJob(2)) {
+        try (VerbsJob job = new VerbsJob(2)) {
             job.pairs = (_, _) -> List.of(new PortPair(0, 0, "ud", 2048, 5));
             DEVICE_ATTR_MAX_QP_RD_ATOM.set(job.pe(1).verbs.device, 4);
             job.start(Map.of("service_level", 3, "ack_timeout", 20, "retry_count", 2))
@@ -88,7 +88,7 @@ public class ConnectTest {
     }
 
     public void addsTheGidWhereThePortRequiresIt() throws Declined {
-        try (TestJob job = new TestJob(2)) {
+        try (VerbsJob job = new VerbsJob(2)) {
             PORT_ATTR_FLAGS.set(job.pe(0).verbs.port, IBV_QPF_GRH_REQUIRED);
             job.start(Map.of("gid_index", 1, "traffic_class", 106)).connect(0, 1);
 
@@ -104,7 +104,7 @@ public class ConnectTest {
 
     public void connectsWhicheverOfTheFirstDatagramsAreLost() throws Declined {
         for (int pattern = 0; pattern < 16; pattern++) {
-            try (TestJob job = new TestJob(2).start(Map.of())) {
+            try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
                 AtomicInteger losses = new AtomicInteger(pattern >> 1);
                 job.fabric.losesDatagram = () -> (losses.getAndUpdate(bits -> bits >> 1) & 1) == 1;
                 if ((pattern & 1) == 1) {
@@ -123,29 +123,29 @@ public class ConnectTest {
     }
 
     public void aPeWithAnotherSecretGetsNoQueuePair() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of("connect_timeout", Duration.ofMillis(100)))) {
-            job.pe(0).secret[5] = 1;
-            job.until(() -> job.trySend(0, 1, 0, 0) || !job.pe(0).failures.isEmpty());
-            assertThat(job.pe(0).failures)
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("connect_timeout", "100ms"))) {
+            job.pe(0).fake.secret[5] = 1;
+            job.until(() -> job.trySend(0, 1, 0, 0) || !job.pe(0).fake.failures.isEmpty());
+            assertThat(job.pe(0).fake.failures)
                     .singleElement()
                     .asString()
                     .startsWith("PE 1 failed: it has not answered on fake0:1 for 0.1 s (btl_verbs_connect_timeout)");
             assertThat(job.pe(1).verbs.pairs).noneMatch(FakeFabric.Pair::reliable);
-            assertThat(job.pe(1).failures).isEmpty();
+            assertThat(job.pe(1).fake.failures).isEmpty();
         }
     }
 
     public void watchingFindsADeadPeer() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.connect(0, 1);
             job.endpoint(0, 1).watch();
             job.settle();
-            assertThat(job.pe(0).failures).isEmpty();
+            assertThat(job.pe(0).fake.failures).isEmpty();
 
             job.pe(1).close();
             job.endpoint(0, 1).watch();
             job.step();
-            assertThat(job.pe(0).failures)
+            assertThat(job.pe(0).fake.failures)
                     .containsExactly("PE 1 failed: an RDMA write to it through fake0:1 ended with the library's words"
                             + " (status 12, vendor error 0x0)");
             assertThat(job.trySend(0, 1, 0, 0)).isFalse();
@@ -153,7 +153,7 @@ public class ConnectTest {
     }
 
     public void anIntroducedPeerNeedsNoCpuToBeWatched() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of("connect_timeout", Duration.ofDays(1)))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("connect_timeout", "1d"))) {
             job.fabric.losesDatagram = () -> true;
             String first = job.endpoint(0, 1).introduction();
             job.endpoint(0, 1).introduce(job.endpoint(1, 0).introduction());
@@ -164,17 +164,17 @@ public class ConnectTest {
             job.pe(0).transport.poll();
             assertThat(job.fabric.history).hasSize(1);
             assertThat(job.pe(0).transport.drained()).as("acknowledged").isTrue();
-            assertThat(job.pe(0).failures).isEmpty();
+            assertThat(job.pe(0).fake.failures).isEmpty();
 
             job.pe(1).close();
             job.endpoint(0, 1).watch();
             job.step();
-            assertThat(job.pe(0).failures).singleElement().asString().contains("PE 1 failed", "status 12");
+            assertThat(job.pe(0).fake.failures).singleElement().asString().contains("PE 1 failed", "status 12");
         }
     }
 
     public void aStrangersDatagramsOfAnyLengthChangeNothing() throws Declined {
-        try (TestJob job = new TestJob(3).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(3).start(Map.of())) {
             PortAddress target = job.pe(1).inventory.port(0).address();
             ForeignSender stranger = new ForeignSender(job.pe(2).inventory.port(0), target);
             for (byte[] datagram : ForeignSender.datagrams(0, 1, 4096)) {
@@ -183,24 +183,24 @@ public class ConnectTest {
             }
             assertThat(job.pe(1).verbs.pairs).noneMatch(FakeFabric.Pair::reliable);
             job.connect(0, 1);
-            assertThat(job.pe(1).failures).isEmpty();
+            assertThat(job.pe(1).fake.failures).isEmpty();
         }
     }
 
     public void nobodyWaitsForAPeerThatHasClosed() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.connect(0, 1);
             job.trySend(0, 1, 0, 0);
             job.step();
             job.pe(1).close();
             job.step();
             assertThat(job.pe(0).transport.drained()).isTrue();
-            assertThat(job.pe(0).failures).isEmpty();
+            assertThat(job.pe(0).fake.failures).isEmpty();
         }
     }
 
     public void callsAfterTheEndTouchNoDevice() throws Exception {
-        try (TestJob job = new TestJob(3).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(3).start(Map.of())) {
             job.connect(0, 1);
             VerbsTransport transport = job.pe(0).transport;
             Thread waiter = Thread.ofPlatform()

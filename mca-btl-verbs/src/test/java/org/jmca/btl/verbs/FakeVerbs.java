@@ -320,9 +320,4 @@ final class FakeVerbs implements Ibverbs {
     public int ibv_destroy_ah(long handle) {
         return destroy(handle);
     }
-
-    @Override
-    public String strerror(int errno) {
-        return "error " + errno;
-    }
 }

@@ -8,7 +8,6 @@ import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_SEND;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.jmca.btl.verbs.connect.Hello;
 import org.jmca.btl.verbs.device.Adapter;
@@ -18,7 +17,10 @@ import org.jmca.btl.verbs.device.DeviceInventory;
 import org.jmca.btl.verbs.device.PortAddress;
 import org.jmca.btl.verbs.device.QueuePair;
 import org.jmca.btl.verbs.device.SendRequest;
+import org.jmca.btl.verbs.device.Settings;
 import org.jmca.component.Declined;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.FakePe;
 
 /** Sends a PE's datagram queue pair what does not come from its job. It works on the real library too. */
 public final class ForeignSender {
@@ -37,7 +39,8 @@ public final class ForeignSender {
 
     /** {@code ForeignSender ADDRESSES SOURCE DESTINATION}: calls the first port of a PE in the name of another. */
     public static void main(String[] args) throws Declined {
-        DeviceInventory inventory = new DeviceInventory(TestSettings.of(Map.of()), new TestJob(1).pe(0));
+        FakePe pe = FakeJob.onOneHost(1).pe(0);
+        DeviceInventory inventory = new DeviceInventory(pe.declare("btl_verbs", Settings::declare), pe);
         try {
             inventory.open();
             ForeignSender stranger = new ForeignSender(inventory.port(0), PortAddress.parse(args[0], 0));

@@ -12,11 +12,13 @@ import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.jmca.component.Declined;
+import org.jmca.fixtures.Packet;
 import org.jmca.spi.btl.Endpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -34,14 +36,14 @@ public class MessagesTest {
 
     @Test(dataProvider = "settings", timeOut = 60_000)
     public void floodsArriveWholeAndInOrder(Map<String, Integer> settings) throws Declined {
-        try (TestJob job = new TestJob(3).start(settings)) {
+        try (VerbsJob job = new VerbsJob(3).start(settings)) {
             flood(job);
         }
     }
 
     public void keepsToTheLimitsOfASmallDevice() throws Declined {
-        try (TestJob job = new TestJob(3)) {
-            for (TestPe pe : job.pes) {
+        try (VerbsJob job = new VerbsJob(3)) {
+            for (VerbsPe pe : job.pes) {
                 DEVICE_ATTR_MAX_QP_WR.set(pe.verbs.device, 8);
                 DEVICE_ATTR_MAX_SRQ_WR.set(pe.verbs.device, 20);
                 DEVICE_ATTR_MAX_CQE.set(pe.verbs.device, 60);
@@ -51,9 +53,9 @@ public class MessagesTest {
         }
     }
 
-    private static void flood(TestJob job) {
+    private static void flood(VerbsJob job) {
         Random random = new Random(1);
-        List<List<TestPe.Message>> sent = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        List<List<Packet>> sent = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int tag = 0; tag < 600; tag++) {
             int from = random.nextInt(3);
             int to = (from + 1 + random.nextInt(2)) % 3;
@@ -62,26 +64,26 @@ public class MessagesTest {
             byte[] bytes = new byte[random.nextInt(8) == 0 ? longest : random.nextInt(200)];
             random.nextBytes(bytes);
             List<Long> w = random.longs(4).boxed().toList();
-            var message = new TestPe.Message(from, tag, w, MemorySegment.ofArray(bytes));
+            var message =
+                    new Packet(from, to, "", tag, w.get(0), w.get(1), w.get(2), w.get(3), MemorySegment.ofArray(bytes));
             job.until(() -> endpoint.trySend(
-                    message.tag(), w.get(0), w.get(1), w.get(2), w.get(3), message.payload(), 0, bytes.length));
+                    message.kind(), w.get(0), w.get(1), w.get(2), w.get(3), message.payload(), 0, bytes.length));
             sent.get(to).add(message);
         }
         job.settle();
-        for (TestPe pe : job.pes) {
-            job.until(() -> pe.messages.size() == sent.get(pe.myPe()).size());
+        for (VerbsPe pe : job.pes) {
+            job.until(() -> pe.fake.received.size() == sent.get(pe.fake.myPe()).size());
             for (int source = 0; source < 3; source++) {
-                assertThat(from(source, pe.messages)).isEqualTo(from(source, sent.get(pe.myPe())));
+                assertThat(from(source, pe.fake.received)).isEqualTo(from(source, sent.get(pe.fake.myPe())));
             }
-            assertThat(pe.failures).isEmpty();
+            assertThat(pe.fake.failures).isEmpty();
         }
     }
 
-    private static List<List<Object>> from(int source, List<TestPe.Message> messages) {
+    private static List<List<Object>> from(int source, List<Packet> messages) {
         return messages.stream()
-                .filter(message -> message.source() == source)
-                .map(message -> List.of(
-                        message.tag(), message.words(), message.payload().asByteBuffer()))
+                .filter(message -> message.from() == source)
+                .map(message -> List.of(message.kind(), message.words(), ByteBuffer.wrap(message.bytes())))
                 .<List<Object>>map(List::copyOf)
                 .toList();
     }
@@ -94,7 +96,7 @@ public class MessagesTest {
 
     @Test(dataProvider = "scarcities", timeOut = 60_000)
     public void pushesBackAndRecovers(String parameter, int value, int accepted) throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of(parameter, value))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of(parameter, value))) {
             job.connect(0, 1);
             int count = 0;
             while (job.trySend(0, 1, count, 1000)) {
@@ -106,7 +108,7 @@ public class MessagesTest {
     }
 
     public void smallMessagesGoInlineAndAreSeldomSignalled() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of("max_inline", 64, "queue_depth", 16))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("max_inline", 64, "queue_depth", 16))) {
             job.connect(0, 1);
             job.fabric.history.clear();
             for (int i = 0; i < 10; i++) {
@@ -122,14 +124,14 @@ public class MessagesTest {
     }
 
     public void settingsSizeTheReceiveQueueAndThePayload() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of("receive_buffers", 9, "max_payload", 2001))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("receive_buffers", 9, "max_payload", 2001))) {
             assertThat(job.pe(0).verbs.sharedQueueSizes).containsExactly(9);
             assertThat(job.endpoint(0, 1).maxPayload()).isEqualTo(2000);
         }
     }
 
     public void anUnreadablePayloadCostsNoBufferAndNoCredit() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of("send_buffers", 1, "credits", 1))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("send_buffers", 1, "credits", 1))) {
             job.connect(0, 1);
             MemorySegment freed;
             try (Arena arena = Arena.ofConfined()) {
@@ -139,19 +141,19 @@ public class MessagesTest {
                     .isThrownBy(() -> job.endpoint(0, 1).trySend(0, 0, 0, 0, 0, freed, 0, 500));
             assertThat(job.trySend(0, 1, 7, 500)).isTrue();
             job.settle();
-            assertThat(job.pe(1).messages).extracting(TestPe.Message::tag).containsExactly(7);
+            assertThat(job.pe(1).fake.received).extracting(Packet::kind).containsExactly(7);
         }
     }
 
     public void armingSeesWhatCameBefore() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.connect(0, 1);
             assertThat(job.pe(1).transport.arm()).isTrue();
             job.trySend(0, 1, 3, 0);
             job.fabric.run();
             assertThat(job.pe(1).transport.arm()).isFalse();
             assertThat(job.pe(1).transport.poll()).isEqualTo(1);
-            assertThat(job.pe(1).messages).hasSize(1);
+            assertThat(job.pe(1).fake.received).hasSize(1);
         }
     }
 }

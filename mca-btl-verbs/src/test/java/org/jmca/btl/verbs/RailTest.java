@@ -26,7 +26,7 @@ public class RailTest {
             MemorySegment.ofArray(new long[] {42}).asReadOnly();
 
     public void putsAndGetsOfEverySizeAndKindOfMemory() throws Exception {
-        try (TestJob job = new TestJob(2).start(Map.of("bounce_size", 20_000))) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of("bounce_size", 20_000))) {
             MemorySegment symmetric = job.pe(0).expose(3, 1 << 20);
             MemorySegment target = job.pe(1).expose(3, 1 << 20);
             MemorySegment array = MemorySegment.ofArray(new byte[1 << 16]);
@@ -58,7 +58,7 @@ public class RailTest {
     }
 
     public void atomicsReachAPeerAndThePeItself() throws Exception {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             MemorySegment target = job.pe(1).expose(0, 4096);
             List<Long> fetched = new ArrayList<>();
             job.until(() -> job.rail(0, 1).tryFetchAdd(0, 8, 5, null));
@@ -73,25 +73,25 @@ public class RailTest {
     }
 
     public void aKeyThatArrivesAfterItsSegmentHasGoneIsNotUsed() throws Exception {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.connect(0, 1);
-            for (TestPe pe : job.pes) {
+            for (VerbsPe pe : job.pes) {
                 pe.expose(1, 4096);
             }
             assertThat(job.rail(0, 1).tryPut(1, 0, WORD, 0, 8, null)).isFalse();
             job.step();
-            for (TestPe pe : job.pes) {
+            for (VerbsPe pe : job.pes) {
                 pe.withdraw(1);
                 pe.expose(1, 8192);
             }
             job.until(() -> job.rail(0, 1).tryPut(1, 5000, WORD, 0, 8, null));
             job.settle();
-            assertThat(job.pe(1).segment(1).get(JAVA_LONG, 5000)).isEqualTo(42);
+            assertThat(job.pe(1).fake.heap.segment(1).get(JAVA_LONG, 5000)).isEqualTo(42);
         }
     }
 
     public void badRangesNeverReachTheAdapter() throws Exception {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.pe(1).expose(0, 4096);
             Rail rail = job.rail(0, 1);
             job.until(() -> rail.tryPut(0, 4088, WORD, 0, 8, null));
@@ -107,7 +107,7 @@ public class RailTest {
     }
 
     public void aSegmentPastTheDevicesLimitIsRefused() throws Exception {
-        try (TestJob job = new TestJob(1)) {
+        try (VerbsJob job = new VerbsJob(1)) {
             DEVICE_ATTR_MAX_MR_SIZE.set(job.pe(0).verbs.device, 8 << 20);
             job.start(Map.of());
             assertThatThrownBy(() -> job.pe(0).expose(0, 9 << 20))
@@ -118,18 +118,18 @@ public class RailTest {
     }
 
     public void aDeviceWithoutAtomicsSaysSo() throws Exception {
-        try (TestJob job = new TestJob(2)) {
+        try (VerbsJob job = new VerbsJob(2)) {
             DEVICE_ATTR_ATOMIC_CAP.set(job.pe(1).verbs.device, IBV_ATOMIC_NONE);
             job.start(Map.of());
-            assertThat(job.pe(0).card).containsKey(Network.DEVICE_ATOMICS);
-            assertThat(job.pe(1).card).doesNotContainKey(Network.DEVICE_ATOMICS);
+            assertThat(job.pe(0).fake.card).containsKey(Network.DEVICE_ATOMICS);
+            assertThat(job.pe(1).fake.card).doesNotContainKey(Network.DEVICE_ATOMICS);
             assertThat(job.rail(0, 1).hasAtomics()).isFalse();
             assertThat(job.rail(1, 0).hasAtomics()).isFalse();
         }
     }
 
     public void atomicsThroughTwoDevicesOfOneTargetAreRefused() throws Exception {
-        try (TestJob job = splitFirstRails(IBV_ATOMIC_GLOB - 1)) {
+        try (VerbsJob job = splitFirstRails(IBV_ATOMIC_GLOB - 1)) {
             assertThat(job.rail(2, 2).hasAtomics()).isFalse();
             assertThatThrownBy(() -> job.until(() -> job.rail(0, 2).tryFetchAdd(0, 0, 1, null)))
                     .hasMessageContaining("PEs reach it through different devices");
@@ -138,23 +138,23 @@ public class RailTest {
     }
 
     public void devicesWithGlobalAtomicsMayShareATarget() throws Exception {
-        try (TestJob job = splitFirstRails(IBV_ATOMIC_GLOB)) {
+        try (VerbsJob job = splitFirstRails(IBV_ATOMIC_GLOB)) {
             assertThat(job.rail(2, 2).hasAtomics()).isTrue();
             job.until(() -> job.rail(0, 2).tryFetchAdd(0, 0, 1, null));
             job.until(() -> job.rail(1, 2).tryFetchAdd(0, 0, 1, null));
             job.settle();
-            assertThat(job.pe(2).segment(0).get(JAVA_LONG, 0)).isEqualTo(2);
+            assertThat(job.pe(2).fake.heap.segment(0).get(JAVA_LONG, 0)).isEqualTo(2);
         }
     }
 
     /** PE 1 reaches PE 2 through its second device, and the others through its first. */
-    private static TestJob splitFirstRails(int atomics) throws Exception {
-        TestJob job = new TestJob(3);
-        for (TestPe pe : job.pes) {
+    private static VerbsJob splitFirstRails(int atomics) throws Exception {
+        VerbsJob job = new VerbsJob(3);
+        for (VerbsPe pe : job.pes) {
             pe.verbs.devices = 2;
             DEVICE_ATTR_ATOMIC_CAP.set(pe.verbs.device, atomics);
         }
-        job.pairs = (from, to) -> List.of(TestJob.pair(from + to == 3 ? 1 : 0));
+        job.pairs = (from, to) -> List.of(VerbsJob.pair(from + to == 3 ? 1 : 0));
         job.start(Map.of()).pe(2).expose(0, 4096);
         return job;
     }

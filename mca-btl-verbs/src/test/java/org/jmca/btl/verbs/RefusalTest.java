@@ -7,23 +7,24 @@ import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SEND;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SRQ_RECV;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_REQ_NOTIFY_CQ;
 import static org.jmca.btl.verbs.ffi.Constants.EFD_CLOEXEC;
+import static org.jmca.btl.verbs.ffi.Constants.EINVAL;
 
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jmca.btl.verbs.device.BufferPool;
 import org.jmca.btl.verbs.device.Buffers;
-import org.jmca.btl.verbs.ffi.Downcalls;
 import org.jmca.btl.verbs.ffi.Field;
 import org.jmca.component.Declined;
+import org.jmca.spi.job.NativeFunction;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Each call to the library that a running job makes fails the job if it fails, and costs no buffer. */
 @Test(timeOut = 60_000)
 public class RefusalTest {
+    private static final String INVALID = NativeFunction.describe(-EINVAL);
     private static final MemorySegment BYTES = MemorySegment.ofArray(new byte[20_000]);
 
     @DataProvider
@@ -43,13 +44,13 @@ public class RefusalTest {
         };
     }
 
-    private static Object[] post(String name, Predicate<TestJob> attempt) {
+    private static Object[] post(String name, Predicate<VerbsJob> attempt) {
         return new Object[] {name, attempt};
     }
 
     @Test(dataProvider = "posts", timeOut = 60_000)
-    public void aRefusedRequest(String name, Predicate<TestJob> attempt) throws Declined, IOException {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+    public void aRefusedRequest(String name, Predicate<VerbsJob> attempt) throws Declined {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.pe(1).expose(0, 1 << 20);
             job.until(() -> attempt.test(job));
             job.settle();
@@ -59,8 +60,8 @@ public class RefusalTest {
             job.fabric.refused.clear();
             assertThat(attempt.test(job)).as("after the refusal").isFalse();
 
-            assertThat(job.pe(0).failures)
-                    .containsExactly("its connection to PE 1 is broken: cannot post a request on fake0: error 22");
+            assertThat(job.pe(0).fake.failures)
+                    .containsExactly("its connection to PE 1 is broken: cannot post a request on fake0: " + INVALID);
             Buffers buffers = job.pe(0).inventory.port(0).adapter.buffers;
             assertThat(List.of(buffers.sends, buffers.bounces, buffers.words)).allMatch(BufferPool::allFree);
             assertThat(job.pe(0).transport.drained()).isTrue();
@@ -68,12 +69,12 @@ public class RefusalTest {
     }
 
     public void aRefusedDatagram() throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.fabric.refused.add(CONTEXT_POST_SEND);
-            job.until(() -> job.trySend(0, 1, 0, 0) || !job.pe(0).failures.isEmpty());
-            assertThat(job.pe(0).failures)
+            job.until(() -> job.trySend(0, 1, 0, 0) || !job.pe(0).fake.failures.isEmpty());
+            assertThat(job.pe(0).fake.failures)
                     .containsExactly(
-                            "cannot connect to PE 1 through fake0:1: cannot post a request on fake0: error 22");
+                            "cannot connect to PE 1 through fake0:1: cannot post a request on fake0: " + INVALID);
             assertThat(job.pe(0).inventory.port(0).allSent()).isTrue();
         }
     }
@@ -81,51 +82,52 @@ public class RefusalTest {
     @DataProvider
     Object[][] progress() {
         return new Object[][] {
-            {CONTEXT_POST_RECV, "cannot post a receive on fake0: error 22"},
-            {CONTEXT_POST_SRQ_RECV, "cannot post a receive on fake0: error 22"},
+            {CONTEXT_POST_RECV, "cannot post a receive on fake0: " + INVALID},
+            {CONTEXT_POST_SRQ_RECV, "cannot post a receive on fake0: " + INVALID},
             {CONTEXT_POLL_CQ, "cannot poll the completion queue of fake0"},
-            {CONTEXT_REQ_NOTIFY_CQ, "cannot arm the completion queue on fake0: error 22"}
+            {CONTEXT_REQ_NOTIFY_CQ, "cannot arm the completion queue on fake0: " + INVALID}
         };
     }
 
     @Test(dataProvider = "progress", timeOut = 60_000)
     public void aRefusalInProgressContext(Field function, String message) throws Declined {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.fabric.refused.add(function);
             job.until(() -> {
                 job.trySend(0, 1, 0, 0);
                 job.pe(1).transport.arm();
-                return !job.pe(1).failures.isEmpty();
+                return !job.pe(1).fake.failures.isEmpty();
             });
-            assertThat(job.pe(1).failures).containsOnly(message);
+            assertThat(job.pe(1).fake.failures).containsOnly(message);
         }
     }
 
     public void eventsThatCannotBeReadAreReportedOnce() throws Declined {
-        int readable = Downcalls.call(Downcalls.libc("eventfd"), 1, EFD_CLOEXEC, 0);
-        try (TestJob job = new TestJob(2)) {
+        int readable = (int) NativeFunction.ofInt("eventfd").call(1, EFD_CLOEXEC);
+        try (VerbsJob job = new VerbsJob(2)) {
             job.pe(0).verbs.completionEvents = readable;
             // Polling a descriptor that is not open reports an error, and nothing to read.
             job.pe(0).verbs.deviceEvents = Integer.MAX_VALUE;
             job.start(Map.of());
             job.pe(0).transport.block(0);
             job.pe(0).transport.block(0);
-            assertThat(job.pe(0).failures)
+            assertThat(job.pe(0).fake.failures)
                     .containsExactly(
-                            "cannot read the completion channel on fake0: error 22",
-                            "cannot read an event on fake0: error 22");
+                            "cannot read the completion channel on fake0: " + INVALID,
+                            "cannot read an event on fake0: " + INVALID);
         } finally {
-            Downcalls.call(Downcalls.libc("close"), readable, 0, 0);
+            NativeFunction.ofInt("close").callOnce(readable);
         }
     }
 
-    public void memoryThatStaysRegistered() throws Declined, IOException {
-        try (TestJob job = new TestJob(2).start(Map.of())) {
+    public void memoryThatStaysRegistered() throws Declined {
+        try (VerbsJob job = new VerbsJob(2).start(Map.of())) {
             job.pe(0).expose(0, 4096);
             job.pe(0).verbs.refusesToDeregister = true;
             job.pe(0).withdraw(0);
             job.pe(0).verbs.refusesToDeregister = false;
-            assertThat(job.pe(0).failures).containsExactly("cannot deregister symmetric memory on fake0: error 22");
+            assertThat(job.pe(0).fake.failures)
+                    .containsExactly("cannot deregister symmetric memory on fake0: " + INVALID);
         }
     }
 }

@@ -15,7 +15,7 @@ import org.jmca.component.discovery.Rejected;
 import org.jmca.component.select.ComponentReport.Status;
 import org.jspecify.annotations.Nullable;
 
-/** One component's way through its phases. Every call into it is made here, and guarded. */
+/** Takes one component through its phases. Every call into it is made here, and what it throws is caught. */
 final class Candidate<M> implements Comparable<Candidate<M>> {
     private final Framework<M> framework;
     private final String name;

@@ -99,7 +99,7 @@ public final class Selector implements AutoCloseable {
         return group;
     }
 
-    /** The mistakes so far that must stop start-up, each a whole text for the user. Judges unknown names now. */
+    /** The mistakes so far that must stop start-up, each a whole text for the user. It includes unknown names. */
     public List<String> problems() {
         state.parameters.reportUnknownNames();
         return state.diagnostics.problems();
@@ -204,7 +204,7 @@ public final class Selector implements AutoCloseable {
         }
     }
 
-    /** Calls each {@code fini} that is owed, latest first, and then each {@code close}. What they throw is a warning. */
+    /** Calls each outstanding {@code fini}, latest first, and then each {@code close}. What they throw is a warning. */
     @Override
     public synchronized void close() {
         while (!state.initialized.isEmpty()) {

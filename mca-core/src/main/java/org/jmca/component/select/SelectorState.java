@@ -12,10 +12,10 @@ final class SelectorState {
     final Parameters parameters;
     final Diagnostics diagnostics;
 
-    /** Those that are owed a {@code close}, latest first. */
+    /** The components whose {@code close} is still to be called, latest first. */
     final Deque<Candidate<?>> opened = new ArrayDeque<>();
 
-    /** Those that are owed a {@code fini}, latest first. */
+    /** The components whose {@code fini} is still to be called, latest first. */
     final Deque<Candidate<?>> initialized = new ArrayDeque<>();
 
     volatile String logLabel = "";

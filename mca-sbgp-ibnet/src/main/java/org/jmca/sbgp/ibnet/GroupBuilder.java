@@ -80,7 +80,7 @@ final class GroupBuilder {
         return List.of();
     }
 
-    /** Gives the network with the most PEs its group, and so on with those that are left. */
+    /** Groups greedily: the network with the most PEs first, then the same for the PEs that remain. */
     private List<List<Integer>> connected(List<Integer> pes) {
         List<List<Integer>> groups = new ArrayList<>();
         List<Integer> left = new ArrayList<>(pes);

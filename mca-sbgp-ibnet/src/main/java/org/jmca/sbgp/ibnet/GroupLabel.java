@@ -14,7 +14,7 @@ final class GroupLabel {
 
     static String of(Fabric fabric, Level level, List<Integer> pes) {
         int leader = pes.getFirst();
-        // A PE follows a leader only once in a team, so no other group of the team has this second member.
+        // A PE is a non-leader in only one group of a team, so no other group of the team has this second member.
         int id = FIRST_ID + pes.get(1);
         return place(fabric.map, level, leader) + " (group " + id + "; PE " + leader + " is "
                 + duties(fabric.map, level, leader) + " leader; " + connectionGroups(fabric, pes) + ")";

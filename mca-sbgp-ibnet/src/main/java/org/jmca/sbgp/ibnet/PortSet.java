@@ -5,9 +5,9 @@ import java.util.Comparator;
 import java.util.List;
 import org.jmca.spi.sbgp.RdmaPort;
 
-/** The ports of all PEs that published the same ports and the same filter. It is compared by identity. */
+/** The published and usable ports, shared by all PEs with equal ports and an equal filter. Compared by identity. */
 final class PortSet {
-    /** The lowest such PE. */
+    /** The lowest PE that has these ports. */
     final int firstPe;
 
     final PortFilter filter;

@@ -7,7 +7,7 @@ import org.jmca.component.Log;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.sbgp.RdmaPort;
 
-/** What looks wrong in a job's ports. Every PE finds the same words, so each appears once, with the first host. */
+/** Warns of likely mistakes in a job's ports. All PEs produce the same text, which core then prints only once. */
 final class PortWarnings {
     private PortWarnings() {}
 

@@ -42,7 +42,7 @@ record UsablePort(int position, RdmaPort description, int key, boolean keyChosen
         return (key & FULL_MEMBER) != 0;
     }
 
-    /** The name of what it is plugged into. Only ports for which that is equal can be connected. */
+    /** Names its link layer, subnet and partition. Only ports with equal names can be connected. */
     String network(boolean routed) {
         String link = description.link().name().toLowerCase(Locale.ROOT);
         String reach = routed && description.link() == RdmaPort.Link.ROCE_V2

@@ -36,7 +36,7 @@ public final class EndpointTable {
         this.byPe = new AtomicReferenceArray<>(job.nPes());
     }
 
-    /** Returns a PE that the plan reaches. */
+    /** Returns the endpoint of a PE that some rail reaches. */
     public synchronized VerbsEndpoint get(int pe) {
         VerbsEndpoint peer = byPe.get(pe);
         if (peer == null) {
@@ -61,7 +61,7 @@ public final class EndpointTable {
         return new VerbsEndpoint(made, rails, settings.maxPayload(), connector);
     }
 
-    /** Looks up a {@link Connection#id}. Any number is safe to ask for. */
+    /** Looks up a {@link Connection#id}. It returns null for an unknown id, such as a corrupt message may carry. */
     @Nullable
     public Connection connection(int id) {
         VerbsEndpoint peer = Connection.peOf(id) < byPe.length() ? byPe.get(Connection.peOf(id)) : null;

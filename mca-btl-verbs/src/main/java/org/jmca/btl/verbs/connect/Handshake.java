@@ -1,7 +1,7 @@
 package org.jmca.btl.verbs.connect;
 
+import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.btl.verbs.datapath.SendQueue;
 import org.jmca.btl.verbs.device.Adapter;
@@ -46,7 +46,7 @@ public final class Handshake {
         pair = QueuePair.reliable(adapter, connection.local.port, settings.maxInline());
         var info = new QueuePair.Info(
                 pair.number(),
-                ThreadLocalRandom.current().nextInt(PACKET_NUMBERS),
+                new SecureRandom().nextInt(PACKET_NUMBERS),
                 adapter.device.limits().responderDepth(),
                 allowAtomics,
                 adapter.target.remoteKey(),

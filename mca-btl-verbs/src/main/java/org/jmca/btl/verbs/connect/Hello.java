@@ -1,22 +1,24 @@
 package org.jmca.btl.verbs.connect;
 
 import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Optional;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.jmca.btl.verbs.device.QueuePair;
 
 /**
- * The datagram in which one end of a connection describes itself. It ends with a digest that only a PE of this job can
- * make. A repeated one does no harm, since an end never changes its queue pair.
+ * The datagram in which one end of a connection describes itself. It ends with an HMAC under the job's secret.
+ * A replayed one does no harm, since an end never changes its queue pair.
  *
  * @param rail which of the two PEs' port pairs it is for
  */
 public record Hello(int flags, int source, int destination, int rail, QueuePair.Info sender) {
-    /** The sender's queue pair is joined to the receiver's, which may send. */
+    /** The sender's queue pair is ready to receive, so the other end may post. */
     public static final int CONNECTED = 1;
-    /** The sender has yet to see {@link #CONNECTED}. */
+    /** The sender has not seen {@link #CONNECTED} yet, and wants a reply. */
     public static final int ANSWER = 2;
     /** The sender is closing, and will acknowledge nothing more. */
     public static final int GOODBYE = 4;
@@ -44,13 +46,13 @@ public record Hello(int flags, int source, int destination, int rail, QueuePair.
                 .put((byte) (sender.atomics() ? 1 : 0))
                 .putInt(sender.targetKey())
                 .putLong(sender.targetAddress());
-        return bytes.put(proof(bytes.array(), secret)).array();
+        return bytes.put(hmac(bytes.array(), secret)).array();
     }
 
     /** Returns nothing for a datagram that is damaged or comes from outside the job. */
     public static Optional<Hello> decode(byte[] datagram, byte[] secret) {
         if (datagram.length != SIZE
-                || !MessageDigest.isEqual(proof(datagram, secret), Arrays.copyOfRange(datagram, BODY, SIZE))) {
+                || !MessageDigest.isEqual(hmac(datagram, secret), Arrays.copyOfRange(datagram, BODY, SIZE))) {
             return Optional.empty();
         }
         ByteBuffer bytes = ByteBuffer.wrap(datagram);
@@ -68,14 +70,13 @@ public record Hello(int flags, int source, int destination, int rail, QueuePair.
                         bytes.getLong())));
     }
 
-    /** With a body of fixed length, a keyed digest cannot be extended, and it starts far faster than javax.crypto. */
-    private static byte[] proof(byte[] datagram, byte[] secret) {
+    private static byte[] hmac(byte[] datagram, byte[] secret) {
         try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            digest.update(secret);
-            digest.update(datagram, 0, BODY);
-            return digest.digest();
-        } catch (NoSuchAlgorithmException everyJdkHasIt) {
+            Mac mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(secret, mac.getAlgorithm()));
+            mac.update(datagram, 0, BODY);
+            return mac.doFinal();
+        } catch (GeneralSecurityException everyJdkHasIt) {
             throw new IllegalStateException(everyJdkHasIt);
         }
     }

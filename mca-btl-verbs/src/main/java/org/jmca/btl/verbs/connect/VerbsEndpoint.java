@@ -7,7 +7,7 @@ import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Rail;
 
-/** The way to one PE. Messages take its first connection alone, which keeps them in order. */
+/** The connections to one PE, one for each rail. Messages take its first connection alone, which keeps them in order. */
 public final class VerbsEndpoint implements Endpoint {
     public final List<Connection> connections;
 

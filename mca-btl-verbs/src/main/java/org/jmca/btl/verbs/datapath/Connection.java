@@ -41,12 +41,12 @@ public final class Connection {
         CLOSED
     }
 
-    /** What there is once the local queue pair has been joined to the peer's. */
+    /** The state that exists once the local queue pair is connected to the peer's. */
     public record Attachment(SendQueue queue, int queuePair, QueuePair.Info peer) {}
 
     private record KeyRequest(int segment, long ticket) {}
 
-    /** @param connect told once, under this connection's lock, that it is wanted */
+    /** @param connect called on first use, under this connection's lock, to start the handshake */
     public Connection(int pe, int rail, PortPair pair, DatagramPort local, int credits, Consumer<Connection> connect) {
         this.pe = pe;
         this.rail = rail;
@@ -102,7 +102,7 @@ public final class Connection {
         return state == State.CONNECTING;
     }
 
-    /** Refuses all from now on. Returns whether it was not closed before. */
+    /** Refuses every later post. Returns whether it was not closed before. */
     public synchronized boolean close() {
         boolean first = state != State.CLOSED;
         state = State.CLOSED;
@@ -150,7 +150,7 @@ public final class Connection {
 
     /** Acts on a valid header. Returns false if it breaks the rules on credits. */
     public synchronized boolean received(MemorySegment buffer, long at) {
-        // The peer sends only once both ends are joined, so this stands in for a last datagram that is lost or late.
+        // The peer sends only once both ends are joined, so its message also completes the handshake.
         open();
         int type = MessageHeader.type(buffer, at);
         if (type == MessageHeader.KEY_REQUEST) {
@@ -187,7 +187,7 @@ public final class Connection {
         return !credits.overdue() || control(MessageHeader.CREDITS, 0, 0, 0, 0, 0);
     }
 
-    /** Makes sure that the peer's adapter has something to acknowledge. It does so for a paused process too. */
+    /** Posts a keepalive unless a signalled request is pending. The peer's adapter acknowledges it even in a pause. */
     public synchronized void probe() {
         SendQueue queue = use();
         if (queue != null && !queue.awaitsLast()) {
@@ -196,7 +196,7 @@ public final class Connection {
         }
     }
 
-    /** Whether the peer has all that was sent, or wants no more. If that is not known, it finds out. */
+    /** Whether all that was sent is acknowledged, or the peer has closed. If not, it posts a signalled probe. */
     public synchronized boolean drained() {
         if (state != State.OPEN || peerClosed || attached().queue().idle()) {
             return true;

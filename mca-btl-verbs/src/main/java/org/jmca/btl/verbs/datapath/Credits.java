@@ -42,7 +42,7 @@ public final class Credits {
         return true;
     }
 
-    /** Whether so much is owed that it should not wait for a message to ride on. */
+    /** Whether half the window is owed, so that the credits go in a message of their own instead of piggybacked. */
     public boolean overdue() {
         return 2 * owed >= window;
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * then used again, so it counts only with the ticket of the request that is open. Guarded by its connection.
  */
 public final class RemoteKeys {
-    /** A peer's segment, or with size 0 the word that there is none. */
+    /** A peer's segment, or with size 0 the answer that it has no such segment. */
     public record Key(long address, long size, int remoteKey) {}
 
     private @Nullable Key[] keys = new Key[0];

@@ -39,7 +39,7 @@ public final class SendQueue {
     private final MemorySegment inline;
     private final int maxInline;
     private int unsignalled;
-    /** Written before each post, which shows the entry to the thread that will see its completion. */
+    /** The volatile write before each post publishes the entry to the thread that will poll its completion. */
     private volatile long posted;
 
     private volatile long retired;
@@ -71,8 +71,8 @@ public final class SendQueue {
     }
 
     /**
-     * @param owner what this PE calls the connection
-     * @param remoteOwner what the peer calls it
+     * @param owner the connection's id on this PE
+     * @param remoteOwner its id on the peer, which each send carries as immediate data
      * @param refused told if the device refuses a request; nothing may be posted after that
      */
     public SendQueue(Adapter adapter, QueuePair pair, int owner, int remoteOwner, Consumer<VerbsException> refused) {
@@ -187,7 +187,7 @@ public final class SendQueue {
         return retired == posted;
     }
 
-    /** Whether the last operation is one whose end will be heard of. */
+    /** Whether the last request is signalled and has not completed. */
     boolean awaitsLast() {
         return unsignalled == 0 && !idle();
     }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Remote memory access over one connection. It checks each range first, since the adapter would break the connection for it. */
 public final class VerbsRail implements Rail {
-    /** Longer pieces gain nothing, and would hold up the messages that share the connection. */
-    private static final int LONGEST_DIRECT = 1 << 20;
+    /** Longer zero-copy transfers gain nothing, and would hold up the messages that share the connection. */
+    private static final int MAX_ZERO_COPY = 1 << 20;
 
     private final Connection connection;
     private final Job job;
@@ -38,7 +38,7 @@ public final class VerbsRail implements Rail {
         adapter = connection.local.adapter;
         long longest = connection.local.port.maxMessage() & -Long.BYTES;
         maxCopied = (int) Math.min(longest, adapter.buffers.bounces.size());
-        maxDirect = (int) Math.min(longest, LONGEST_DIRECT);
+        maxDirect = (int) Math.min(longest, MAX_ZERO_COPY);
     }
 
     @Override

@@ -27,7 +27,7 @@ public final class Adapter {
     public final Buffers buffers;
     public final CompletionQueue completions;
     public final ReceiveQueue receives;
-    /** A word without meaning, which peers aim their flushes and probes at. */
+    /** A scratch word, which is the remote address of peers' flush reads and keepalive writes. */
     public final Device.Region target;
 
     private final AtomicReferenceArray<Device.@Nullable Region> segments =
@@ -83,7 +83,7 @@ public final class Adapter {
         }
     }
 
-    /** A heap segment's registration. Any number is safe to ask for. */
+    /** A heap segment's registration. It is null for an id that has none, also one out of range. */
     public Device.@Nullable Region segment(long id) {
         return id >= 0 && id < Heap.MAX_SEGMENTS ? segments.get((int) id) : null;
     }

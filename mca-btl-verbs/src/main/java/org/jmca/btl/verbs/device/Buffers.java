@@ -17,7 +17,7 @@ public final class Buffers {
     public final BufferPool bounces;
     /** For the results of atomics, and for signalled requests that need no buffer. */
     public final BufferPool words;
-    /** For the results that nobody wants. */
+    /** For the results of non-fetching atomics, which are discarded. */
     public final BufferPool sink;
 
     private final MemorySegment memory;

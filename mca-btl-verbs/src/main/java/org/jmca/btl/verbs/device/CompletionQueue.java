@@ -13,17 +13,17 @@ import static org.jmca.btl.verbs.ffi.Abi.WC_STATUS;
 import static org.jmca.btl.verbs.ffi.Abi.WC_VENDOR_ERR;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.btl.verbs.ffi.Downcalls;
 import org.jmca.btl.verbs.ffi.Ibverbs;
 import org.jmca.btl.verbs.ffi.VerbsException;
+import org.jmca.spi.job.NativeFunction;
 
 /** A device's one completion queue, read like a cursor in progress context, and the channel that announces it. */
 public final class CompletionQueue {
     private static final int BATCH = 16;
 
     private final Device device;
-    private final MemorySegment poll;
-    private final MemorySegment requestNotice;
+    private final NativeFunction poll;
+    private final NativeFunction requestNotification;
     private final MemorySegment entries;
     private final MemorySegment eventOutput;
     private final long channel;
@@ -36,7 +36,7 @@ public final class CompletionQueue {
         Ibverbs verbs = device.verbs();
         this.device = device;
         poll = device.function(CONTEXT_POLL_CQ);
-        requestNotice = device.function(CONTEXT_REQ_NOTIFY_CQ);
+        requestNotification = device.function(CONTEXT_REQ_NOTIFY_CQ);
         entries = WC.allocate(device.arena(), BATCH);
         eventOutput = device.arena().allocate(2L * Long.BYTES, Long.BYTES);
         channel = device.own(
@@ -52,7 +52,7 @@ public final class CompletionQueue {
     /** Takes a batch from the device, unless some of the last one is unread. Returns whether there is any to read. */
     public boolean fetch() {
         if (next == fetched) {
-            int count = Downcalls.call(poll, handle, BATCH, entries.address());
+            int count = (int) poll.invoke(handle, BATCH, entries.address(), 0);
             if (count < 0) {
                 throw new VerbsException("cannot poll the completion queue of " + device.name());
             }
@@ -96,9 +96,9 @@ public final class CompletionQueue {
                 + Long.toHexString(WC_VENDOR_ERR.get(entries, current)) + ")";
     }
 
-    /** Asks for an event at the next completion. Returns false if one came before that, which makes no event. */
+    /** Asks for an event at the next completion. Returns false if a completion is waiting: it raises no event. */
     public boolean arm() {
-        device.check("arm the completion queue", Downcalls.call(requestNotice, handle, 0, 0));
+        device.check("arm the completion queue", requestNotification.invoke(handle, 0, 0, 0));
         return !fetch();
     }
 

@@ -21,7 +21,7 @@ public final class DatagramPort {
     public static final int OUTGOING_SIZE = 128;
 
     /**
-     * Room for the routing header, which precedes each datagram that arrives, and the largest MTU. A stranger's datagram
+     * Room for the routing header, which precedes each datagram that arrives, and the largest MTU. A foreign datagram
      * that did not fit could break the queue pair.
      */
     static final int INCOMING_SIZE = 64 + 4096;
@@ -54,7 +54,7 @@ public final class DatagramPort {
         return port.address(pair.number());
     }
 
-    /** Starts to work, once the partition is known. What peers sent before is lost, and they send it again. */
+    /** Makes the queue pair ready, once the partition is known. What peers sent before is lost, and they send it again. */
     public void listen(int partitionKey) {
         if (receives == null) {
             pair.listen(partitionKey, QUEUE_KEY);

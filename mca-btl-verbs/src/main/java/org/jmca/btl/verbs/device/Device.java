@@ -20,6 +20,7 @@ import org.jmca.btl.verbs.ffi.Field;
 import org.jmca.btl.verbs.ffi.Ibverbs;
 import org.jmca.btl.verbs.ffi.Memlock;
 import org.jmca.btl.verbs.ffi.VerbsException;
+import org.jmca.spi.job.NativeFunction;
 
 /** An open device and its protection domain. It owns all that is made on it, and destroys that in reverse order. */
 public final class Device implements AutoCloseable {
@@ -56,7 +57,7 @@ public final class Device implements AutoCloseable {
         }
     }
 
-    /** Takes what the last call to libibverbs made, or throws that call's error if it is null. */
+    /** Takes ownership of the object that the last call to libibverbs created, or throws that call's error if it is null. */
     long own(String action, long made, LongConsumer destroy) {
         if (made == 0) {
             throw failure(action, Native.getLastError(), QUEUE_BYTES);
@@ -70,9 +71,9 @@ public final class Device implements AutoCloseable {
     }
 
     /** Throws unless the result of a call is 0. */
-    void check(String action, int errno) {
+    void check(String action, long errno) {
         if (errno != 0) {
-            throw failure(action, Math.abs(errno), 0);
+            throw failure(action, (int) Math.abs(errno), 0);
         }
     }
 
@@ -125,7 +126,7 @@ public final class Device implements AutoCloseable {
                 return new VerbsException(cannot(action) + memlock.explain(bytesToLock), true);
             }
         }
-        return new VerbsException(cannot(action) + verbs.strerror(errno));
+        return new VerbsException(cannot(action) + NativeFunction.describe(-errno));
     }
 
     private String cannot(String action) {
@@ -133,8 +134,8 @@ public final class Device implements AutoCloseable {
     }
 
     /** One of the data path's functions. */
-    public MemorySegment function(Field operation) {
-        return MemorySegment.ofAddress(operation.at(context));
+    public NativeFunction function(Field operation) {
+        return NativeFunction.ofInt(operation.at(context));
     }
 
     public Ibverbs verbs() {

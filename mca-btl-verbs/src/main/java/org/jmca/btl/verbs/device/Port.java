@@ -156,7 +156,7 @@ public final class Port {
         return this + " has no IP address" + (restricted ? " on btl_verbs_gid_interfaces" : "");
     }
 
-    RdmaPort describe(boolean active) {
+    public RdmaPort describe(boolean active) {
         RdmaPort.Link kind = ethernet ? RdmaPort.Link.ROCE_V2 : RdmaPort.Link.INFINIBAND;
         return new RdmaPort(
                 device.name(),

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Where a PE can be called on one port. It is a detail of the PE's card.
+ * The address of a PE's datagram queue pair on one port. It is a detail of the PE's card.
  *
  * @param datagramPair the number of the queue pair that takes requests to connect
  */

@@ -62,10 +62,10 @@ import org.jmca.spi.sbgp.PortPair;
 
 /** A queue pair, and the steps that take it from new to ready. Its device destroys it. */
 public final class QueuePair {
-    /** 0.64 ms, after which a sender tries again if the shared receive queue was empty. */
-    private static final int NOT_READY_DELAY = 12;
-    /** The receiver may be paused, which is no failure. */
-    private static final int RETRY_FOR_EVER = 7;
+    /** The code for an RNR timer of 0.64 ms: how long a sender waits when the shared receive queue was empty. */
+    private static final int RNR_TIMER = 12;
+    /** RNR retries never run out, because a paused receiver has not failed. */
+    private static final int INFINITE_RNR_RETRY = 7;
 
     private final Adapter adapter;
     private final Port port;
@@ -154,7 +154,7 @@ public final class QueuePair {
             QP_ATTR_DEST_QP_NUM.set(attributes, theirs.number());
             QP_ATTR_RQ_PSN.set(attributes, theirs.firstPacket());
             QP_ATTR_MAX_DEST_RD_ATOMIC.set(attributes, mine.responderDepth());
-            QP_ATTR_MIN_RNR_TIMER.set(attributes, NOT_READY_DELAY);
+            QP_ATTR_MIN_RNR_TIMER.set(attributes, RNR_TIMER);
             int path = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
             move(attributes, IBV_QPS_RTR, path | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
 
@@ -163,7 +163,7 @@ public final class QueuePair {
             QP_ATTR_SQ_PSN.set(attributes, mine.firstPacket());
             QP_ATTR_TIMEOUT.set(attributes, settings.ackTimeout());
             QP_ATTR_RETRY_CNT.set(attributes, settings.retryCount());
-            QP_ATTR_RNR_RETRY.set(attributes, RETRY_FOR_EVER);
+            QP_ATTR_RNR_RETRY.set(attributes, INFINITE_RNR_RETRY);
             int retries = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY;
             move(attributes, IBV_QPS_RTS, retries | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
         }

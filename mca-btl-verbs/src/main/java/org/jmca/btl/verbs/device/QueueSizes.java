@@ -12,7 +12,7 @@ public record QueueSizes(int ports, int queueDepth, int receives, int sends, int
     private static final int BOUNCES = 16;
     private static final int WORDS = 512;
     private static final int DATAGRAMS = 64;
-    /** A broken connection also completes its unsignalled requests. There is room for those of so many. */
+    /** A broken connection also completes its unsignalled requests. The queue has room for this many of them. */
     private static final int BROKEN_AT_ONCE = 4;
 
     static QueueSizes fit(Settings settings, Limits limits) {

@@ -11,20 +11,20 @@ import static org.jmca.btl.verbs.ffi.Abi.SGE_LENGTH;
 import static org.jmca.btl.verbs.ffi.Abi.SGE_LKEY;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.btl.verbs.ffi.Downcalls;
 import org.jmca.btl.verbs.ffi.Field;
+import org.jmca.spi.job.NativeFunction;
 
 /** Keeps a pool's buffers posted to a shared receive queue or to a queue pair. For progress context. */
 public final class ReceiveQueue {
     private final Device device;
-    private final MemorySegment post;
+    private final NativeFunction post;
     private final long queue;
     private final BufferPool pool;
     private final int kind;
     private final int owner;
     private final MemorySegment request;
     private final MemorySegment element;
-    private final MemorySegment refused;
+    private final MemorySegment badRequest;
 
     /** Posts every buffer, with {@link WorkId}s of that kind and owner. */
     ReceiveQueue(Device device, Field post, long queue, BufferPool pool, int kind, int owner) {
@@ -36,7 +36,7 @@ public final class ReceiveQueue {
         this.owner = owner;
         request = RECV_WR.allocate(device.arena());
         element = SGE.allocate(device.arena());
-        refused = device.arena().allocate(Long.BYTES, Long.BYTES);
+        badRequest = device.arena().allocate(Long.BYTES, Long.BYTES);
         RECV_WR_SG_LIST.set(request, element.address());
         RECV_WR_NUM_SGE.set(request, 1);
         SGE_LENGTH.set(element, pool.size());
@@ -49,7 +49,7 @@ public final class ReceiveQueue {
     public void post(int slot) {
         RECV_WR_ID.set(request, WorkId.of(kind, owner, slot));
         SGE_ADDR.set(element, pool.address(slot));
-        device.check("post a receive", Downcalls.call(post, queue, request.address(), refused.address()));
+        device.check("post a receive", post.invoke(queue, request.address(), badRequest.address(), 0));
     }
 
     public long handle() {

@@ -24,16 +24,16 @@ import static org.jmca.btl.verbs.ffi.Abi.SGE_LENGTH;
 import static org.jmca.btl.verbs.ffi.Abi.SGE_LKEY;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.btl.verbs.ffi.Downcalls;
+import org.jmca.spi.job.NativeFunction;
 
 /** A queue pair's one work request, filled in anew for each operation: posting copies it. One thread at a time. */
 public final class SendRequest {
     private final Device device;
-    private final MemorySegment post;
+    private final NativeFunction post;
     private final long queuePair;
     private final MemorySegment request;
     private final MemorySegment element;
-    private final MemorySegment refused;
+    private final MemorySegment badRequest;
 
     public SendRequest(Device device, long queuePair) {
         this.device = device;
@@ -41,7 +41,7 @@ public final class SendRequest {
         post = device.function(CONTEXT_POST_SEND);
         request = SEND_WR.allocate(device.arena());
         element = SGE.allocate(device.arena());
-        refused = device.arena().allocate(Long.BYTES, Long.BYTES);
+        badRequest = device.arena().allocate(Long.BYTES, Long.BYTES);
         SEND_WR_SG_LIST.set(request, element.address());
     }
 
@@ -79,6 +79,6 @@ public final class SendRequest {
         SEND_WR_ID.set(request, id);
         SEND_WR_OPCODE.set(request, opcode);
         SEND_WR_FLAGS.set(request, flags);
-        device.check("post a request", Downcalls.call(post, queuePair, request.address(), refused.address()));
+        device.check("post a request", post.invoke(queuePair, request.address(), badRequest.address(), 0));
     }
 }

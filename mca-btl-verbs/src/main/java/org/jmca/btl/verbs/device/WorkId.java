@@ -1,6 +1,6 @@
 package org.jmca.btl.verbs.device;
 
-/** What a work request's id tells when its completion comes back: its kind, whose it is, and its slot there. */
+/** Packs a work request's kind, owner and slot into its {@code wr_id}, which its completion returns. */
 public final class WorkId {
     /** Its owner is a connection, and its slot an entry of that connection's send queue. */
     public static final int OPERATION = 0;

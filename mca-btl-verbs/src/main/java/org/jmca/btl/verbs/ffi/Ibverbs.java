@@ -5,7 +5,7 @@ import com.sun.jna.Native;
 
 /**
  * The functions that libibverbs exports. Pointers are {@code long}s, to structs that {@link Abi} describes. The
- * data path is not here: it consists of pointers in each device's context, which {@link Downcalls} calls.
+ * data path is not here: it consists of pointers in each device's context, which are called directly, since JNA is slow at that.
  */
 public interface Ibverbs extends Library {
     /** Loads the library, or throws a {@link LinkageError} if it or JNA cannot be loaded. */
@@ -72,7 +72,4 @@ public interface Ibverbs extends Library {
     long ibv_create_ah(long domain, long attributes);
 
     int ibv_destroy_ah(long handle);
-
-    /** The C library's, found through libibverbs' dependencies. */
-    String strerror(int errno);
 }

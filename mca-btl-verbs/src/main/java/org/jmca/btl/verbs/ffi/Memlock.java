@@ -11,9 +11,10 @@ import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jmca.spi.job.NativeFunction;
 
 /**
- * The process's allowance of locked memory, from which the kernel pays for each registration and each queue.
+ * The process's limit on locked memory (RLIMIT_MEMLOCK), against which the kernel counts registrations and queues.
  *
  * @param limit in bytes, or negative if there is none
  * @param used the bytes that adapters hold already
@@ -24,7 +25,7 @@ public record Memlock(long limit, long used) {
     public static Memlock current() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment limit = RLIMIT.allocate(arena);
-            Downcalls.call(Downcalls.libc("getrlimit"), RLIMIT_MEMLOCK, limit.address(), 0);
+            long _ = NativeFunction.ofInt("getrlimit").call(RLIMIT_MEMLOCK, limit.address());
             return new Memlock(RLIMIT_CUR.get(limit), pinned());
         }
     }
@@ -42,7 +43,7 @@ public record Memlock(long limit, long used) {
         }
     }
 
-    /** Whether so many more bytes are too many. A range that is not aligned takes a page more. */
+    /** Whether locking so many more bytes would pass the limit. A range that is not aligned takes a page more. */
     public boolean forbids(long bytes) {
         return limit >= 0 && used + bytes + PAGE > limit;
     }

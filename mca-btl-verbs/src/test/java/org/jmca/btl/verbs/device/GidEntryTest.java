@@ -9,7 +9,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jmca.btl.verbs.TestSettings;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.FakePe;
 import org.jmca.spi.sbgp.RdmaPort;
 import org.testng.annotations.Test;
 
@@ -39,8 +40,8 @@ public class GidEntryTest {
 
     @Test
     public void settingsOverrideTheChoice() {
-        assertThat(choose(TABLE, Map.of("gid_interfaces", List.of("eth0.5")))).contains(9);
-        assertThat(choose(TABLE, Map.of("gid_interfaces", List.of("eth1")))).isEmpty();
+        assertThat(choose(TABLE, Map.of("gid_interfaces", "eth0.5"))).contains(9);
+        assertThat(choose(TABLE, Map.of("gid_interfaces", "eth1"))).isEmpty();
         assertThat(choose(TABLE, Map.of("gid_index", 7))).isEmpty();
     }
 
@@ -52,7 +53,10 @@ public class GidEntryTest {
     }
 
     private static Optional<Integer> choose(List<GidEntry> table, Map<String, ?> settings) {
-        return GidEntry.choose(table, TestSettings.of(settings)).map(GidEntry::index);
+        FakePe pe = FakeJob.onOneHost(1).pe(0);
+        settings.forEach((name, value) -> pe.set("btl_verbs_" + name, value));
+        return GidEntry.choose(table, pe.declare("btl_verbs", Settings::declare))
+                .map(GidEntry::index);
     }
 
     private static GidEntry entry(int index, String ip, RdmaPort.Link link, String networkInterface) {

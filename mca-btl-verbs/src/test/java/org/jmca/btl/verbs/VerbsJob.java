@@ -3,7 +3,6 @@ package org.jmca.btl.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,21 +11,25 @@ import java.util.function.BooleanSupplier;
 import org.jmca.btl.verbs.device.DeviceInventory;
 import org.jmca.btl.verbs.device.Settings;
 import org.jmca.component.Declined;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.FakePe;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.sbgp.PortPair;
+import org.jmca.spi.sbgp.PortPairs;
 
 /** Transports on a {@link FakeFabric}, polled in turn by the test's thread. Closing it checks for misuse and leaks. */
-final class TestJob implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-
+final class VerbsJob implements AutoCloseable {
+    final FakeJob fake;
     final FakeFabric fabric = new FakeFabric();
-    final List<TestPe> pes = new ArrayList<>();
+    final List<VerbsPe> pes = new ArrayList<>();
     BiFunction<Integer, Integer, List<PortPair>> pairs = (_, _) -> List.of(pair(0));
 
-    TestJob(int size) {
-        for (int number = 0; number < size; number++) {
-            pes.add(new TestPe(this, number));
+    VerbsJob(int size) {
+        fake = FakeJob.onSeparateHosts(size);
+        for (FakePe pe : fake.pes()) {
+            pe.provide((PortPairs) peer -> pairs.apply(pe.myPe(), peer));
+            pes.add(new VerbsPe(pe, fabric));
         }
     }
 
@@ -34,20 +37,21 @@ final class TestJob implements AutoCloseable {
         return new PortPair(port, port, "ud", 1024, 0);
     }
 
-    TestJob start(Map<String, ?> parameters) throws Declined {
-        Settings settings = TestSettings.of(parameters);
-        for (TestPe pe : pes) {
-            pe.inventory = new DeviceInventory(settings, pe);
+    VerbsJob start(Map<String, ?> parameters) throws Declined {
+        parameters.forEach((name, value) -> fake.set("btl_verbs_" + name, value));
+        Settings settings = fake.pe(0).declare("btl_verbs", Settings::declare);
+        for (VerbsPe pe : pes) {
+            pe.inventory = new DeviceInventory(settings, pe.fake);
             pe.inventory.open(pe.verbs);
-            pe.inventory.publish(pe);
+            pe.inventory.publish(pe.fake);
         }
-        for (TestPe pe : pes) {
-            pe.transport = VerbsTransport.start(pe, pe.inventory, settings);
+        for (VerbsPe pe : pes) {
+            pe.transport = VerbsTransport.start(pe.fake.context(), pe.inventory, settings);
         }
         return this;
     }
 
-    TestPe pe(int number) {
+    VerbsPe pe(int number) {
         return pes.get(number);
     }
 
@@ -66,8 +70,8 @@ final class TestJob implements AutoCloseable {
     /** Connects two PEs by a message, which it takes away again. */
     void connect(int from, int to) {
         until(() -> trySend(from, to, 0, 0));
-        until(() -> pe(to).messages.size() == 1);
-        pe(to).messages.clear();
+        until(() -> pe(to).fake.received.size() == 1);
+        pe(to).fake.received.clear();
         settle();
     }
 
@@ -84,20 +88,17 @@ final class TestJob implements AutoCloseable {
     }
 
     void until(BooleanSupplier done) {
-        long start = System.nanoTime();
-        while (!done.getAsBoolean()) {
+        fake.until(done, () -> {
             step();
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw new AssertionError("stuck; failures: "
-                        + pes.stream().map(pe -> pe.failures).toList());
-            }
-        }
+            return true;
+        });
     }
 
     @Override
     public void close() {
-        pes.forEach(TestPe::close);
+        pes.forEach(VerbsPe::close);
         assertThat(fabric.misuses).isEmpty();
+        assertThat(fake.warnings()).isEmpty();
         assertThat(fabric.objects).as("what was not destroyed").isEmpty();
     }
 }
