@@ -31,7 +31,8 @@ public final class IntArray extends SymmetricArray<int[]> {
 
     /**
      * Waits until an element of this PE's copy satisfies a condition. What was ordered before the put, atomic or signal
-     * that changed it is then visible.
+     * that changed it is then visible. The condition runs on the caller's thread. In a long wait that is when the
+     * element has changed, and otherwise at most once a second.
      *
      * @return the value that satisfied it
      * @throws ShmemException if the thread is interrupted; the flag stays set
@@ -40,7 +41,7 @@ public final class IntArray extends SymmetricArray<int[]> {
         stack.progress().flush();
         int value;
         for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            wait = Awaiting.idle(stack, wait, this);
+            wait = Awaiting.idle(this, wait, index, value, Progress.FOREVER);
         }
         return value;
     }
@@ -52,10 +53,11 @@ public final class IntArray extends SymmetricArray<int[]> {
         stack.progress().flush();
         int value;
         for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            if (Awaiting.isOver(stack, start, limit)) {
+            long left = Awaiting.timeLeft(stack, start, limit);
+            if (left == 0) {
                 return OptionalInt.empty();
             }
-            wait = Awaiting.idle(stack, wait, this);
+            wait = Awaiting.idle(this, wait, index, value, left);
         }
         return OptionalInt.of(value);
     }
@@ -70,7 +72,7 @@ public final class IntArray extends SymmetricArray<int[]> {
         return new RemoteInts(this, pe);
     }
 
-    private int getAcquire(long index) {
+    int getAcquire(long index) {
         return (int) ELEMENT.getAcquire(memory, offsetOf(index, Integer.BYTES));
     }
 }

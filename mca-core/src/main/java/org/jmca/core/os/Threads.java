@@ -3,6 +3,7 @@ package org.jmca.core.os;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jmca.component.SetupException;
 
 /** Threads and pauses that an application's interrupts and thread-locals do not disturb. */
 public final class Threads {
@@ -16,6 +17,28 @@ public final class Threads {
         Thread thread = new Thread(null, code, name, 0, false);
         thread.setDaemon(true);
         return thread;
+    }
+
+    /**
+     * Starts a thread.
+     *
+     * @throws SetupException if the system has no room for another; the message names the limits
+     */
+    public static void start(Thread thread) {
+        try {
+            thread.start();
+        } catch (OutOfMemoryError e) {
+            throw refusal(thread.getName(), e);
+        }
+    }
+
+    /** Explains the error with which the JVM reports that it could not start the thread of that name. */
+    public static SetupException refusal(String name, OutOfMemoryError error) {
+        var refusal = new SetupException("cannot start the thread " + name + ": " + error.getMessage()
+                + ". Use fewer threads or PEs on this host, or raise the limit that was reached: ulimit -u (the user's"
+                + " threads), pids.max (a container's or batch job's), kernel.threads-max, or ulimit -v (for stacks)");
+        refusal.initCause(error);
+        return refusal;
     }
 
     /** Parks even if the thread is interrupted, and keeps the flag. */

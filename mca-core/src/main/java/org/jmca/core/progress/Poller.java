@@ -8,6 +8,7 @@ import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Progress context: the one lock under which transports are polled and tasks run. */
 public final class Poller {
@@ -22,6 +23,8 @@ public final class Poller {
     private boolean running;
     private volatile ProgressThread[] threads = {};
     private volatile boolean due;
+    /** A failure that could not be reported yet, because the Java heap or the thread's stack was full. */
+    private volatile @Nullable Throwable unreported;
 
     Poller(Job job, ParkedThreads parked) {
         this.job = job;
@@ -55,7 +58,7 @@ public final class Poller {
         return drained(this::pending);
     }
 
-    /** Does {@link #drained()} where only some work counts. */
+    /** Does {@link #drained()}, but asks {@code workLeft} in place of the tasks. */
     public boolean drained(BooleanSupplier workLeft) {
         return exclusively(() -> !running
                 || (!workLeft.getAsBoolean() && Arrays.stream(transports).allMatch(Transport::drained)));
@@ -126,8 +129,11 @@ public final class Poller {
         return due;
     }
 
-    /** Whether a task waits for something that wakes nobody. For progress context. */
+    /** Whether a task, or a failure's report, has to be retried on a timer. For progress context. */
     boolean pending() {
+        if (unreported != null) {
+            return true;
+        }
         for (Task task : tasks) {
             if (task.pending()) {
                 return true;
@@ -140,25 +146,55 @@ public final class Poller {
         return running;
     }
 
+    boolean hasParkedWaiters() {
+        return parked.withCondition() > 0;
+    }
+
+    /** Whether parked threads' conditions remain to be tested, which further polls do. */
+    boolean hasScanLeft() {
+        return parked.hasScanLeft();
+    }
+
+    /** Fails the job. It never throws: if reporting fails too, the next poll tries again. */
     void fail(Throwable cause) {
-        boolean explained = cause instanceof SetupException && cause.getMessage() != null;
-        job.fail(explained ? String.valueOf(cause.getMessage()) : cause.toString());
+        if (unreported == null) {
+            unreported = cause;
+        }
+        reportFailure();
+    }
+
+    /** Returns whether no failure is left unreported. */
+    private boolean reportFailure() {
+        Throwable cause = unreported;
+        if (cause == null) {
+            return true;
+        }
+        try {
+            boolean explained = cause instanceof SetupException && cause.getMessage() != null;
+            job.fail(explained ? String.valueOf(cause.getMessage()) : cause.toString());
+            // An earlier attempt may have ended the job, and failed before it woke anybody.
+            parked.wakeAll();
+            unreported = null;
+            return true;
+        } catch (RuntimeException | Error stillExhausted) {
+            return false;
+        }
     }
 
     private int runAndUnlock(boolean receive) {
         int work = 0;
         try {
-            if (running) {
+            if (running && reportFailure()) {
                 work = run(receive);
             }
         } catch (RuntimeException | Error e) {
-            fail(e);
+            // Stored here, since a thread whose stack has overflowed may not manage even the call.
+            unreported = unreported == null ? e : unreported;
+            reportFailure();
         } finally {
             lock.unlock();
         }
-        if (work > 0) {
-            parked.wakeAll();
-        }
+        parked.afterPoll(work > 0);
         return work;
     }
 

@@ -10,8 +10,8 @@ import org.jmca.spi.btl.Transport;
 /** Polls for one transport while no application thread does, and sleeps in the kernel when there is nothing to do. */
 final class ProgressThread {
     /**
-     * How long it stays out of the way after an application thread has polled. Each look takes a PE's core for some
-     * microseconds, so the naps grow while the polling lasts, to a small share of that time.
+     * While application threads poll, this thread only naps. Each wake-up takes a PE's core for some microseconds, so
+     * the naps grow to a small share of the time that the polling has lasted.
      */
     private static final long SHORTEST_NAP_NANOS = 1_000_000;
 
@@ -20,43 +20,43 @@ final class ProgressThread {
     /** With fewer polls than one in this time, the application mostly computes, and naps stay short. */
     private static final long DENSE_POLL_NANOS = 10_000;
 
-    private static final long ASIDE_NANOS = 50_000;
-    private static final int MOST_ASIDES = 4;
+    private static final long LOCK_BACKOFF_NANOS = 50_000;
+    private static final int MAX_LOCK_BACKOFFS = 4;
     private static final long RETRY_NANOS = 200_000;
-    private static final long WATCH_NANOS = 250_000_000;
+    private static final long PEER_CHECK_NANOS = 250_000_000;
 
     private final Poller poller;
     private final Transport transport;
     private final LongSupplier applicationPolls;
-    private final Runnable watch;
+    private final Runnable checkPeer;
     private final Thread thread;
     private final Supplier<Sleep> arm = this::arm;
 
-    private final Supplier<Boolean> watchIfRunning = this::watchIfRunning;
+    private final Supplier<Boolean> checkPeerIfRunning = this::checkPeerIfRunning;
     private volatile boolean stopping;
     private volatile boolean asleep;
     private long napped;
-    private int asidesInARow;
-    private long nextWatch = System.nanoTime() + WATCH_NANOS;
+    private int lockBackoffs;
+    private long nextPeerCheck = System.nanoTime() + PEER_CHECK_NANOS;
 
     private enum Sleep {
         NONE,
         /** Another thread is in progress context. */
-        ASIDE,
+        LOCK_TAKEN,
         SHORT,
         LONG
     }
 
-    ProgressThread(String name, Poller poller, Transport transport, LongSupplier applicationPolls, Runnable watch) {
+    ProgressThread(String name, Poller poller, Transport transport, LongSupplier applicationPolls, Runnable checkPeer) {
         this.poller = poller;
         this.transport = transport;
         this.applicationPolls = applicationPolls;
-        this.watch = watch;
+        this.checkPeer = checkPeer;
         this.thread = Threads.daemon(name, this::run);
     }
 
     void start() {
-        thread.start();
+        Threads.start(thread);
     }
 
     boolean isAsleep() {
@@ -90,20 +90,33 @@ final class ProgressThread {
             try {
                 long polls = applicationPolls.getAsLong();
                 if (polls != seen) {
-                    asidesInARow = 0;
-                    // A thread may have left a flush to this one when it found the lock taken.
-                    poller.flush();
+                    lockBackoffs = 0;
+                    serveBeforeNap();
                     nap(polls - seen);
                     seen = polls;
                 } else {
                     napped = 0;
                     pollOrSleep();
                 }
-                watchIfDue();
+                checkPeerIfDue();
+            } catch (OutOfMemoryError e) {
+                // Polls catch their own errors. Out here no message is at stake, and the application may free memory.
+                asleep = false;
+                LockSupport.parkNanos(LONGEST_NAP_NANOS);
             } catch (RuntimeException | Error e) {
                 poller.fail(e);
-                Threads.park(WATCH_NANOS);
+                LockSupport.parkNanos(PEER_CHECK_NANOS);
             }
+        }
+    }
+
+    private void serveBeforeNap() {
+        if (poller.hasParkedWaiters()) {
+            // The message that woke this thread may be theirs, and the thread that polled may be gone.
+            poller.poll();
+        } else {
+            // A thread may have left a flush to this one when it found the lock taken.
+            poller.flush();
         }
     }
 
@@ -118,31 +131,31 @@ final class ProgressThread {
 
     private void pollOrSleep() {
         int work = poller.pollIfFree();
-        if (work > 0) {
-            asidesInARow = 0;
+        if (work > 0 || (work == 0 && poller.hasScanLeft())) {
+            lockBackoffs = 0;
             return;
         }
-        Sleep sleep = work == Poller.TAKEN ? Sleep.ASIDE : poller.exclusivelyIfFree(arm, Sleep.ASIDE);
-        asidesInARow = sleep == Sleep.ASIDE ? asidesInARow + 1 : 0;
+        Sleep sleep = work == Poller.TAKEN ? Sleep.LOCK_TAKEN : poller.exclusivelyIfFree(arm, Sleep.LOCK_TAKEN);
+        lockBackoffs = sleep == Sleep.LOCK_TAKEN ? lockBackoffs + 1 : 0;
         switch (sleep) {
             case NONE -> Thread.yield();
-            case ASIDE -> stepAside();
+            case LOCK_TAKEN -> backOffFromLock();
             case SHORT -> transport.block(RETRY_NANOS);
             case LONG -> {
                 // Either this sees the request, or the requester sees it asleep.
                 if (poller.due()) {
                     transport.wake();
                 }
-                transport.block(WATCH_NANOS);
+                transport.block(PEER_CHECK_NANOS);
                 asleep = false;
             }
         }
     }
 
-    /** Queueing for the lock allocates, so it is for when the holder stays long, or only ever sends. */
-    private void stepAside() {
-        if (asidesInARow <= MOST_ASIDES) {
-            Threads.park(ASIDE_NANOS);
+    /** Queueing for the lock allocates, so the thread does that only after several backoffs have not found it free. */
+    private void backOffFromLock() {
+        if (lockBackoffs <= MAX_LOCK_BACKOFFS) {
+            Threads.park(LOCK_BACKOFF_NANOS);
         } else {
             poller.pollInTurn();
         }
@@ -159,17 +172,17 @@ final class ProgressThread {
         return Sleep.LONG;
     }
 
-    private void watchIfDue() {
+    private void checkPeerIfDue() {
         long now = System.nanoTime();
-        if (now - nextWatch >= 0) {
-            nextWatch = now + WATCH_NANOS;
-            poller.exclusively(watchIfRunning);
+        if (now - nextPeerCheck >= 0) {
+            nextPeerCheck = now + PEER_CHECK_NANOS;
+            poller.exclusively(checkPeerIfRunning);
         }
     }
 
-    private boolean watchIfRunning() {
+    private boolean checkPeerIfRunning() {
         if (poller.running()) {
-            watch.run();
+            checkPeer.run();
         }
         return true;
     }

@@ -19,7 +19,7 @@ public final class ThreadReport {
         Map<Thread, String> reasons = new HashMap<>();
         Threads.waitUntil(
                 () -> {
-                    reasons.putAll(progress.parkedThreads());
+                    progress.parkedThreads().forEach((thread, what) -> reasons.put(thread, what.toString()));
                     return false;
                 },
                 SAMPLING);

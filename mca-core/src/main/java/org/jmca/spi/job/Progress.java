@@ -1,5 +1,7 @@
 package org.jmca.spi.job;
 
+import java.util.function.BooleanSupplier;
+
 /**
  * The progress engine. A thread that waits polls the transports itself; while nobody does, each transport's progress
  * thread takes over. Every wait is written like this:
@@ -9,10 +11,24 @@ package org.jmca.spi.job;
  *     wait = progress.idle(wait, "a reply");
  * }
  * }
+ *
+ * <p>A wait that can last long, or that many threads can be in at once, also says what it waits for, so that nothing
+ * else wakes it. Only the long branch creates the lambda:
+ *
+ * {@snippet :
+ * for (long wait = Progress.START; !done(); ) {
+ *     wait = progress.shouldPark(wait)
+ *             ? progress.watch(wait, "a reply", () -> done(), Progress.FOREVER)
+ *             : progress.idle(wait, "a reply");
+ * }
+ * }
  */
 public interface Progress {
     /** The state of a wait that begins, or that has just got somewhere. */
     long START = 0;
+
+    /** The timeout of a wait that has none. */
+    long FOREVER = Long.MAX_VALUE;
 
     /**
      * Passes a moment of a wait: it spins, then polls, then yields, then parks until a message arrives or a short time
@@ -23,6 +39,38 @@ public interface Progress {
      * @throws RuntimeException what {@link Job#check} throws
      */
     long idle(long state, Object what);
+
+    /** Whether a wait in this state has lasted long enough to {@link #watch} or {@link #park}. It costs a comparison. */
+    default boolean shouldPark(long state) {
+        return false;
+    }
+
+    /**
+     * Does {@link #idle}, but parks until a condition holds. Other threads test it: after a poll that did work, and on
+     * a timer, which finds stores that came with no message. The call also returns when the time is up, when the job
+     * ends, when an interrupt arrives, and rarely for no reason.
+     *
+     * <p>An interrupt flag that is already set does not end it, so an interruptible wait includes its thread's flag in
+     * the condition. The flag is never cleared.
+     *
+     * @param ready runs on any thread, often, and under a lock. It may only read a few volatile fields or words: it
+     *     never blocks, locks, sends or runs application code. If it throws, the waiter is woken and calls it itself.
+     * @return the wait's next state
+     */
+    default long watch(long state, Object what, BooleanSupplier ready, long timeoutNanos) {
+        return idle(state, what);
+    }
+
+    /**
+     * Does {@link #watch} for a protocol that knows its waiter, and so costs nothing while it waits. The caller first
+     * records its thread where the protocol finds it. Whoever makes the condition true then passes that thread to
+     * {@link java.util.concurrent.locks.LockSupport#unpark}, which is allowed in any context.
+     *
+     * @param ready runs only on the caller's thread, just before and after it parks, and must not park itself
+     */
+    default long park(long state, Object what, BooleanSupplier ready, long timeoutNanos) {
+        return idle(state, what);
+    }
 
     /** Sends what transports have coalesced. Call it after a message that a peer waits for, unless you wait next. */
     void flush();
