@@ -14,7 +14,7 @@ public interface Component<M> {
      * The version of the SPI, as MAJOR.MINOR. A plugin's manifest gives the one that it needs as
      * {@code JMCA-SPI-Version}, and the plugin is loaded if the major numbers are equal and its minor is not higher.
      */
-    String SPI_VERSION = "1.0";
+    String SPI_VERSION = "1.1";
 
     /** The framework that this component belongs to. */
     Framework<M> framework();
