@@ -1,7 +1,6 @@
 /** Transport over TCP. */
 @org.jspecify.annotations.NullMarked
 module org.jmca.btl.tcp {
-    requires jdk.net;
     requires org.jmca.core;
 
     provides org.jmca.component.Component with

@@ -101,14 +101,14 @@ public class TcpIT {
         }
     }
 
-    /** Otherwise that happens by chance, in one run of some twenty. */
-    public void systemCallsMakeNoGarbageWhenCompiledBeforeTheJdkHasAProfile() {
-        String early = "-J-XX:CompileCommand=CompileThresholdScaling,org.jmca.btl.tcp.Syscall::call,0.02";
+    /** Only the optimizing compiler removes allocations, so without it each one shows. */
+    public void systemCallsMakeNoGarbageWithoutTheOptimizingCompiler() {
+        String quick = "-J-XX:TieredStopAtLevel=1";
         String program = CountsGarbage.class.getName();
         String inlined = "-XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::asSlice*"
                 + " -XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::equals"
                 + " -XX:CompileCommand=inline,jdk.internal.foreign.abi.SharedUtils::checkNative";
-        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", early, "-cp", Jobs.testClasses(), program)
+        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", quick, "-cp", Jobs.testClasses(), program)
                 .environment(Map.of("JDK_JAVA_OPTIONS", inlined));
         assertThat(job.run().expect(0).out()).contains("garbage: 0 bytes");
     }

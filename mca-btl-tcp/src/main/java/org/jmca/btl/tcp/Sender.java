@@ -2,14 +2,23 @@ package org.jmca.btl.tcp;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.channels.SelectionKey;
+import java.util.Objects;
+import org.jmca.btl.tcp.frame.ByteStream;
+import org.jmca.btl.tcp.frame.Frame;
+import org.jmca.btl.tcp.frame.FrameQueue;
+import org.jmca.btl.tcp.frame.FrameReader;
+import org.jmca.btl.tcp.frame.Loans;
+import org.jmca.btl.tcp.socket.HeapFiles;
+import org.jmca.btl.tcp.socket.SocketError;
+import org.jmca.btl.tcp.socket.SocketPoller;
+import org.jmca.btl.tcp.socket.TcpSocket;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.btl.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending half of a link, which any thread may use. It writes to the socket itself where that pays, and leaves all
- * else (connecting, completions, reporting a loss) to its {@link Link} in progress context.
+ * The sending half of a connection, which any thread may use. It writes to the socket itself where that pays, and leaves all
+ * else (connecting, completions, reporting a loss) to its {@link Connection} in progress context.
  */
 final class Sender implements Endpoint, FrameReader.Receipts {
     /** Below this, a copy costs less than a write of its own. */
@@ -20,9 +29,9 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     /** Never started. What it may access, every thread may. */
     private static final Thread OTHER_THREAD = new Thread(null, null, "jmca-btl-tcp-unstarted", 0, false);
 
-    private final Link link;
-    private final Agenda agenda;
-    private final Poller poller;
+    private final Connection connection;
+    private final FlushQueue flushQueue;
+    private final SocketPoller poller;
     private final HeapFiles heap;
     private final long zeroCopySize;
     private final int maxPayload;
@@ -30,11 +39,11 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private final FrameQueue queue;
     private final Loans loans = new Loans();
     private @Nullable ByteStream stream;
-    private @Nullable SelectionKey key;
+    private @Nullable TcpSocket socket;
     private boolean selected = true;
     private @Nullable String failure;
     private volatile boolean blocked;
-    private boolean onAgenda;
+    private boolean scheduled;
     private boolean wrote;
     private int burst;
     private long burstStart;
@@ -43,16 +52,16 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private long receiptGot;
     private long receiptOwed = NONE;
 
-    Sender(Link link, Station station, Agenda agenda) {
-        this.link = link;
-        this.agenda = agenda;
-        this.poller = station.poller();
-        this.heap = station.heap();
-        this.zeroCopySize = station.settings().zeroCopySize();
-        this.maxPayload = station.settings().maxPayload();
-        this.coalesceSize = station.settings().coalesceSize();
-        this.queue = new FrameQueue(station.settings().queueSize(), maxPayload);
-        this.burst = agenda.burst() - 1;
+    Sender(Connection connection, SocketPoller poller, DataPath path) {
+        this.connection = connection;
+        this.flushQueue = path.flushQueue();
+        this.poller = poller;
+        this.heap = path.heap();
+        this.zeroCopySize = path.settings().zeroCopySize();
+        this.maxPayload = path.settings().maxPayload();
+        this.coalesceSize = path.settings().coalesceSize();
+        this.queue = new FrameQueue(path.arena(), path.settings().queueSize(), maxPayload);
+        this.burst = flushQueue.burst() - 1;
     }
 
     @Override
@@ -64,6 +73,9 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     public synchronized boolean trySend(
             int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         checkLength(length);
+        if (length >= SHORTEST_LOAN && !payload.isNative() && trySendArray(tag, a, b, c, d, payload, offset, length)) {
+            return true;
+        }
         while (failure == null) {
             if (queue.tryCopy(tag, a, b, c, d, payload, offset, length)) {
                 dispatch(isProbablyAlone() || queue.copiedBytes() >= coalesceSize);
@@ -78,11 +90,28 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     }
 
     /**
+     * Lets the kernel read a Java array, and copies only what it does not take. Native memory cannot go this way: it
+     * may be freed in mid-frame, and the kernel would tear the elements that peers change meanwhile.
+     */
+    private boolean trySendArray(
+            int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+        Objects.checkFromIndexSize(offset, length, payload.byteSize());
+        if (!isWritable()
+                || !queue.couldCopy(length)
+                || !queue.tryBorrow(tag, a, b, c, d, payload, offset, length, false)) {
+            return false;
+        }
+        dispatch(true);
+        queue.copyLoan();
+        return true;
+    }
+
+    /**
      * A burst tends to be like the one before. After a lone message, as in a ping-pong, the next goes out at once;
      * after several, such as a put and its quiet, the first waits for the others.
      */
     private boolean isProbablyAlone() {
-        int current = agenda.burst();
+        int current = flushQueue.burst();
         if (current == burst) {
             return false;
         }
@@ -103,7 +132,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     @Override
     public boolean borrows(MemorySegment payload, int length) {
-        return length >= SHORTEST_LOAN && payload.isNative() && payload.isAccessibleBy(OTHER_THREAD);
+        return length >= SHORTEST_LOAN && payload.isAccessibleBy(OTHER_THREAD);
     }
 
     @Override
@@ -118,18 +147,18 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             int length,
             Completion returned) {
         checkLength(length);
+        Objects.checkFromIndexSize(offset, length, payload.byteSize());
         if (!payload.scope().isAlive()) {
             throw new IllegalStateException("the memory to send has been freed");
         }
         if (failure != null || !loans.hasRoom()) {
             return false;
         }
-        MemorySegment lent = payload.asSlice(offset, length);
-        boolean inPlace = length >= zeroCopySize && returned.isPatient() && heap.holds(lent);
-        if (!queue.tryBorrow(tag, a, b, c, d, lent, inPlace)) {
+        boolean zeroCopy = length >= zeroCopySize && returned.isPatient() && heap.holds(payload, offset, length);
+        if (!queue.tryBorrow(tag, a, b, c, d, payload, offset, length, zeroCopy)) {
             return false;
         }
-        loans.add(returned, accepted + 1, inPlace);
+        loans.add(returned, zeroCopy ? accepted + 1 : Loans.COPIED);
         dispatch(true);
         return true;
     }
@@ -142,17 +171,22 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     @Override
     public void watch() {
-        link.connect();
+        connection.connect();
     }
 
     private boolean isWritable() {
         return stream != null && !blocked;
     }
 
+    /** From any thread: has the connection flushed soon. */
+    synchronized void requestFlush() {
+        schedule();
+    }
+
     private void schedule() {
-        if (!onAgenda) {
-            onAgenda = true;
-            agenda.add(link);
+        if (!scheduled) {
+            scheduled = true;
+            flushQueue.add(connection);
         }
     }
 
@@ -171,7 +205,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             }
             return count;
         } catch (IOException e) {
-            refuse(link.describeLoss(e));
+            refuse(connection.describeLoss(e));
         } catch (IllegalStateException freed) {
             refuse("memory was freed while it was being sent there, which has broken the TCP connection");
         }
@@ -187,7 +221,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         }
     }
 
-    /** Says whether the selector is to watch the socket. If not, the link must be polled. */
+    /** Says whether epoll is to watch the socket. If not, the connection must be polled. */
     synchronized void select(boolean now) {
         if (selected != now) {
             selected = now;
@@ -196,13 +230,16 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     }
 
     private void updateInterest() {
-        if (key != null) {
-            key.interestOps(selected ? SelectionKey.OP_READ | (blocked ? SelectionKey.OP_WRITE : 0) : 0);
-            poller.changed();
+        try {
+            if (socket != null) {
+                poller.watch(socket, selected, selected && blocked);
+            }
+        } catch (SocketError e) {
+            refuse(connection.describeLoss(e));
         }
     }
 
-    /** Takes no more messages, and has the link look into it. The first reason stays. */
+    /** Takes no more messages, and has the connection look into it. The first reason stays. */
     synchronized void refuse(String why) {
         if (failure == null) {
             failure = why;
@@ -220,25 +257,25 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     private void discard() {
         stream = null;
-        key = null;
+        socket = null;
         blocked = false;
         queue.clear();
     }
 
-    synchronized void attach(ByteStream connected, SelectionKey itsKey) {
+    synchronized void attach(TcpSocket connected, ByteStream itsStream) {
         if (failure == null) {
-            stream = connected;
-            key = itsKey;
+            socket = connected;
+            stream = itsStream;
             write();
         }
     }
 
-    /** For the link, as it leaves the agenda: writes, and returns whether a poll has more to do here. */
+    /** For the connection, as it leaves the flush queue: writes, and returns whether a poll has more to do here. */
     synchronized boolean flush() {
         if (!blocked) {
             resume();
         }
-        onAgenda = false;
+        scheduled = false;
         return failure != null || loans.hasReturnable();
     }
 

@@ -2,6 +2,9 @@ package org.jmca.btl.tcp;
 
 import java.time.Duration;
 import java.util.List;
+import org.jmca.btl.tcp.address.InterfacePattern;
+import org.jmca.btl.tcp.address.PortRange;
+import org.jmca.btl.tcp.socket.SocketOptions;
 import org.jmca.component.Registrar;
 
 /** The component's parameters. Sizes are in bytes. */
@@ -15,6 +18,10 @@ record Settings(
         int coalesceSize,
         int queueSize,
         long zeroCopySize) {
+
+    SocketOptions socketOptions() {
+        return new SocketOptions(linkTimeout, congestionControl);
+    }
 
     static Settings declare(Registrar registrar) {
         var include =
@@ -38,12 +45,11 @@ record Settings(
                         .declare("How long a peer's host may be out of reach before the job fails. A paused process"
                                 + " is not out of reach."),
                 registrar
-                        .text("congestion_control", Congestion.AUTO)
-                        .map(Congestion::parse)
+                        .text("congestion_control", SocketOptions.SYSTEM)
+                        .map(SocketOptions::parseCongestionControl)
                         .level(5)
                         .declare("The kernel's algorithm for these connections: a name such as cubic, or system for"
-                                + " the host's default. auto is that default, but reno in place of BBR, whose pacing"
-                                + " slows bursts."),
+                                + " the host's default."),
                 registrar
                                 .size("max_payload", 512 << 10, 1 << 10, 16 << 20)
                                 .level(5)

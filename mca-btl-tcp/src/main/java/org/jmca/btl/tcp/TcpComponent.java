@@ -1,9 +1,20 @@
 package org.jmca.btl.tcp;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jmca.btl.tcp.address.Interfaces;
+import org.jmca.btl.tcp.address.LocalAddress;
+import org.jmca.btl.tcp.address.PortRange;
+import org.jmca.btl.tcp.connect.AddressBook;
+import org.jmca.btl.tcp.connect.Handshake;
+import org.jmca.btl.tcp.connect.Listener;
+import org.jmca.btl.tcp.connect.TcpContext;
+import org.jmca.btl.tcp.socket.HeapFiles;
+import org.jmca.btl.tcp.socket.SocketError;
+import org.jmca.btl.tcp.socket.SocketPoller;
 import org.jmca.component.Component;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
@@ -23,9 +34,9 @@ import org.jspecify.annotations.Nullable;
 /** btl/tcp: reaches any PE over IPv4 or IPv6. */
 public final class TcpComponent implements Component<Transport> {
     private final List<Listener> listeners = new ArrayList<>();
-    private final Descriptors descriptors = new Descriptors();
     private @Nullable Settings settings;
-    private @Nullable Congestion congestion;
+    private @Nullable Arena arena;
+    private @Nullable SocketPoller poller;
     private @Nullable TcpTransport transport;
 
     @Override
@@ -52,10 +63,15 @@ public final class TcpComponent implements Component<Transport> {
     public void open(Context context) throws Declined {
         Card card = context.get(Card.class);
         List<LocalAddress> addresses = addresses(card, context.log());
-        congestion = new Congestion(settings().congestionControl(), descriptors);
+        arena = Arena.ofShared();
+        try {
+            poller = new SocketPoller(arena);
+        } catch (SocketError e) {
+            throw new Declined("cannot watch sockets: " + e.getMessage());
+        }
         if (card.nPes() > 1) {
             listen(addresses, context.log());
-            Directory.publish(card, listeners);
+            AddressBook.publish(card, listeners);
         }
     }
 
@@ -66,9 +82,10 @@ public final class TcpComponent implements Component<Transport> {
             return List.of(LocalAddress.loopback());
         }
         try {
-            return Interfaces.choose(LocalAddress.scan(), settings(), card.singleMachine(), log);
+            return Interfaces.choose(
+                    LocalAddress.scan(), settings().include(), settings().exclude(), card.singleMachine(), log);
         } catch (IOException e) {
-            throw new Declined("cannot list the network interfaces: " + Sockets.describe(e));
+            throw new Declined("cannot list the network interfaces: " + e.getMessage());
         }
     }
 
@@ -77,14 +94,16 @@ public final class TcpComponent implements Component<Transport> {
         List<String> failures = new ArrayList<>();
         for (LocalAddress address : addresses) {
             try {
-                Listener listener = Listener.open(address, ports);
+                Listener listener = Listener.open(address, ports, settings().socketOptions());
                 listeners.add(listener);
-                congestion().apply(listener.socket());
                 if (log.enabled(Log.INFO)) {
                     log.log(Log.INFO, "listening on " + listener.address() + " (" + address.interfaceName() + ")");
                 }
-            } catch (IOException e) {
-                failures.add("cannot listen on " + address + ": " + Sockets.describe(e));
+            } catch (SocketError e) {
+                if (e.isShortage()) {
+                    throw new Declined("cannot listen on " + address + ": " + e.getMessage());
+                }
+                failures.add("cannot listen on " + address + ": " + e.getMessage());
                 log.log(Log.INFO, failures.getLast());
             }
         }
@@ -100,18 +119,20 @@ public final class TcpComponent implements Component<Transport> {
     @Override
     public Transport init(InitContext<Transport> context) {
         Job job = context.get(Job.class);
-        var directory = new Directory(context.get(JobMap.class), job.myPe(), listeners);
-        var station = new Station(
+        var shared = new TcpContext(
                 job,
-                settings(),
-                directory,
+                new AddressBook(context.get(JobMap.class), job.myPe(), listeners),
                 new Handshake(job),
-                new Poller(),
-                descriptors,
-                congestion(),
-                new HeapFiles(),
+                Objects.requireNonNull(poller),
+                settings().socketOptions(),
                 context.log());
-        transport = new TcpTransport(station, listeners, context.get(Progress.class), context.get(Receiver.class));
+        var path = new DataPath(
+                settings(),
+                Objects.requireNonNull(arena),
+                new HeapFiles(),
+                new FlushQueue(context.get(Progress.class)),
+                context.get(Receiver.class));
+        transport = new TcpTransport(shared, listeners, path);
         return transport;
     }
 
@@ -123,12 +144,15 @@ public final class TcpComponent implements Component<Transport> {
     @Override
     public void close() {
         for (Listener listener : listeners) {
-            Sockets.close(listener.socket());
+            listener.socket().close();
         }
-    }
-
-    private Congestion congestion() {
-        return Objects.requireNonNull(congestion);
+        if (poller != null) {
+            poller.close();
+        }
+        if (arena != null) {
+            arena.close();
+            arena = null;
+        }
     }
 
     private Settings settings() {

@@ -1,6 +1,5 @@
 package org.jmca.btl.tcp;
 
-import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,19 +8,22 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import org.jmca.btl.tcp.connect.Acceptor;
+import org.jmca.btl.tcp.connect.Listener;
+import org.jmca.btl.tcp.connect.TcpContext;
+import org.jmca.btl.tcp.socket.SocketError;
+import org.jmca.btl.tcp.socket.SocketPoller;
 import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Endpoint;
-import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
-import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Segment;
 
-/** Drives one PE's links. */
+/** Drives one PE's connections. */
 final class TcpTransport implements Transport {
-    /** Up to this many connections, trying each costs less than asking the selector first. */
-    private static final int FEW_LINKS = 3;
+    /** Up to this many connections, trying each costs less than asking epoll first. */
+    private static final int FEW_CONNECTIONS = 3;
 
-    /** How long new callers and handshakes may go unnoticed while the links are read directly. */
+    /** How long new callers and handshakes may go unnoticed while the connections are read directly. */
     private static final long SELECT_INTERVAL = TimeUnit.MICROSECONDS.toNanos(200);
 
     /** After this many fruitful polls without a sleep, the next sleep is likely far off. */
@@ -29,17 +31,17 @@ final class TcpTransport implements Transport {
 
     private static final long TICK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Station station;
-    private final Poller poller;
+    private final TcpContext context;
+    private final SocketPoller poller;
     private final List<Listener> listeners;
-    private final Receiver receiver;
-    private final Agenda agenda;
-    private final Map<Integer, Link> links = new ConcurrentHashMap<>();
-    /** The same links, to go through without allocating. */
-    private final List<Link> all = new CopyOnWriteArrayList<>();
+    private final DataPath path;
+    private final FlushQueue flushQueue;
+    private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    /** The same connections, to go through without allocating. */
+    private final List<Connection> all = new CopyOnWriteArrayList<>();
 
-    private final List<Link> connected = new ArrayList<>();
-    private final Queue<Link> unsettled = new ArrayDeque<>();
+    private final List<Connection> connected = new ArrayList<>();
+    private final Queue<Connection> unsettled = new ArrayDeque<>();
     private final Acceptor acceptor;
     private boolean started;
     private volatile boolean closed;
@@ -47,33 +49,36 @@ final class TcpTransport implements Transport {
     private long lastSelect;
     private long lastTick;
 
-    TcpTransport(Station station, List<Listener> listeners, Progress progress, Receiver receiver) {
-        this.station = station;
-        this.poller = station.poller();
+    TcpTransport(TcpContext context, List<Listener> listeners, DataPath path) {
+        this.context = context;
+        this.poller = context.poller();
         this.listeners = listeners;
-        this.receiver = receiver;
-        this.agenda = new Agenda(progress);
-        this.acceptor = new Acceptor(station, this::link);
+        this.path = path;
+        this.flushQueue = path.flushQueue();
+        this.acceptor = new Acceptor(context, this::connection);
     }
 
     @Override
     public boolean reaches(int pe) {
-        return station.directory().isPeer(pe);
+        return context.addressBook().isPeer(pe);
     }
 
     @Override
     public Endpoint endpoint(int pe) {
-        return link(pe).sender();
+        return connection(pe).sender();
     }
 
-    private Link link(int pe) {
-        return links.computeIfAbsent(pe, this::newLink);
+    private Connection connection(int pe) {
+        return connections.computeIfAbsent(pe, this::newConnection);
     }
 
-    private Link newLink(int pe) {
-        Link link = new Link(station, pe, receiver, agenda, connected);
-        all.add(link);
-        return link;
+    private Connection newConnection(int pe) {
+        Connection connection = new Connection(context, pe, path, connected);
+        all.add(connection);
+        if (closed) {
+            connection.sender().close();
+        }
+        return connection;
     }
 
     @Override
@@ -82,10 +87,10 @@ final class TcpTransport implements Transport {
             return 0;
         }
         start();
-        agenda.endBurst();
+        flushQueue.endBurst();
         long now = System.nanoTime();
         int work = 0;
-        boolean few = connected.size() <= FEW_LINKS;
+        boolean few = connected.size() <= FEW_CONNECTIONS;
         for (int i = 0; few && i < connected.size(); i++) {
             work += connected.get(i).ready();
         }
@@ -116,14 +121,14 @@ final class TcpTransport implements Transport {
         fruitfulPolls = 0;
     }
 
-    /** The kernel works for the selector on each arrival, which is wasted while the links are read directly. */
+    /** The kernel works for epoll on each arrival, which is wasted while the connections are read directly. */
     private void select(boolean watched) {
         for (int i = 0; i < connected.size(); i++) {
             connected.get(i).sender().select(watched);
         }
     }
 
-    /** A message that has just come has somebody waiting for it, so the selector can wait a little longer. */
+    /** A message that has just come has somebody waiting for it, so epoll can wait a little longer. */
     private boolean isSelectDue(long now, int work) {
         return work == 0
                 ? poller.isDue() || now - lastSelect > SELECT_INTERVAL
@@ -137,8 +142,8 @@ final class TcpTransport implements Transport {
             lastSelect = lastTick;
             try {
                 acceptor.start(listeners);
-            } catch (IOException e) {
-                throw new SetupException("cannot watch TCP sockets: " + Sockets.describe(e) + "; check ulimit -n");
+            } catch (SocketError e) {
+                throw new SetupException("cannot watch TCP sockets: " + e.getMessage());
             }
         }
     }
@@ -152,7 +157,7 @@ final class TcpTransport implements Transport {
     }
 
     private int settle() {
-        flushAgenda();
+        flushScheduled();
         int work = 0;
         for (int left = unsettled.size(); left > 0; left--) {
             work += unsettled.remove().settle();
@@ -162,18 +167,18 @@ final class TcpTransport implements Transport {
 
     @Override
     public void flush() {
-        agenda.endBurst();
-        flushAgenda();
+        flushQueue.endBurst();
+        flushScheduled();
         if (!unsettled.isEmpty()) {
             poller.wake();
         }
     }
 
-    private void flushAgenda() {
-        for (int left = agenda.size(); left > 0 && !closed; left--) {
-            Link link = agenda.take();
-            if (link.flush() && !unsettled.contains(link)) {
-                unsettled.add(link);
+    private void flushScheduled() {
+        for (int left = flushQueue.size(); left > 0 && !closed; left--) {
+            Connection connection = flushQueue.take();
+            if (connection.flush() && !unsettled.contains(connection)) {
+                unsettled.add(connection);
             }
         }
     }
@@ -181,8 +186,8 @@ final class TcpTransport implements Transport {
     @Override
     public boolean drained() {
         boolean drained = true;
-        for (Link link : all) {
-            drained &= link.sender().drained();
+        for (Connection connection : all) {
+            drained &= connection.sender().drained();
         }
         return drained;
     }
@@ -192,8 +197,8 @@ final class TcpTransport implements Transport {
         if (!closed) {
             start();
         }
-        boolean idle = closed || (agenda.size() == 0 && unsettled.isEmpty());
-        if (idle) {
+        boolean idle = closed || (flushQueue.size() == 0 && unsettled.isEmpty());
+        if (idle && !closed) {
             selectAll();
             poller.arm();
         }
@@ -212,20 +217,19 @@ final class TcpTransport implements Transport {
 
     @Override
     public void expose(Segment segment) {
-        station.heap().add(segment);
+        path.heap().add(segment);
     }
 
     @Override
     public void withdraw(Segment segment) {
-        station.heap().remove(segment);
+        path.heap().remove(segment);
     }
 
     void close() {
         closed = true;
         acceptor.close();
-        for (Link link : all) {
-            link.close();
+        for (Connection connection : all) {
+            connection.close();
         }
-        poller.close();
     }
 }

@@ -7,13 +7,18 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.jmca.btl.tcp.address.InterfacePattern;
+import org.jmca.btl.tcp.address.Interfaces;
+import org.jmca.btl.tcp.address.LocalAddress;
+import org.jmca.btl.tcp.address.PeerAddress;
+import org.jmca.btl.tcp.address.Subnet;
 import org.jmca.component.Declined;
 import org.jmca.component.Log;
-import org.jmca.spi.btl.Transport;
+import org.jmca.component.SetupException;
+import org.jmca.fixtures.FakeJob;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
 
@@ -27,23 +32,6 @@ public class AddressTest {
             local("eth0", "fd00::3/64", false),
             local("lo", "::1/128", false));
 
-    private static final class Warnings implements Log {
-        final List<String> texts = new ArrayList<>();
-
-        @Override
-        public boolean enabled(int verbosity) {
-            return false;
-        }
-
-        @Override
-        public void log(int verbosity, String message) {}
-
-        @Override
-        public void warn(String message) {
-            texts.add(message);
-        }
-    }
-
     private static LocalAddress local(String name, String subnet, boolean bridge) {
         return new LocalAddress(name, Subnet.parse(subnet), bridge);
     }
@@ -54,23 +42,19 @@ public class AddressTest {
 
     private static List<Integer> choose(List<String> include, List<String> exclude, boolean singleMachine, Log log)
             throws Declined {
-        var settings = new Settings(
-                InterfacePattern.parseAll(include),
-                InterfacePattern.parseAll(exclude),
-                PortRange.ANY,
-                Duration.ZERO,
-                Congestion.SYSTEM,
-                0,
-                0,
-                0,
-                0);
-        return Interfaces.choose(HOST, settings, singleMachine, log).stream()
+        return Interfaces.choose(
+                        HOST,
+                        InterfacePattern.parseAll(include),
+                        InterfacePattern.parseAll(exclude),
+                        singleMachine,
+                        log)
+                .stream()
                 .map(HOST::indexOf)
                 .toList();
     }
 
     public void interfacesAreChosenByNameOrSubnet() throws Declined {
-        var log = new Warnings();
+        var log = FakeJob.onOneHost(1).pe(0);
         List<String> none = List.of();
         assertThat(choose(none, none, false, log)).containsExactly(0, 1, 3);
         assertThat(choose(List.of("fd00::/8", "eth0", "127.0.0.1"), none, true, log))
@@ -79,12 +63,12 @@ public class AddressTest {
         assertThat(choose(none, List.of("docker0", "10.1.16.0/20"), false, log)).containsExactly(1, 3);
         assertThat(choose(none, List.of("docker0", "eth0"), false, log)).containsExactly(2, 4);
         assertThat(choose(none, List.of("127.0.0.0/8"), true, log)).containsExactly(4);
-        assertThat(log.texts).isEmpty();
+        assertThat(log.warnings).isEmpty();
 
         assertThatThrownBy(() -> choose(List.of("ib0"), none, false, log))
                 .isInstanceOf(Declined.class)
                 .hasMessageContainingAll("btl_tcp_if_include", "eth0 10.1.2.3/20");
-        assertThat(log.texts).singleElement().asString().contains("'ib0'", "[docker0, eth0, lo]");
+        assertThat(log.warnings).singleElement().asString().contains("'ib0'", "[docker0, eth0, lo]");
     }
 
     public void likelyAddressesComeFirstAndBridgesLast() {
@@ -115,60 +99,52 @@ public class AddressTest {
 
     public void badValuesNameTheParameterAndWhatIsAllowed() {
         for (String range : List.of("0-5", "9-8", "1-65536", "5000-", "-5", "many")) {
-            try (var pe = new Pe(0, 2, "port_range", range)) {
-                assertThat(pe.selector.problems()).singleElement().asString().contains("port_range", "1 to 65535");
-            }
+            assertThat(whyUnusable("port_range=" + range)).contains("port_range", "1 to 65535");
         }
         for (String subnet : List.of("10.0.0.0/33", "10.0.0.300", "eth0/8", "fd00::/x", "10.0.0.0/")) {
-            try (var pe = new Pe(0, 2, "if_include", subnet)) {
-                assertThat(pe.selector.problems()).singleElement().asString().contains("if_include", "no subnet");
-            }
+            assertThat(whyUnusable("if_include=" + subnet)).contains("if_include", "no subnet");
         }
-        try (var pe = new Pe(0, 2, "if_include", "lo", "if_exclude", "eth0")) {
-            assertThat(whyUnusable(pe)).contains("exclude each other");
-        }
+        assertThat(whyUnusable("if_include=lo if_exclude=eth0")).contains("exclude each other");
+        assertThat(whyUnusable("congestion_control=none")).contains("congestion_control", "refuses", "use system");
     }
 
-    private static String whyUnusable(Pe pe) {
-        return pe.selector.problems() + pe.selector.whyNone(Transport.FRAMEWORK);
+    private static String whyUnusable(String settings) {
+        try (FakeJob job = FakeJob.onOneHost(2).setAll("btl_tcp", settings)) {
+            Throwable refusal = catchThrowable(() -> job.pe(0).open(new TcpComponent()));
+            assertThat(refusal).isInstanceOfAny(Declined.class, SetupException.class);
+            assertThat(job.pe(0).card).isEmpty();
+            return refusal.getMessage();
+        }
     }
 
     public void aJobOnOneMachineListensOnLoopbackAndAJobOfOneNotAtAll() {
-        try (var pe = new Pe(0, 2);
-                var alone = new Pe(0, 1)) {
-            assertThat(pe.addresses())
+        try (Pes pair = new Pes(2);
+                Pes alone = new Pes(1)) {
+            assertThat(pair.get(0).addresses())
                     .singleElement()
                     .matches(address -> address.ip().isLoopbackAddress());
-            assertThat(alone.card).isEmpty();
+            assertThat(alone.job.pe(0).card).isEmpty();
         }
     }
 
     public void aPeDoesNotListenOnLoopbackIfEitherFilterLeavesItOut() {
-        try (var included = new Pe(0, 2, "if_include", "127.0.0.0/8");
-                var notIncluded = new Pe(0, 2, "if_include", "absent0");
-                var notExcluded = new Pe(0, 2, "if_exclude", "absent0");
-                var excluded = new Pe(0, 2, "if_exclude", "lo")) {
-            assertThat(included.addresses()).extracting(PeerAddress::ip).contains(InetAddress.ofLiteral("127.0.0.1"));
-            assertThat(notIncluded.card).isEmpty();
-            assertThat(whyUnusable(notIncluded)).contains("btl_tcp_if_include leaves no address");
-
-            assertThat(notExcluded.addresses())
-                    .extracting(PeerAddress::ip)
-                    .contains(InetAddress.ofLiteral("127.0.0.1"));
-            assertThat(excluded.card).isEmpty();
-            assertThat(whyUnusable(excluded)).contains("btl_tcp_if_exclude leaves no loopback address");
+        for (String settings : List.of("if_include=127.0.0.0/8", "if_exclude=absent0")) {
+            try (Pes pes = new Pes(2, settings)) {
+                assertThat(pes.get(0).addresses())
+                        .extracting(PeerAddress::ip)
+                        .contains(InetAddress.ofLiteral("127.0.0.1"));
+            }
         }
+        assertThat(whyUnusable("if_include=absent0")).contains("btl_tcp_if_include", "leaves no address");
+        assertThat(whyUnusable("if_exclude=lo")).contains("btl_tcp_if_exclude", "leaves no loopback address");
     }
 
     public void portsComeFromTheRange() {
-        try (var first = new Pe(0, 3, "port_range", "21700-21799");
-                var second = new Pe(1, 3, "port_range", "21700-21799")) {
-            int taken = first.addresses().getFirst().port();
+        try (Pes pes = new Pes(2, "port_range=21700-21799")) {
+            int taken = pes.get(0).addresses().getFirst().port();
             assertThat(taken).isBetween(21_700, 21_799);
-            assertThat(second.addresses().getFirst().port()).isBetween(taken + 1, 21_799);
-            try (var third = new Pe(2, 3, "port_range", "" + taken)) {
-                assertThat(whyUnusable(third)).contains("btl_tcp_port_range " + taken, "widen");
-            }
+            assertThat(pes.get(1).addresses().getFirst().port()).isBetween(taken + 1, 21_799);
+            assertThat(whyUnusable("port_range=" + taken)).contains("btl_tcp_port_range " + taken, "widen");
         }
     }
 
@@ -176,7 +152,7 @@ public class AddressTest {
         if (NetworkInterface.getByInetAddress(InetAddress.ofLiteral("::1")) == null) {
             throw new SkipException("this machine has no IPv6 loopback address");
         }
-        try (Pes pes = Pes.connected("if_exclude", "0.0.0.0/0")) {
+        try (Pes pes = Pes.connected("if_exclude=0.0.0.0/0")) {
             assertThat(pes.get(1).addresses()).singleElement().asString().startsWith("[0:0:0:0:0:0:0:1]:");
         }
     }
@@ -188,10 +164,10 @@ public class AddressTest {
             addresses.addAll(pes.get(2).addresses());
             addresses.addAll(otherJob.get(0).addresses());
             addresses.addAll(pes.get(1).addresses());
-            pes.get(1).card.put(Pe.ADDRESSES, PeerAddress.encode(addresses));
+            pes.get(1).advertise(addresses);
             pes.get(0).send(1, 7);
-            Pes.pollUntil(pes.get(0).transport::drained, pes.get(0), pes.get(1), pes.get(2), otherJob.get(1));
-            assertThat(pes.get(1).received).containsExactly(7L);
+            Pes.pollUntil(pes.get(0).transport()::drained, pes.get(0), pes.get(1), pes.get(2), otherJob.get(1));
+            assertThat(pes.get(1).received()).containsExactly(7L);
             assertThat(pes.failures()).isEmpty();
             assertThat(otherJob.failures()).isEmpty();
         }
@@ -203,7 +179,7 @@ public class AddressTest {
             PeerAddress wrong = pes.get(2).addresses().getFirst();
             pes.get(1).close();
             var bridge = new PeerAddress(closed.ip(), closed.port(), true);
-            pes.get(1).card.put(Pe.ADDRESSES, PeerAddress.encode(List.of(bridge, wrong)));
+            pes.get(1).advertise(List.of(bridge, wrong));
             pes.get(0).send(1, 7);
             Pes.pollUntil(() -> !pes.failures().isEmpty(), pes.get(0), pes.get(2));
             assertThat(pes.failures())

@@ -1,60 +1,67 @@
 package org.jmca.btl.tcp;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.jmca.spi.job.JobMap;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.spi.btl.Transport;
 
-/** A job of bare transports on loopback. Jobs of different sizes have different secrets. */
-final class Pes implements JobMap, AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+/** A fake job of bare transports on loopback. Jobs of different sizes have different secrets. */
+final class Pes implements AutoCloseable {
+    final FakeJob job;
+    private final List<Transport> transports;
 
-    private final List<Pe> pes = new ArrayList<>();
+    Pes(int n) {
+        this(n, "");
+    }
 
-    Pes(int n, String... parameters) {
-        for (int pe = 0; pe < n; pe++) {
-            pes.add(new Pe(pe, n, parameters));
-        }
-        pes.forEach(pe -> pe.init(this));
+    Pes(int n, String settings) {
+        this(FakeJob.onOneHost(n).setAll("btl_tcp", settings));
+    }
+
+    Pes(FakeJob job) {
+        this.job = job;
+        job.pes().forEach(pe -> pe.secret[0] = (byte) job.nPes());
+        this.transports = job.start(TcpComponent::new);
+    }
+
+    static Pes connected() {
+        return connected("");
     }
 
     /** Two PEs that have a connection, and have received nothing. */
-    static Pes connected(String... parameters) {
-        Pes pair = new Pes(2, parameters);
+    static Pes connected(String settings) {
+        Pes pair = new Pes(2, settings);
         pair.get(0).send(1, 0);
-        pair.pollUntil(() -> !pair.get(1).received.isEmpty());
-        pair.get(1).received.clear();
+        pair.pollUntil(() -> !pair.get(1).received().isEmpty());
+        pair.job.pe(1).received.clear();
         return pair;
     }
 
     Pe get(int pe) {
-        return pes.get(pe);
+        return new Pe(job.pe(pe), transports.get(pe));
     }
 
     List<String> failures() {
-        return pes.stream().flatMap(pe -> pe.failures.stream()).toList();
+        return job.failures();
     }
 
     void pollUntil(BooleanSupplier done) {
-        pollUntil(done, pes.toArray(Pe[]::new));
+        job.pollUntil(done);
     }
 
-    /** Polls some PEs. The others are as good as paused. */
+    /** Polls some PEs, of any jobs, and sleeps in the first when there is no work. The others are as good as paused. */
     static void pollUntil(BooleanSupplier done, Pe... running) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (!done.getAsBoolean()) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new AssertionError("still waiting; failures: " + running[0].failures);
-            }
+        new FakeJob().until(done, () -> {
             int work = 0;
             for (Pe pe : running) {
-                work += pe.transport.poll();
+                work += pe.fake().poll();
             }
-            if (work == 0 && running[0].transport.arm()) {
-                running[0].transport.block(1);
+            if (work == 0 && running[0].transport().arm()) {
+                running[0].transport().block(1);
             }
-        }
+            return true;
+        });
     }
 
     static void pollFor(Duration time, Pe... running) {
@@ -63,32 +70,7 @@ final class Pes implements JobMap, AutoCloseable {
     }
 
     @Override
-    public int nPes() {
-        return pes.size();
-    }
-
-    @Override
-    public int hostOf(int pe) {
-        return 0;
-    }
-
-    @Override
-    public String hostName(int pe) {
-        return get(pe).host();
-    }
-
-    @Override
-    public String trait(int pe, String key) {
-        return get(pe).card.get(key);
-    }
-
-    @Override
-    public String detail(int pe, String key) {
-        return trait(pe, key);
-    }
-
-    @Override
     public void close() {
-        pes.forEach(Pe::close);
+        job.close();
     }
 }

@@ -13,6 +13,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import org.jmca.btl.tcp.address.PeerAddress;
+import org.jmca.btl.tcp.connect.Handshake;
+import org.jmca.btl.tcp.frame.Frame;
 import org.testng.annotations.Test;
 
 /** Callers and listeners that are not who they should be. */
@@ -52,8 +55,8 @@ public class StrangerTest {
 
     private static void assertStillWorks(Pes pes) {
         pes.get(0).send(1, 42);
-        pes.pollUntil(pes.get(0).transport::drained);
-        assertThat(pes.get(1).received).containsExactly(42L);
+        pes.pollUntil(pes.get(0).transport()::drained);
+        assertThat(pes.get(1).received()).containsExactly(42L);
         assertThat(pes.failures()).isEmpty();
     }
 
@@ -61,15 +64,15 @@ public class StrangerTest {
         var random = new Random(1);
         try (Pes pes = new Pes(2);
                 Pes otherJob = new Pes(3)) {
-            var insider = new Handshake(pes.get(0));
-            byte[] earlierGreeting = new Handshake(pes.get(1)).greeting();
+            var insider = new Handshake(pes.get(0).fake());
+            byte[] earlierGreeting = new Handshake(pes.get(1).fake()).greeting();
             for (int round = 0; round < 200; round++) {
                 try (SocketChannel stranger = call(pes.get(1))) {
                     byte[] greeting = read(stranger, Handshake.GREETING, pes.get(1));
                     byte[] hello = insider.hello(1, greeting);
                     switch (round % 6) {
                         case 0 -> random.nextBytes(hello);
-                        case 1 -> hello = new Handshake(otherJob.get(0)).hello(1, greeting);
+                        case 1 -> hello = new Handshake(otherJob.get(0).fake()).hello(1, greeting);
                         case 2 -> hello = insider.hello(1, earlierGreeting);
                         case 3 -> hello = insider.hello(0, greeting);
                         case 4 -> hello[random.nextInt(hello.length)] ^= (byte) (1 << random.nextInt(8));
@@ -88,7 +91,7 @@ public class StrangerTest {
 
     public void silentCallersAreLimitedInNumberAndTime() throws IOException {
         List<SocketChannel> crowd = new ArrayList<>();
-        try (Pes pes = new Pes(2, "link_timeout", "3s")) {
+        try (Pes pes = new Pes(2, "link_timeout=3s")) {
             for (int i = 0; i < 400; i++) {
                 crowd.add(call(pes.get(1)));
                 read(crowd.getLast(), Handshake.GREETING, pes.get(1));
@@ -98,7 +101,9 @@ public class StrangerTest {
                     .isBetween(1L, 130L);
             pes.pollUntil(() -> hasEnded(crowd.getLast()));
         } finally {
-            crowd.forEach(Sockets::close);
+            for (SocketChannel socket : crowd) {
+                socket.close();
+            }
         }
     }
 
@@ -112,7 +117,9 @@ public class StrangerTest {
             }
             assertStillWorks(pes);
         } finally {
-            crowd.forEach(Sockets::close);
+            for (SocketChannel socket : crowd) {
+                socket.close();
+            }
         }
     }
 
@@ -121,12 +128,13 @@ public class StrangerTest {
                 SocketChannel peer = call(pes.get(1))) {
             Pe listener = pes.get(1);
             byte[] greeting = read(peer, Handshake.GREETING, listener);
-            for (byte[] bytes : List.of(new Handshake(pes.get(0)).hello(1, greeting), frame(0), frame(1 << 30))) {
+            for (byte[] bytes :
+                    List.of(new Handshake(pes.get(0).fake()).hello(1, greeting), frame(0), frame(1 << 30))) {
                 peer.write(ByteBuffer.wrap(bytes));
             }
-            Pes.pollUntil(() -> !listener.failures.isEmpty(), listener);
-            assertThat(listener.received).hasSize(1);
-            assertThat(listener.failures).singleElement().asString().contains("PE 0", "corrupt", "1073741824");
+            Pes.pollUntil(() -> !listener.failures().isEmpty(), listener);
+            assertThat(listener.received()).hasSize(1);
+            assertThat(listener.failures()).singleElement().asString().contains("PE 0", "corrupt", "1073741824");
         }
     }
 
@@ -137,19 +145,20 @@ public class StrangerTest {
             port.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             var address = new PeerAddress(
                     InetAddress.getLoopbackAddress(), port.socket().getLocalPort(), false);
-            pes.get(1).card.put(Pe.ADDRESSES, PeerAddress.encode(List.of(address)));
+            pes.get(1).advertise(List.of(address));
             caller.send(1, 0);
-            caller.flush();
+            caller.transport().flush();
             try (SocketChannel impostor = port.accept()) {
                 impostor.configureBlocking(false);
-                impostor.write(ByteBuffer.wrap(new Handshake(pes.get(1)).greeting()));
+                impostor.write(ByteBuffer.wrap(new Handshake(pes.get(1).fake()).greeting()));
                 byte[] hello = read(impostor, Handshake.HELLO, caller);
                 impostor.write(ByteBuffer.wrap(hello, Handshake.HELLO - Handshake.VERDICT, Handshake.VERDICT));
 
                 ByteBuffer more = ByteBuffer.allocate(1024);
-                Pes.pollUntil(() -> hasEnded(impostor, more) && !caller.failures.isEmpty(), caller);
+                Pes.pollUntil(
+                        () -> hasEnded(impostor, more) && !caller.failures().isEmpty(), caller);
                 assertThat(more.position()).isZero();
-                assertThat(caller.failures).singleElement().asString().contains("does not know the job's secret");
+                assertThat(caller.failures()).singleElement().asString().contains("does not know the job's secret");
             }
         }
     }

@@ -55,9 +55,9 @@ public class ZeroCopyTest {
         heap.close();
     }
 
-    private Pes connected(String... parameters) {
-        Pes pes = Pes.connected(parameters);
-        pes.get(0).transport.expose(new Segment(0, heap));
+    private Pes connected(String settings) {
+        Pes pes = Pes.connected(settings);
+        pes.get(0).transport().expose(new Segment(0, heap));
         return pes;
     }
 
@@ -66,54 +66,54 @@ public class ZeroCopyTest {
     }
 
     public void pagesComeBackOnlyOnceThePeerHasThem() {
-        try (Pes pes = connected()) {
+        try (Pes pes = connected("")) {
             var lender = new Lender(true);
             assertThat(lend(pes, heap.memory(), 1001, lender)).isTrue();
             Pes.pollFor(A_WHILE, pes.get(0));
             assertThat(lender.returned).isZero();
 
             pes.pollUntil(() -> lender.returned == 1);
-            assertThat(pes.get(1).lastPayload)
+            assertThat(pes.get(1).lastPayload())
                     .isEqualTo(heap.memory().asSlice(1001, LENGTH).toArray(JAVA_BYTE));
         }
     }
 
     public void whatIsShortImpatientOrOutsideTheHeapIsCopiedAndComesBackAtOnce() {
-        assertComesBackUnread(heap.memory(), true, "zero_copy_size", "65k");
-        assertComesBackUnread(heap.memory(), false);
-        assertComesBackUnread(Arena.ofAuto().allocate(LENGTH), true);
+        assertComesBackUnread(heap.memory(), true, "zero_copy_size=65k");
+        assertComesBackUnread(heap.memory(), false, "");
+        assertComesBackUnread(Arena.ofAuto().allocate(LENGTH), true, "");
     }
 
-    private void assertComesBackUnread(MemorySegment memory, boolean patient, String... parameters) {
-        try (Pes pes = connected(parameters)) {
+    private void assertComesBackUnread(MemorySegment memory, boolean patient, String settings) {
+        try (Pes pes = connected(settings)) {
             var lender = new Lender(patient);
             assertThat(lend(pes, memory, 0, lender)).isTrue();
             Pes.pollUntil(() -> lender.returned == 1, pes.get(0));
-            assertThat(pes.get(1).received).isEmpty();
+            assertThat(pes.get(1).received()).isEmpty();
         }
     }
 
     public void aStreamOfPagesAndSmallMessagesKeepsItsOrderAndNoneComesBackEarly() {
-        try (Pes pes = connected()) {
+        try (Pes pes = connected("")) {
             var lender = new Lender(true);
             for (long number = 0; number < 1000; number += 2) {
                 long offset = number;
                 pes.pollUntil(() -> lend(pes, heap.memory(), offset, lender));
                 pes.get(0).send(1, number + 1);
                 assertThat(2 * lender.returned - 1)
-                        .isLessThanOrEqualTo(pes.get(1).received.size());
+                        .isLessThanOrEqualTo(pes.get(1).received().size());
             }
-            pes.pollUntil(() -> lender.returned == 500 && pes.get(1).received.size() == 1000);
-            assertThat(pes.get(1).received).isSorted().doesNotHaveDuplicates();
+            pes.pollUntil(() -> lender.returned == 500 && pes.get(1).received().size() == 1000);
+            assertThat(pes.get(1).received()).isSorted().doesNotHaveDuplicates();
         }
     }
 
     public void aLostPeerEndsTheLoan() {
-        try (Pes pes = connected()) {
+        try (Pes pes = connected("")) {
             var lender = new Lender(true);
             assertThat(lend(pes, heap.memory(), 0, lender)).isTrue();
             pes.get(1).close();
-            Pes.pollUntil(() -> !pes.get(0).failures.isEmpty(), pes.get(0));
+            Pes.pollUntil(() -> !pes.get(0).failures().isEmpty(), pes.get(0));
             assertThat(lender.returned).isEqualTo(1);
         }
     }
@@ -121,12 +121,12 @@ public class ZeroCopyTest {
     public void aWithdrawnSegmentIsNotSentFrom() {
         try (Pes pes = new Pes(2)) {
             var segment = new Segment(0, heap);
-            pes.get(0).transport.expose(segment);
+            pes.get(0).transport().expose(segment);
             assertThat(lend(pes, heap.memory(), 0, new Lender(true))).isTrue();
-            pes.get(0).transport.withdraw(segment);
-            pes.pollUntil(() -> !pes.get(0).failures.isEmpty());
-            assertThat(pes.get(0).failures.getFirst()).contains("memory was freed");
-            assertThat(pes.get(1).received).isEmpty();
+            pes.get(0).transport().withdraw(segment);
+            pes.pollUntil(() -> !pes.get(0).failures().isEmpty());
+            assertThat(pes.get(0).failures().getFirst()).contains("memory was freed");
+            assertThat(pes.get(1).received()).isEmpty();
         }
     }
 }

@@ -1,9 +1,16 @@
 package org.jmca.core.wireup;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jmca.core.os.Threads;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +22,16 @@ public final class Directory implements JobMap {
     private final Profile[] profiles;
     private final int[] hosts;
     private final Map<Integer, Map<String, String>> details = new ConcurrentHashMap<>();
+
+    /** One thread, which lives only while there are look-ups. After {@link #close} they never complete. */
+    private final ExecutorService lookUps = new ThreadPoolExecutor(
+            0,
+            1,
+            1,
+            TimeUnit.MILLISECONDS,
+            new LinkedBlockingQueue<>(),
+            code -> Threads.daemon("jmca-look-up", code),
+            new ThreadPoolExecutor.DiscardPolicy());
 
     record Profile(String host, Map<String, String> traits) {
         /** For hashing: a record's own {@code hashCode} takes milliseconds to link. */
@@ -93,5 +110,18 @@ public final class Directory implements JobMap {
             details.put(pe, known);
         }
         return known.get(key);
+    }
+
+    @Override
+    public CompletableFuture<@Nullable String> detailAsync(int pe, String key) {
+        return details.containsKey(pe)
+                ? JobMap.super.detailAsync(pe, key)
+                : CompletableFuture.<@Nullable String>supplyAsync(() -> detail(pe, key), lookUps);
+    }
+
+    /** Ends the look-ups, so that none is inside the launcher's library when that is closed. */
+    public void close() {
+        lookUps.shutdownNow();
+        Threads.waitUntil(lookUps::isTerminated, Duration.ofSeconds(5));
     }
 }

@@ -23,7 +23,7 @@ public interface Endpoint {
      */
     boolean trySend(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length);
 
-    /** Whether {@link #tryLend} is offered, and saves a copy of this payload. */
+    /** Whether {@link #tryLend} is offered, and saves a copy of this payload, which may be in a Java array. */
     default boolean borrows(MemorySegment payload, int length) {
         return false;
     }

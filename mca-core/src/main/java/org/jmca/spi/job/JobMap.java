@@ -1,5 +1,6 @@
 package org.jmca.spi.job;
 
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What all PEs know about each other: the same on every PE, and never changing. */
@@ -19,8 +20,16 @@ public interface JobMap {
 
     /**
      * A PE's {@linkplain Card#setDetail detail}, or null if it set none. The first call for a PE asks the launcher,
-     * which is brief enough for progress context.
+     * which may be slow: progress context uses {@link #detailAsync}.
      */
     @Nullable
     String detail(int pe, String key);
+
+    /**
+     * Does {@link #detail} without waiting. If the launcher has to be asked, the future completes on a thread of core's,
+     * outside progress context.
+     */
+    default CompletableFuture<@Nullable String> detailAsync(int pe, String key) {
+        return CompletableFuture.<@Nullable String>completedFuture(detail(pe, key));
+    }
 }
