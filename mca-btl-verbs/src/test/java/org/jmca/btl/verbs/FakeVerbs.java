@@ -12,6 +12,7 @@ import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_ASYNC_FD;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_ATOMIC_CAP;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQE;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR_SIZE;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_INIT_RD_ATOM;
@@ -67,6 +68,9 @@ final class FakeVerbs implements Ibverbs {
     int devices = 1;
     int maxInline = 512;
     boolean refusesToDeregister;
+    /** The errno with which completion channels are refused, or 0. */
+    int channelError;
+
     /** The descriptors that announce events. Reading one fails. */
     int deviceEvents = -1;
 
@@ -75,6 +79,7 @@ final class FakeVerbs implements Ibverbs {
 
     private final FakeFabric fabric;
     private final int lid;
+    private int registrations;
     private final List<MemorySegment> memory = new ArrayList<>();
     private final List<Long> deviceHandles = new ArrayList<>();
 
@@ -84,6 +89,7 @@ final class FakeVerbs implements Ibverbs {
         device = DEVICE_ATTR.allocate(fabric.arena);
         for (Field ample : List.of(
                 DEVICE_ATTR_MAX_QP,
+                DEVICE_ATTR_MAX_MR,
                 DEVICE_ATTR_MAX_QP_WR,
                 DEVICE_ATTR_MAX_CQE,
                 DEVICE_ATTR_MAX_SRQ,
@@ -116,6 +122,11 @@ final class FakeVerbs implements Ibverbs {
 
     private int destroy(long handle) {
         require(fabric.objects.remove(handle) != null, "destroyed twice");
+        return 0;
+    }
+
+    private static long refuse(int errno) {
+        Native.setLastError(errno);
         return 0;
     }
 
@@ -211,6 +222,10 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public long ibv_reg_mr(long domain, long address, long length, int access) {
+        if (registrations == DEVICE_ATTR_MAX_MR.get(device)) {
+            return refuse(EINVAL);
+        }
+        registrations++;
         MemorySegment region = struct();
         int key = ++fabric.lastNumber;
         MR_LKEY.set(region, key);
@@ -224,12 +239,16 @@ final class FakeVerbs implements Ibverbs {
         if (refusesToDeregister) {
             return EINVAL;
         }
+        registrations--;
         fabric.regions.remove((int) MR_LKEY.at(region));
         return destroy(region);
     }
 
     @Override
     public long ibv_create_comp_channel(long context) {
+        if (channelError != 0) {
+            return refuse(channelError);
+        }
         MemorySegment channel = struct();
         CHANNEL_FD.set(channel, completionEvents);
         return create(channel, "channel");
@@ -280,9 +299,8 @@ final class FakeVerbs implements Ibverbs {
     @Override
     public long ibv_create_qp(long domain, long attributes) {
         require(QP_INIT_MAX_SEND_WR.at(attributes) <= DEVICE_ATTR_MAX_QP_WR.get(device), "more than max_qp_wr");
-        if (QP_INIT_MAX_INLINE_DATA.at(attributes) > maxInline) {
-            Native.setLastError(EINVAL);
-            return 0;
+        if (pairs.size() == DEVICE_ATTR_MAX_QP.get(device) || QP_INIT_MAX_INLINE_DATA.at(attributes) > maxInline) {
+            return refuse(EINVAL);
         }
         FakeFabric.Pair pair = new FakeFabric.Pair();
         pair.number = ++fabric.lastNumber;

@@ -2,6 +2,7 @@ package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SRQ_RECV;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_SRQ;
 import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT;
 import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT_MAX_SGE;
 import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT_MAX_WR;
@@ -50,9 +51,10 @@ public final class Adapter {
         MemorySegment attributes = SRQ_INIT.allocate(device.arena());
         SRQ_INIT_MAX_WR.set(attributes, sizes.receives());
         SRQ_INIT_MAX_SGE.set(attributes, 1);
-        return device.own(
+        return device.create(
                 "create a shared receive queue",
-                device.verbs().ibv_create_srq(device.domain(), attributes.address()),
+                DEVICE_ATTR_MAX_SRQ,
+                () -> device.verbs().ibv_create_srq(device.domain(), attributes.address()),
                 device.verbs()::ibv_destroy_srq);
     }
 

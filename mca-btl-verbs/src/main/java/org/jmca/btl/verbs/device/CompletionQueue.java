@@ -4,6 +4,7 @@ import static org.jmca.btl.verbs.ffi.Abi.*;
 import static org.jmca.btl.verbs.ffi.Abi.CHANNEL_FD;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POLL_CQ;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_REQ_NOTIFY_CQ;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQ;
 import static org.jmca.btl.verbs.ffi.Abi.WC;
 import static org.jmca.btl.verbs.ffi.Abi.WC_BYTE_LEN;
 import static org.jmca.btl.verbs.ffi.Abi.WC_ID;
@@ -39,13 +40,15 @@ public final class CompletionQueue {
         requestNotification = device.function(CONTEXT_REQ_NOTIFY_CQ);
         entries = WC.allocate(device.arena(), BATCH);
         eventOutput = device.arena().allocate(2L * Long.BYTES, Long.BYTES);
-        channel = device.own(
+        channel = device.create(
                 "create a completion channel",
-                verbs.ibv_create_comp_channel(device.context()),
+                null,
+                () -> verbs.ibv_create_comp_channel(device.context()),
                 verbs::ibv_destroy_comp_channel);
-        handle = device.own(
+        handle = device.create(
                 "create a completion queue",
-                verbs.ibv_create_cq(device.context(), capacity, 0, channel, 0),
+                DEVICE_ATTR_MAX_CQ,
+                () -> verbs.ibv_create_cq(device.context(), capacity, 0, channel, 0),
                 verbs::ibv_destroy_cq);
     }
 

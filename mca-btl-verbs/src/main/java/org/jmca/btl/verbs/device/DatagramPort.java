@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.jmca.btl.verbs.ffi.Abi.*;
 import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR;
 import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_RECV;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_AH;
 import static org.jmca.btl.verbs.ffi.Abi.GRH;
 import static org.jmca.btl.verbs.ffi.Constants.*;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
@@ -68,9 +69,10 @@ public final class DatagramPort {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment vector = AH_ATTR.allocate(arena);
             port.route(to, vector);
-            long handle = device.own(
+            long handle = device.create(
                     "find a path to " + (to.lid() == 0 ? to.gid().ip().getHostAddress() : "LID " + to.lid()),
-                    device.verbs().ibv_create_ah(device.domain(), vector.address()),
+                    DEVICE_ATTR_MAX_AH,
+                    () -> device.verbs().ibv_create_ah(device.domain(), vector.address()),
                     device.verbs()::ibv_destroy_ah);
             return new Destination(to, handle);
         }

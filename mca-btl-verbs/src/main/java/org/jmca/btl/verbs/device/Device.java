@@ -2,12 +2,12 @@ package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_PD;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_TRANSPORT;
 import static org.jmca.btl.verbs.ffi.Abi.MR_LKEY;
 import static org.jmca.btl.verbs.ffi.Abi.MR_RKEY;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.ENOMEM;
-import static org.jmca.btl.verbs.ffi.Constants.EPERM;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_TRANSPORT_IB;
 
 import com.sun.jna.Native;
@@ -16,11 +16,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import org.jmca.btl.verbs.ffi.Field;
 import org.jmca.btl.verbs.ffi.Ibverbs;
-import org.jmca.btl.verbs.ffi.Memlock;
 import org.jmca.btl.verbs.ffi.VerbsException;
 import org.jmca.spi.job.NativeFunction;
+import org.jspecify.annotations.Nullable;
 
 /** An open device and its protection domain. It owns all that is made on it, and destroys that in reverse order. */
 public final class Device implements AutoCloseable {
@@ -33,6 +34,7 @@ public final class Device implements AutoCloseable {
     private final Arena arena = Arena.ofShared();
     private final long context;
     private final long domain;
+    private final MemorySegment attributes = DEVICE_ATTR.allocate(arena);
     private final Limits limits;
 
     /** Registered memory. */
@@ -46,21 +48,29 @@ public final class Device implements AutoCloseable {
             if (DEVICE_TRANSPORT.at(device) != IBV_TRANSPORT_IB) {
                 throw new VerbsException(name + " is neither InfiniBand nor RoCE");
             }
-            context = own("open a context", verbs.ibv_open_device(device), verbs::ibv_close_device);
-            MemorySegment attributes = DEVICE_ATTR.allocate(arena);
+            context = create("open a context", null, () -> verbs.ibv_open_device(device), verbs::ibv_close_device);
             check("query the limits", verbs.ibv_query_device(context, attributes.address()));
             limits = Limits.of(attributes);
-            domain = own("allocate a protection domain", verbs.ibv_alloc_pd(context), verbs::ibv_dealloc_pd);
+            domain = create(
+                    "allocate a protection domain",
+                    DEVICE_ATTR_MAX_PD,
+                    () -> verbs.ibv_alloc_pd(context),
+                    verbs::ibv_dealloc_pd);
         } catch (RuntimeException e) {
             close();
             throw e;
         }
     }
 
-    /** Takes ownership of the object that the last call to libibverbs created, or throws that call's error if it is null. */
-    long own(String action, long made, LongConsumer destroy) {
+    /**
+     * Creates an object, which {@link #close} destroys.
+     *
+     * @param limit the device attribute that says how many there can be, if there is one
+     */
+    long create(String action, @Nullable Field limit, LongSupplier call, LongConsumer destroy) {
+        long made = Ibverbs.withClearedErrno(call);
         if (made == 0) {
-            throw failure(action, Native.getLastError(), QUEUE_BYTES);
+            throw refusal(action, Native.getLastError(), QUEUE_BYTES, limit);
         }
         onClose(() -> destroy.accept(made));
         return made;
@@ -73,14 +83,14 @@ public final class Device implements AutoCloseable {
     /** Throws unless the result of a call is 0. */
     void check(String action, long errno) {
         if (errno != 0) {
-            throw failure(action, (int) Math.abs(errno), 0);
+            throw new VerbsException(cannot(action) + VerbsException.describe((int) Math.abs(errno)));
         }
     }
 
     /** Like {@link #check}, for the last call if it returns -1 and leaves the cause in errno. */
     public void checkErrno(String action, int result) {
         if (result != 0) {
-            throw failure(action, Native.getLastError(), 0);
+            throw new VerbsException(cannot(action) + VerbsException.describe(Native.getLastError()));
         }
     }
 
@@ -91,9 +101,9 @@ public final class Device implements AutoCloseable {
         if (size > limits.regionSize()) {
             throw new VerbsException(cannot(action) + "it takes at most " + limits.regionSize() + " bytes at once");
         }
-        long handle = verbs.ibv_reg_mr(domain, memory.address(), size, access);
+        long handle = Ibverbs.withClearedErrno(() -> verbs.ibv_reg_mr(domain, memory.address(), size, access));
         if (handle == 0) {
-            throw failure(action, Native.getLastError(), size);
+            throw refusal(action, Native.getLastError(), size, DEVICE_ATTR_MAX_MR);
         }
         return new Region(handle, memory.address(), size, (int) MR_LKEY.at(handle), (int) MR_RKEY.at(handle));
     }
@@ -119,14 +129,9 @@ public final class Device implements AutoCloseable {
         verbs.ibv_dereg_mr(region.handle());
     }
 
-    private VerbsException failure(String action, int errno, long bytesToLock) {
-        if (bytesToLock > 0 && (errno == ENOMEM || errno == EPERM)) {
-            Memlock memlock = Memlock.current();
-            if (memlock.forbids(bytesToLock)) {
-                return new VerbsException(cannot(action) + memlock.explain(bytesToLock), true);
-            }
-        }
-        return new VerbsException(cannot(action) + NativeFunction.describe(-errno));
+    private VerbsException refusal(String action, int errno, long bytesToLock, @Nullable Field limit) {
+        String deviceLimit = limit == null ? null : limit.member() + " is " + limit.get(attributes);
+        return VerbsException.refusal(cannot(action), errno, bytesToLock, deviceLimit);
     }
 
     private String cannot(String action) {

@@ -2,7 +2,10 @@ package org.jmca.btl.verbs.device;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.jmca.btl.verbs.ffi.Constants.EMFILE;
+import static org.jmca.btl.verbs.ffi.Constants.ENFILE;
 
+import com.sun.jna.Native;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -55,7 +58,11 @@ public final class DeviceInventory {
     public void open(Ibverbs verbs) throws Declined {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
-            long list = verbs.ibv_get_device_list(count.address());
+            long list = Ibverbs.withClearedErrno(() -> verbs.ibv_get_device_list(count.address()));
+            int errno = Native.getLastError();
+            if (list == 0 && (errno == EMFILE || errno == ENFILE)) {
+                findings.add("cannot list the devices: " + VerbsException.describe(errno));
+            }
             if (list != 0) {
                 MemorySegment found =
                         MemorySegment.ofAddress(list).reinterpret(JAVA_LONG.scale(0, count.get(JAVA_INT, 0)));
@@ -90,7 +97,7 @@ public final class DeviceInventory {
             ports.forEach(port -> findings.add(port.status()));
         } catch (VerbsException e) {
             findings.add(e.getMessage());
-            if (e.memlock()) {
+            if (e.kind() == VerbsException.Kind.LIMIT) {
                 log.warn(e.getMessage());
             }
         }

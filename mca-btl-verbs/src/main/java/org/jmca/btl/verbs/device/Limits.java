@@ -4,7 +4,6 @@ import static org.jmca.btl.verbs.ffi.Abi.*;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_ATOMIC_CAP;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQE;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR_SIZE;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_INIT_RD_ATOM;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_RD_ATOM;
 import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_WR;
@@ -25,7 +24,7 @@ import org.jmca.btl.verbs.ffi.Constants;
 public record Limits(
         int ports,
         long regionSize,
-        int queuePairs,
+
         int queueDepth,
         int completions,
         int sharedReceives,
@@ -40,7 +39,6 @@ public record Limits(
         return new Limits(
                 DEVICE_ATTR_PHYS_PORT_CNT.getInt(device),
                 regionSize < 0 ? Long.MAX_VALUE : regionSize,
-                DEVICE_ATTR_MAX_QP.getInt(device),
                 DEVICE_ATTR_MAX_QP_WR.getInt(device),
                 DEVICE_ATTR_MAX_CQE.getInt(device),
                 DEVICE_ATTR_MAX_SRQ.get(device) == 0 ? 0 : DEVICE_ATTR_MAX_SRQ_WR.getInt(device),

@@ -1,6 +1,7 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
+import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP;
 import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR;
 import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_ACCESS_FLAGS;
 import static org.jmca.btl.verbs.ffi.Abi.QP_ATTR_AH;
@@ -86,27 +87,25 @@ public final class QueuePair {
 
     private QueuePair(Adapter adapter, Port port, MemorySegment init, int wantedInline) {
         Device device = adapter.device;
-        String action = "create a queue pair (of at most " + device.limits().queuePairs() + ")";
         QP_INIT_SEND_CQ.set(init, adapter.completions.handle());
         QP_INIT_RECV_CQ.set(init, adapter.completions.handle());
         QP_INIT_MAX_SEND_SGE.set(init, 1);
-        // No query tells how much a device takes inline: it refuses the queue pair.
-        int inline = wantedInline;
-        long made = create(device, init, inline);
-        while (made == 0 && inline > 0 && Native.getLastError() == EINVAL) {
-            inline /= 2;
-            made = create(device, init, inline);
-        }
         this.adapter = adapter;
         this.port = port;
-        this.handle = device.own(action, made, device.verbs()::ibv_destroy_qp);
+        this.handle = device.create(
+                "create a queue pair",
+                DEVICE_ATTR_MAX_QP,
+                () -> create(device, init, wantedInline),
+                device.verbs()::ibv_destroy_qp);
         this.number = (int) QP_NUM.at(handle);
-        this.maxInline = inline;
+        this.maxInline = Math.min(wantedInline, QP_INIT_MAX_INLINE_DATA.getInt(init));
     }
 
+    /** No query tells how much a device takes inline: it refuses the queue pair. */
     private static long create(Device device, MemorySegment init, int inline) {
         QP_INIT_MAX_INLINE_DATA.set(init, inline);
-        return device.verbs().ibv_create_qp(device.domain(), init.address());
+        long made = device.verbs().ibv_create_qp(device.domain(), init.address());
+        return made == 0 && inline > 0 && Native.getLastError() == EINVAL ? create(device, init, inline / 2) : made;
     }
 
     public static QueuePair reliable(Adapter adapter, Port port, int wantedInline) {

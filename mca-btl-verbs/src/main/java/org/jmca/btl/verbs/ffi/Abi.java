@@ -15,11 +15,15 @@ public final class Abi {
     public static final Field DEVICE_ATTR_MAX_MR_SIZE = new Field("ibv_device_attr", "max_mr_size", 80, 8);
     public static final Field DEVICE_ATTR_MAX_QP = new Field("ibv_device_attr", "max_qp", 108, 4);
     public static final Field DEVICE_ATTR_MAX_QP_WR = new Field("ibv_device_attr", "max_qp_wr", 112, 4);
+    public static final Field DEVICE_ATTR_MAX_CQ = new Field("ibv_device_attr", "max_cq", 128, 4);
     public static final Field DEVICE_ATTR_MAX_CQE = new Field("ibv_device_attr", "max_cqe", 132, 4);
+    public static final Field DEVICE_ATTR_MAX_MR = new Field("ibv_device_attr", "max_mr", 136, 4);
+    public static final Field DEVICE_ATTR_MAX_PD = new Field("ibv_device_attr", "max_pd", 140, 4);
     public static final Field DEVICE_ATTR_MAX_QP_RD_ATOM = new Field("ibv_device_attr", "max_qp_rd_atom", 144, 4);
     public static final Field DEVICE_ATTR_MAX_QP_INIT_RD_ATOM =
             new Field("ibv_device_attr", "max_qp_init_rd_atom", 156, 4);
     public static final Field DEVICE_ATTR_ATOMIC_CAP = new Field("ibv_device_attr", "atomic_cap", 164, 4);
+    public static final Field DEVICE_ATTR_MAX_AH = new Field("ibv_device_attr", "max_ah", 200, 4);
     public static final Field DEVICE_ATTR_MAX_SRQ = new Field("ibv_device_attr", "max_srq", 212, 4);
     public static final Field DEVICE_ATTR_MAX_SRQ_WR = new Field("ibv_device_attr", "max_srq_wr", 216, 4);
     public static final Field DEVICE_ATTR_PHYS_PORT_CNT = new Field("ibv_device_attr", "phys_port_cnt", 227, 1);
@@ -140,8 +144,8 @@ public final class Abi {
     public static final Field TIMESPEC_SEC = new Field("timespec", "tv_sec", 0, 8);
     public static final Field TIMESPEC_NSEC = new Field("timespec", "tv_nsec", 8, 8);
 
-    static final Struct RLIMIT = new Struct("rlimit", 16);
-    static final Field RLIMIT_CUR = new Field("rlimit", "rlim_cur", 0, 8);
+    public static final Struct RLIMIT = new Struct("rlimit", 16);
+    public static final Field RLIMIT_CUR = new Field("rlimit", "rlim_cur", 0, 8);
 
     private Abi() {}
 }

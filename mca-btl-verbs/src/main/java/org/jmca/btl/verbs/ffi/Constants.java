@@ -62,12 +62,15 @@ public final class Constants {
     public static final int IBV_EVENT_SRQ_ERR = 14;
 
     public static final int EPERM = 1;
+    public static final int EAGAIN = 11;
     public static final int ENOMEM = 12;
     public static final int EINVAL = 22;
+    public static final int ENFILE = 23;
+    public static final int EMFILE = 24;
     public static final int EFD_CLOEXEC = 0x80000;
     public static final int EFD_NONBLOCK = 0x800;
     public static final int POLLIN = 1;
-    static final int RLIMIT_MEMLOCK = 8;
+    public static final int RLIMIT_MEMLOCK = 8;
 
     private Constants() {}
 }

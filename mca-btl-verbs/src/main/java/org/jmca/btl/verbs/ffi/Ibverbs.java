@@ -2,6 +2,7 @@ package org.jmca.btl.verbs.ffi;
 
 import com.sun.jna.Library;
 import com.sun.jna.Native;
+import java.util.function.LongSupplier;
 
 /**
  * The functions that libibverbs exports. Pointers are {@code long}s, to structs that {@link Abi} describes. The
@@ -11,6 +12,12 @@ public interface Ibverbs extends Library {
     /** Loads the library, or throws a {@link LinkageError} if it or JNA cannot be loaded. */
     static Ibverbs load() {
         return Native.load("libibverbs.so.1", Ibverbs.class);
+    }
+
+    /** Some providers return NULL without setting errno, which would then be left over from an earlier call. */
+    static long withClearedErrno(LongSupplier call) {
+        Native.setLastError(0);
+        return call.getAsLong();
     }
 
     long ibv_get_device_list(long count);
