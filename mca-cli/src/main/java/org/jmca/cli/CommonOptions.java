@@ -29,6 +29,16 @@ public final class CommonOptions {
             description = "Set a parameter. \"mca info --all\" lists them.")
     List<String> parameters = new ArrayList<>();
 
+    /**
+     * Open MPI 5's mpirun rewrites {@code --mca} also among its program's arguments, where the name's first part begins
+     * like one of its own frameworks: {@code --mca pmi pmix} arrives as {@code --pmixmca pmi pmix}.
+     */
+    @Option(
+            names = {"--pmixmca", "--prtemca"},
+            arity = "2",
+            hidden = true)
+    List<String> rewrittenParameters = new ArrayList<>();
+
     @Option(names = "--config", paramLabel = "FILE", description = "Read parameters from this file.")
     @Nullable
     String config;
@@ -48,8 +58,10 @@ public final class CommonOptions {
     /** What these options add to a PE's surroundings. */
     public Settings settings() {
         Map<String, String> properties = new LinkedHashMap<>();
-        for (int i = 0; i < parameters.size(); i += 2) {
-            properties.put("mca." + parameters.get(i), parameters.get(i + 1));
+        for (List<String> pairs : List.of(parameters, rewrittenParameters)) {
+            for (int i = 0; i < pairs.size(); i += 2) {
+                properties.put("mca." + pairs.get(i), pairs.get(i + 1));
+            }
         }
         if (!plugins.isEmpty()) {
             properties.put("jmca.plugins", pluginPath());

@@ -15,6 +15,7 @@ final class Abi {
     static final int INFO_VALUE = 520;
 
     static final int PMIX_SUCCESS = 0;
+    static final int PMIX_ERR_TIMEOUT = -24;
     static final int PMIX_ERR_UNREACH = -25;
     static final int PMIX_ERR_LOST_CONNECTION = -61;
     static final int PMIX_ERR_LOST_CONNECTION_TO_SERVER = -101;

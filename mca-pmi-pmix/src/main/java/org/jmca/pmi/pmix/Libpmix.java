@@ -27,13 +27,14 @@ final class Libpmix {
 
         int PMIx_Get(Pointer proc, String key, @Nullable Pointer info, long infoCount, PointerByReference value);
 
-        int PMIx_Register_event_handler(
-                int[] codes,
+        /** It returns a status only since PMIx 4, so the result must be taken from {@code registered}. */
+        void PMIx_Register_event_handler(
+                Pointer codes,
                 long codeCount,
                 @Nullable Pointer info,
                 long infoCount,
                 EventHandler handler,
-                @Nullable Pointer registered,
+                Registered registered,
                 @Nullable Pointer data);
 
         String PMIx_Error_string(int status);
@@ -51,6 +52,11 @@ final class Libpmix {
                 long resultCount,
                 @Nullable Pointer done,
                 Pointer doneData);
+    }
+
+    /** {@code pmix_hdlr_reg_cbfunc_t}. */
+    interface Registered extends Callback {
+        void invoke(int status, long registration, @Nullable Pointer data);
     }
 
     Libpmix(String name) {

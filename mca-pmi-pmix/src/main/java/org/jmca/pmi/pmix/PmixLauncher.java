@@ -5,6 +5,8 @@ import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jmca.component.SetupException;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** This process as a client of the launcher's PMIx server. */
 final class PmixLauncher implements Launcher {
     private static final String KEY_PREFIX = "jmca.";
+    private static final int REGISTRATION_SECONDS = 60;
+    private static final int[] SERVER_LOST = {
+        Abi.PMIX_ERR_LOST_CONNECTION, Abi.PMIX_ERR_LOST_CONNECTION_TO_SERVER, Abi.PMIX_ERR_UNREACH
+    };
 
     private final Libpmix library;
     private final Libpmix.Calls calls;
@@ -19,7 +25,10 @@ final class PmixLauncher implements Launcher {
     private final int myPe;
     private final int nPes;
     private final boolean singleMachine;
-    // JNA frees a callback that is no longer reachable.
+    private final CompletableFuture<Integer> registration = new CompletableFuture<>();
+    // libpmix uses these three after the call that takes them has returned, and JNA frees what is unreachable.
+    private final Memory lostCodes = zeroed(Integer.BYTES * SERVER_LOST.length);
+    private final Libpmix.Registered onRegistered = (status, _, _) -> registration.complete(status);
     private final Libpmix.EventHandler onServerLost = (_, _, _, _, _, _, _, done, data) -> serverLost(done, data);
     private volatile boolean aborted;
     private volatile boolean finished;
@@ -34,9 +43,17 @@ final class PmixLauncher implements Launcher {
         }
         nPes = jobNumber(Abi.PMIX_JOB_SIZE);
         singleMachine = jobNumber(Abi.PMIX_LOCAL_SIZE) == nPes;
-        int[] lost = {Abi.PMIX_ERR_LOST_CONNECTION, Abi.PMIX_ERR_LOST_CONNECTION_TO_SERVER, Abi.PMIX_ERR_UNREACH};
-        int registration = calls.PMIx_Register_event_handler(lost, lost.length, null, 0, onServerLost, null, null);
-        library.check(Math.min(registration, Abi.PMIX_SUCCESS), "watch the launcher");
+        watchServer();
+    }
+
+    private void watchServer() {
+        lostCodes.write(0, SERVER_LOST, 0, SERVER_LOST.length);
+        calls.PMIx_Register_event_handler(lostCodes, SERVER_LOST.length, null, 0, onServerLost, onRegistered, null);
+        // Unlike get, join is not ended by an interrupt.
+        int status = registration
+                .completeOnTimeout(Abi.PMIX_ERR_TIMEOUT, REGISTRATION_SECONDS, TimeUnit.SECONDS)
+                .join();
+        library.check(status, "watch the launcher");
     }
 
     @Override
