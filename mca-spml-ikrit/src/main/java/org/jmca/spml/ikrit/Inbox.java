@@ -4,8 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.spml.Transfers;
@@ -16,16 +20,24 @@ import org.jspecify.annotations.Nullable;
  * traffic; the senders' credits bound what it holds.
  */
 final class Inbox {
+    /** How often a parked receiver looks whether its sender has closed, which nothing announces. */
+    private static final long CLOSE_CHECK_NANOS = 500_000_000;
+    /** The same for the one thread that may have to ask all other PEs, one after another. */
+    private static final long OPENERS_CLOSE_CHECK_NANOS = 10_000_000;
+
     private final Services services;
     private final Settings settings;
     private final ClosingPeers closing;
     private final @Nullable Source[] sources;
     // The sources that may have messages, in the order of their turns.
     private final Queue<Source> turns = new ArrayDeque<>();
+    // The parked receivers that nobody has woken yet, oldest first.
+    private final Set<Receive> parked = new LinkedHashSet<>();
     private final AtomicLong arrivals = new AtomicLong();
     private final Thread opener = Thread.currentThread();
     // How many of the PEs that follow this one are known to be closing.
     private volatile int closedSuccessors;
+    private int unreceived;
 
     @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
     private record Arrived(int source, byte[] payload) implements Transfers.Delivery {}
@@ -82,7 +94,9 @@ final class Inbox {
         source.messages.add(new Arrived(pe, payload));
         source.arrived += payload.length + Wire.OVERHEAD;
         offerTurn(source);
+        unreceived++;
         arrivals.incrementAndGet();
+        wakeOneReceiver();
     }
 
     /** Notes that a sender waits until this much has been received, and returns how much has. */
@@ -99,13 +113,13 @@ final class Inbox {
 
     Transfers.@Nullable Delivery receive(int pe, long timeoutNanos) {
         long start = timeoutNanos == Transfers.FOREVER ? 0 : System.nanoTime();
-        Awaited awaited = new Awaited(pe);
+        Receive awaited = new Receive(pe);
         long seen = -1;
         long turn = 0;
         boolean late = false;
-        for (long wait = Progress.START; ; wait = services.progress().idle(wait, awaited)) {
+        for (long wait = Progress.START; ; wait = idle(wait, awaited, start, timeoutNanos)) {
             long now = arrivals.get();
-            Arrived message = now == seen ? null : take(pe);
+            Arrived message = now == seen && !awaited.woken ? null : take(awaited);
             if (message != null) {
                 returnCredit(message.source());
                 return message;
@@ -117,7 +131,7 @@ final class Inbox {
             if (late) {
                 return null;
             }
-            if (++turn > ClosingPeers.QUICK_TURNS
+            if ((++turn > ClosingPeers.QUICK_TURNS || services.progress().shouldPark(wait))
                     && timeoutNanos == Transfers.FOREVER
                     && isDeserted(pe)
                     && arrivals.get() == seen) {
@@ -125,6 +139,69 @@ final class Inbox {
             }
             late = timeoutNanos != Transfers.FOREVER && System.nanoTime() - start >= timeoutNanos;
         }
+    }
+
+    private long idle(long wait, Receive receive, long start, long timeoutNanos) {
+        Progress progress = services.progress();
+        if (!progress.shouldPark(wait)) {
+            return progress.idle(wait, receive);
+        }
+        long nanos = receive.pe == Transfers.ANY_PE && receive.thread.equals(opener)
+                ? OPENERS_CLOSE_CHECK_NANOS
+                : CLOSE_CHECK_NANOS;
+        if (timeoutNanos != Transfers.FOREVER) {
+            nanos = timeoutNanos - (System.nanoTime() - start);
+        }
+        enlist(receive);
+        try {
+            return progress.park(wait, receive, () -> receive.woken || receive.thread.isInterrupted(), nanos);
+        } finally {
+            delist(receive);
+        }
+    }
+
+    private synchronized void enlist(Receive receive) {
+        if (hasMessage(receive.pe)) {
+            receive.woken = true;
+        } else {
+            parked.add(receive);
+        }
+    }
+
+    private synchronized void delist(Receive receive) {
+        parked.remove(receive);
+    }
+
+    private void wakeOneReceiver() {
+        if (parked.isEmpty()) {
+            return;
+        }
+        for (Iterator<Receive> oldestFirst = parked.iterator(); oldestFirst.hasNext(); ) {
+            Receive receive = oldestFirst.next();
+            if (hasMessage(receive.pe)) {
+                oldestFirst.remove();
+                receive.woken = true;
+                LockSupport.unpark(receive.thread);
+                return;
+            }
+        }
+    }
+
+    private boolean hasMessage(int pe) {
+        return pe == Transfers.ANY_PE ? unreceived > 0 : !sourceOf(pe).messages.isEmpty();
+    }
+
+    /** A woken receiver may find another message than the one that woke it, or none, so it passes the call on. */
+    private synchronized @Nullable Arrived take(Receive receive) {
+        Arrived message = take(receive.pe);
+        if (message != null) {
+            unreceived--;
+        }
+        if (receive.woken) {
+            receive.woken = false;
+            wakeOneReceiver();
+        }
+        return message;
     }
 
     /** Whether all that could send are closing. They are asked one by one, so that a wait makes one link at most. */
@@ -145,14 +222,14 @@ final class Inbox {
         return known > 0 && known == sources.length - 1 && receivedFrom(myPe) == 0;
     }
 
-    private RuntimeException deserted(Awaited awaited) {
-        String who = awaited.pe() == Transfers.ANY_PE ? "all other PEs have" : "PE " + awaited.pe() + " has";
+    private RuntimeException deserted(Receive awaited) {
+        String who = awaited.pe == Transfers.ANY_PE ? "all other PEs have" : "PE " + awaited.pe + " has";
         return services.job()
                 .error("PE " + services.job().myPe() + " waits for " + awaited + ", but " + who
                         + " called close() and no message is left; every receive needs a send");
     }
 
-    private synchronized @Nullable Arrived take(int pe) {
+    private @Nullable Arrived take(int pe) {
         if (pe != Transfers.ANY_PE) {
             return takeFrom(sourceOf(pe));
         }
@@ -210,7 +287,16 @@ final class Inbox {
         return source;
     }
 
-    private record Awaited(int pe) {
+    /** One thread's call of {@code receive}. */
+    private static final class Receive {
+        final int pe;
+        final Thread thread = Thread.currentThread();
+        volatile boolean woken;
+
+        Receive(int pe) {
+            this.pe = pe;
+        }
+
         @Override
         public String toString() {
             return pe == Transfers.ANY_PE ? "a message from any PE" : "a message from PE " + pe;

@@ -152,12 +152,19 @@ final class Request implements Completion {
 
     /** For the caller: waits until all pieces have ended. */
     void await() {
-        for (long wait = Progress.START; unfinished.get() > HELD; ) {
-            wait = pool.progress().idle(wait, this);
+        Progress progress = pool.progress();
+        for (long wait = Progress.START; !hasEnded(); ) {
+            wait = progress.shouldPark(wait)
+                    ? progress.watch(wait, this, this::hasEnded, Progress.FOREVER)
+                    : progress.idle(wait, this);
         }
         if (refusal != null) {
             throw pool.job().error(refusal);
         }
+    }
+
+    private boolean hasEnded() {
+        return unfinished.get() <= HELD;
     }
 
     long value() {

@@ -59,6 +59,8 @@ final class RequestPool {
                 }
             } else if (all.size() < max) {
                 grow(step);
+            } else if (progress.shouldPark(wait)) {
+                wait = progress.watch(wait, exhausted, () -> (int) head.get() != END, Progress.FOREVER);
             } else {
                 wait = progress.idle(wait, exhausted);
             }

@@ -27,7 +27,7 @@ final class Requests {
     /** Takes a request for an operation on a PE, and drives progress while all are in use. */
     Request start(int pe) {
         int first = (int) (Thread.currentThread().threadId() % slots.length);
-        for (long wait = Progress.START; ; wait = progress.idle(wait, "a free request (amo_ucp_max_requests)")) {
+        for (long wait = Progress.START; ; wait = awaitFree(wait)) {
             for (int i = 0; i < slots.length; i++) {
                 Request request = slots[(first + i) % slots.length];
                 if (request.tryStart(pe)) {
@@ -35,6 +35,22 @@ final class Requests {
                 }
             }
         }
+    }
+
+    private long awaitFree(long wait) {
+        String what = "a free request (amo_ucp_max_requests)";
+        return progress.shouldPark(wait)
+                ? progress.watch(wait, what, this::anyFree, Progress.FOREVER)
+                : progress.idle(wait, what);
+    }
+
+    private boolean anyFree() {
+        for (Request request : slots) {
+            if (!request.taken.get()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The request that waits for this reply from this PE, if there is one. Any id is safe to ask for. */
@@ -87,7 +103,9 @@ final class Requests {
         /** Waits for the result and gives the request back. If the job fails it stays taken: a reply may yet come. */
         long finish() {
             for (long wait = Progress.START; awaitedId != NO_ID; ) {
-                wait = progress.idle(wait, this);
+                wait = progress.shouldPark(wait)
+                        ? progress.watch(wait, this, () -> awaitedId == NO_ID, Progress.FOREVER)
+                        : progress.idle(wait, this);
             }
             long result = value;
             String why = refusal;
