@@ -3,6 +3,7 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jmca.core.heap.Allocation;
+import org.jmca.core.heap.GuardedRoute;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.spml.Route;
@@ -29,7 +30,7 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
     private final long length;
     private final int pe;
 
-    /** As in {@link SymmetricArray}. A thread that sees the 0 from before the constructor only checks at length. */
+    /** As in {@link SymmetricArray}. A thread that sees the initial 0 merely takes the slow check. */
     private long limit;
 
     Remote(SymmetricArray<A> array, int pe) {
@@ -39,7 +40,7 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
         this.length = array.length;
         this.limit = length;
         this.pe = pe;
-        this.route = array.stack.transfers().route(pe, allocation);
+        this.route = GuardedRoute.of(array.stack.transfers().route(pe, allocation), allocation, array.stack.heap());
         this.mapped = route.mapped();
     }
 

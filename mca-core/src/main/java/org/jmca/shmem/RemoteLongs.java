@@ -3,6 +3,7 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import org.jmca.core.heap.GuardedAtomics;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ public final class RemoteLongs extends Remote<long[]> {
 
     RemoteLongs(LongArray array, int pe) {
         super(array, pe);
-        this.atomics = array.stack.atomics().route(pe, array.allocation, Long.BYTES);
+        this.atomics =
+                GuardedAtomics.of(array.stack.atomics().route(pe, array.allocation, Long.BYTES), array.allocation);
         this.atomicMemory = atomics.mapped();
     }
 

@@ -33,8 +33,8 @@ public final class Shmem implements AutoCloseable {
 
     private Shmem(Stack stack) {
         this.stack = stack;
-        this.world = new Team(stack.job(), stack.teams().world(), true);
-        this.host = new Team(stack.job(), stack.teams().host(), true);
+        this.world = new Team(stack, stack.teams().world(), true);
+        this.host = new Team(stack, stack.teams().host(), true);
     }
 
     /**

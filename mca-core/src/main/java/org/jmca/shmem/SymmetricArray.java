@@ -44,7 +44,11 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     /** One PE's copy, which may be this PE's own. */
     public abstract Remote<A> on(int pe);
 
-    /** Completes this PE's operations and frees the array. Every PE must call it, in the same order of collectives. */
+    /**
+     * Completes this PE's operations and frees the array. Every PE must call it, in the same order of collectives. It
+     * waits for the calls and collectives that are using the array, on any thread and team; later ones throw {@link
+     * IllegalStateException}.
+     */
     public final void free() {
         stack.allocator().free(numbered);
     }

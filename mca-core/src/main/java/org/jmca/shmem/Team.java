@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.spi.bcol.ElementType;
@@ -24,13 +25,17 @@ import org.jmca.spi.bcol.Reduction;
 public final class Team implements AutoCloseable {
     private static final long SYNC = CallKind.SYNC.signature();
 
+    private final Stack stack;
     private final JobState job;
+    private final CollectiveCalls calls;
     private final TeamEngine engine;
     private final boolean permanent;
     private final int size;
 
-    Team(JobState job, TeamEngine engine, boolean permanent) {
-        this.job = job;
+    Team(Stack stack, TeamEngine engine, boolean permanent) {
+        this.stack = stack;
+        this.job = stack.job();
+        this.calls = new CollectiveCalls(stack, engine);
         this.engine = engine;
         this.permanent = permanent;
         this.size = engine.pes().size();
@@ -77,7 +82,7 @@ public final class Team implements AutoCloseable {
         SpanChecks.reduction(destination, source);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.reductions().allReduce(to, from, reduction));
+        calls.run(destination, source, () -> engine.reductions().allReduce(to, from, reduction));
     }
 
     /** Combines the members' sources, element by element, into the root's destination. */
@@ -89,7 +94,8 @@ public final class Team implements AutoCloseable {
         }
         MemorySegment to = isRoot ? destination.lendToFill(job) : MemorySegment.NULL;
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.reductions().reduce(to, from, reduction, root));
+        calls.run(
+                isRoot ? destination : source, source, () -> engine.reductions().reduce(to, from, reduction, root));
     }
 
     /** Combines the sources of ranks 0 to this one. */
@@ -105,7 +111,7 @@ public final class Team implements AutoCloseable {
     /** Copies the root's data into every other member's. */
     public <A> void broadcast(Span<A> data, int root) {
         MemorySegment memory = checkRank(root) == rank() ? data.lend(job) : data.lendToFill(job);
-        inTurn(() -> engine.movements().broadcast(memory, data.type, root));
+        calls.run(data, data, () -> engine.movements().broadcast(memory, data.type, root));
     }
 
     /** Puts the sources, in rank order, into the root's destination, which is {@code size()} times as long. */
@@ -116,7 +122,8 @@ public final class Team implements AutoCloseable {
         }
         MemorySegment to = isRoot ? destination.lendToFill(job) : MemorySegment.NULL;
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.movements().gather(to, from, source.type, root));
+        calls.run(
+                isRoot ? destination : source, source, () -> engine.movements().gather(to, from, source.type, root));
     }
 
     /** Deals the root's source, which is {@code size()} times as long, to the destinations in rank order. */
@@ -127,7 +134,10 @@ public final class Team implements AutoCloseable {
         }
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = isRoot ? source.lend(job) : MemorySegment.NULL;
-        inTurn(() -> engine.movements().scatter(to, from, destination.type, root));
+        calls.run(
+                destination,
+                isRoot ? source : destination,
+                () -> engine.movements().scatter(to, from, destination.type, root));
     }
 
     /** Puts the sources, in rank order, into every destination, which is {@code size()} times as long. */
@@ -135,7 +145,7 @@ public final class Team implements AutoCloseable {
         SpanChecks.blocks("destination", destination, source, size);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.movements().allGather(to, from, source.type));
+        calls.run(destination, source, () -> engine.movements().allGather(to, from, source.type));
     }
 
     /**
@@ -148,12 +158,7 @@ public final class Team implements AutoCloseable {
         SpanChecks.disjoint(destination, source);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        engine.enter();
-        try {
-            return engine.movements().concat(to, from, source.type);
-        } finally {
-            engine.leave();
-        }
+        return calls.call(destination, source, () -> engine.movements().concat(to, from, source.type));
     }
 
     /** Sends block {@code r} of {@code size()} equal blocks to rank {@code r}, and receives that rank's in its place. */
@@ -161,7 +166,7 @@ public final class Team implements AutoCloseable {
         SpanChecks.evenExchange(destination, source, size);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.movements().allToAll(to, from, source.type));
+        calls.run(destination, source, () -> engine.movements().allToAll(to, from, source.type));
     }
 
     /**
@@ -176,12 +181,7 @@ public final class Team implements AutoCloseable {
         SpanChecks.unevenExchange(destination, source, sending, size);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        engine.enter();
-        try {
-            return engine.movements().allToAll(to, from, source.type, sending);
-        } finally {
-            engine.leave();
-        }
+        return calls.call(destination, source, () -> engine.movements().allToAll(to, from, source.type, sending));
     }
 
     /** Starts a {@link #sync}. */
@@ -193,13 +193,16 @@ public final class Team implements AutoCloseable {
     public <A> CompletableFuture<Void> allReduceAsync(Span<A> destination, Span<A> source, Op op) {
         Reduction reduction = op.on(source.type);
         SpanChecks.reduction(destination, source);
-        return engine.start(engine.reductions().allReduceLater(destination.shareToFill(), source.share(), reduction));
+        return calls.start(
+                destination,
+                source,
+                engine.reductions().allReduceLater(destination.shareToFill(), source.share(), reduction));
     }
 
     /** Starts a {@link #broadcast}. */
     public <A> CompletableFuture<Void> broadcastAsync(Span<A> data, int root) {
         MemorySegment memory = checkRank(root) == rank() ? data.share() : data.shareToFill();
-        return engine.start(engine.movements().broadcastLater(memory, data.type, root));
+        return calls.start(data, data, engine.movements().broadcastLater(memory, data.type, root));
     }
 
     /** Makes a team of the members that pass the same colour, ranked by key and then by their rank here. */
@@ -266,22 +269,13 @@ public final class Team implements AutoCloseable {
         SpanChecks.reduction(destination, source);
         MemorySegment to = destination.lendToFill(job);
         MemorySegment from = source.lend(job);
-        inTurn(() -> engine.reductions().scan(to, from, reduction, inclusive));
+        calls.run(destination, source, () -> engine.reductions().scan(to, from, reduction, inclusive));
     }
 
     private Team split(long signature, long argument, int color, int key) {
         engine.enter();
         try {
-            return new Team(job, engine.split(signature, argument, color, key), false);
-        } finally {
-            engine.leave();
-        }
-    }
-
-    private void inTurn(Runnable collective) {
-        engine.enter();
-        try {
-            collective.run();
+            return new Team(stack, engine.split(signature, argument, color, key), false);
         } finally {
             engine.leave();
         }

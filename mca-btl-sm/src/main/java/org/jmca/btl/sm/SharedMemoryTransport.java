@@ -106,6 +106,11 @@ final class SharedMemoryTransport implements Transport {
     }
 
     @Override
+    public boolean pinsSegments() {
+        return false;
+    }
+
+    @Override
     public boolean arm() {
         inbox.arm();
         boolean idle = !hasLosses && inbox.senders() == sendersSeen;

@@ -193,6 +193,11 @@ final class TcpTransport implements Transport {
     }
 
     @Override
+    public boolean pinsSegments() {
+        return false;
+    }
+
+    @Override
     public boolean arm() {
         if (!closed) {
             start();

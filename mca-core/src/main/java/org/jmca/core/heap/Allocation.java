@@ -13,7 +13,7 @@ public final class Allocation implements Region {
     private final long size;
     private final Arena arena = Arena.ofShared();
     private final MemorySegment local;
-    private volatile boolean dead;
+    private final UseCount uses = new UseCount();
     private volatile Runnable listener = () -> {};
 
     Allocation(HeapSegment home, long offset, long size, long padded) {
@@ -21,7 +21,7 @@ public final class Allocation implements Region {
         this.offset = offset;
         this.size = size;
         this.padded = padded;
-        this.local = within(home.segment.shared().memory());
+        this.local = within(home.memory());
     }
 
     @Override
@@ -44,10 +44,14 @@ public final class Allocation implements Region {
         return mappedSegment.asSlice(offset, size).reinterpret(arena, null);
     }
 
+    public UseCount uses() {
+        return uses;
+    }
+
     /** Gives a clearer message than the arena's own check, which still guards against races. */
     public void checkAlive() {
-        if (dead) {
-            throw new IllegalStateException("this symmetric memory has been freed, or its Shmem closed");
+        if (uses.isRetired()) {
+            throw UseCount.freed();
         }
     }
 
@@ -57,8 +61,10 @@ public final class Allocation implements Region {
     }
 
     void retire() {
-        dead = true;
-        listener.run();
+        if (!uses.isRetired()) {
+            uses.retire();
+            listener.run();
+        }
     }
 
     void kill() {

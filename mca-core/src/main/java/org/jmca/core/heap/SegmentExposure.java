@@ -39,6 +39,16 @@ public final class SegmentExposure implements SymmetricHeap.Exposure {
         poller.exclusively(() -> withdraw(segment, transports));
     }
 
+    @Override
+    public boolean pins() {
+        for (Transport transport : transports) {
+            if (transport.pinsSegments()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static boolean withdraw(Segment segment, List<Transport> from) {
         for (Transport transport : from) {
             transport.withdraw(segment);

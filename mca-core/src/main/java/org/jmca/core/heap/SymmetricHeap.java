@@ -2,25 +2,39 @@ package org.jmca.core.heap;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jmca.core.os.Threads;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Segment;
 import org.jmca.spi.job.SharedMemory;
 import org.jspecify.annotations.Nullable;
 
-/** This PE's symmetric heap, which grows and shrinks by segments. It does the local half of each allocation. */
+/**
+ * This PE's symmetric heap, which grows and shrinks by segments. It does the local half of each allocation.
+ *
+ * <p>Memory that an adapter has registered can only go back to the system a whole segment at a time. So a large array
+ * gets a segment of its own while there are few, and never shares one with a small array.
+ */
 public final class SymmetricHeap implements Heap {
     /** Two cache lines, which some processors fetch together: arrays never share them. */
     private static final long ALIGNMENT = 128;
 
-    private static final long SMALLEST_SEGMENT = 2L << 20;
+    /** The largest size of a base page. */
+    private static final long PAGE = 64 << 10;
 
-    private final Set<Allocation> live = new HashSet<>();
+    /** Once the PE has closed, every call throws at its next wait, so only a thread that is stopped takes longer. */
+    private static final Duration LAST_CALLS = Duration.ofSeconds(3);
+
+    private final Map<MemorySegment.Scope, Allocation> live = new ConcurrentHashMap<>();
+    private final int fewSegments;
     private volatile @Nullable HeapSegment[] segments = {};
+    private volatile HeapSegment[] byAddress = {};
     private long liveBytes;
-    private long segmentBytes;
     private boolean hugePages;
     private boolean closed;
 
@@ -29,13 +43,21 @@ public final class SymmetricHeap implements Heap {
         void expose(Segment segment);
 
         void withdraw(Segment segment);
+
+        /** Whether the pages of an exposed segment must stay as they are. */
+        boolean pins();
+    }
+
+    /** For a job of that size. A PE may map each segment of each other PE, so larger jobs keep to fewer. */
+    public SymmetricHeap(int nPes) {
+        this.fewSegments = Math.clamp(16_384 / nPes, 32, 256);
     }
 
     @Override
     public @Nullable MemorySegment segment(long id) {
         @Nullable HeapSegment[] all = segments;
         HeapSegment found = id >= 0 && id < all.length ? all[(int) id] : null;
-        return found == null ? null : found.segment.shared().memory();
+        return found == null ? null : found.memory();
     }
 
     @Override
@@ -43,16 +65,38 @@ public final class SymmetricHeap implements Heap {
         if (!memory.isNative()) {
             return NOWHERE;
         }
-        for (HeapSegment candidate : segments) {
-            if (candidate != null) {
-                long offset =
-                        memory.address() - candidate.segment.shared().memory().address();
-                if (offset >= 0 && offset < candidate.size && memory.byteSize() <= candidate.size - offset) {
-                    return offset * MAX_SEGMENTS + candidate.segment.id();
-                }
+        HeapSegment[] sorted = byAddress;
+        for (int low = 0, high = sorted.length; low < high; ) {
+            int middle = (low + high) >>> 1;
+            HeapSegment candidate = sorted[middle];
+            long offset = memory.address() - candidate.address;
+            if (offset < 0) {
+                high = middle;
+            } else if (offset >= candidate.size) {
+                low = middle + 1;
+            } else {
+                boolean fits = memory.byteSize() <= candidate.size - offset;
+                return fits ? Heap.locationOf(candidate.segment.id(), offset) : NOWHERE;
             }
         }
         return NOWHERE;
+    }
+
+    /**
+     * The uses of the array that some memory is a view of, or {@link UseCount#NONE}.
+     *
+     * @throws IllegalStateException if the memory is no longer accessible
+     */
+    public UseCount usesOf(MemorySegment memory) {
+        if (!memory.isNative()) {
+            return UseCount.NONE;
+        }
+        Allocation owner = live.get(memory.scope());
+        // An array dies before it is forgotten, so this check must come second.
+        if (owner == null && !memory.scope().isAlive()) {
+            throw new IllegalStateException("this span's memory has been freed, or its Shmem or arena closed");
+        }
+        return owner == null ? UseCount.NONE : owner.uses();
     }
 
     /** Has an array that opens a segment take huge pages from now on. */
@@ -61,140 +105,171 @@ public final class SymmetricHeap implements Heap {
     }
 
     /** The sum of the sizes of the arrays that have not been freed. */
-    public synchronized long liveBytes() {
+    synchronized long liveBytes() {
         return liveBytes;
     }
 
+    int segmentCount() {
+        return byAddress.length;
+    }
+
     /** How many bytes of fresh memory an allocation of this size would take from the host. */
-    public synchronized long growthFor(long size) {
+    synchronized long growthFor(long size, Exposure exposure) {
         long padded = pad(size);
         HeapSegment home = findRoom(padded);
-        return home == null ? padded : Math.max(0, home.find(padded) + padded - home.touched);
+        if (home != null) {
+            return home.growthFor(home.find(padded), padded);
+        }
+        long whole = nextSegmentSize(padded);
+        return exposure.pins() ? whole : Math.min(whole, roundUp(padded, HeapSegment.CHUNK));
+    }
+
+    /** Whether an allocation of this size would add a segment. */
+    synchronized boolean needsSegment(long size) {
+        return findRoom(pad(size)) == null;
     }
 
     /** Returns zeroed memory. If it throws, the heap is as it was. */
-    public synchronized Allocation allocate(long size, Exposure exposure) throws IOException {
+    synchronized Allocation allocate(long size, Exposure exposure) throws IOException {
         if (closed) {
             throw new IllegalStateException("this Shmem is closed");
         }
         long padded = pad(size);
         HeapSegment home = findRoom(padded);
+        long offset = 0;
         if (home == null) {
             home = grow(padded, exposure);
+        } else {
+            offset = home.find(padded);
+            home.take(offset, padded);
         }
-        long offset = home.find(padded);
-        prepare(home, offset, padded);
-        home.take(offset, padded);
         Allocation allocation = new Allocation(home, offset, size, padded);
-        live.add(allocation);
+        live.put(allocation.local().scope(), allocation);
         liveBytes += size;
         return allocation;
     }
 
     /**
-     * Takes an allocation back, and with it a segment that has become empty.
+     * Takes back an allocation that nothing reaches any more, and with it a segment that has become empty.
      *
-     * @param keepSmall whether to keep a first, small segment for the next allocation. When an allocation is undone,
+     * @param keepSmall whether to keep the last small segment for the next allocation. When an allocation is undone,
      *     other PEs may not have that segment.
      */
-    public synchronized void free(Allocation allocation, Exposure exposure, boolean keepSmall) {
-        if (!live.contains(allocation)) {
+    synchronized void free(Allocation allocation, Exposure exposure, boolean keepSmall) {
+        allocation.kill();
+        if (live.remove(allocation.local().scope()) == null) {
             return;
         }
-        // If this throws, the array is still accessible, and must be known so that it is not unmapped.
-        allocation.kill();
-        live.remove(allocation);
         liveBytes -= allocation.local().byteSize();
         HeapSegment home = allocation.home;
         home.give(allocation.offset(), allocation.padded);
-        boolean keep = keepSmall && home.segment.id() == 0 && home.size == SMALLEST_SEGMENT;
+        boolean keep = keepSmall && !home.large && bytesOfSegments(false) == HeapSegment.CHUNK;
         if (home.isEmpty() && !keep) {
             exposure.withdraw(home.segment);
             publish(home.segment.id(), null);
-            segmentBytes -= home.size;
             home.segment.shared().close();
         }
     }
 
-    /** Whether an allocation of this size would add a segment. */
-    public synchronized boolean needsSegment(long size) {
-        return findRoom(pad(size)) == null;
-    }
-
     /** Makes new operations on every array throw, while those under way keep their memory. */
     public synchronized void retireArrays() {
-        live.forEach(Allocation::retire);
+        live.values().forEach(Allocation::retire);
     }
 
-    /** Makes every array inaccessible. It must precede the unmapping of any peer's segment. */
+    /** Waits for the calls under way, and makes every array inaccessible. It must precede the transports' end. */
     public synchronized void killArrays() {
         closed = true;
-        live.forEach(Allocation::kill);
+        retireArrays();
+        Threads.waitUntil(this::isIdle, LAST_CALLS);
+        live.values().forEach(Allocation::kill);
         live.clear();
     }
 
     /** Unmaps the segments, once no transport uses them. */
     public synchronized void close() {
-        for (HeapSegment segment : segments) {
-            if (segment != null) {
-                segment.segment.shared().close();
-            }
+        for (HeapSegment segment : byAddress) {
+            segment.segment.shared().close();
         }
         segments = new HeapSegment[0];
+        byAddress = new HeapSegment[0];
+    }
+
+    private boolean isIdle() {
+        for (Allocation allocation : live.values()) {
+            if (!allocation.uses().isIdle()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private @Nullable HeapSegment findRoom(long padded) {
         for (HeapSegment segment : segments) {
-            if (segment != null && segment.find(padded) != HeapSegment.NO_ROOM) {
+            if (segment != null && segment.large == isLarge(padded) && segment.find(padded) != HeapSegment.NO_ROOM) {
                 return segment;
             }
         }
         return null;
     }
 
-    /** Segments grow with the heap, so there are few of them however many arrays there are. */
+    /** Adds a segment, and takes its first bytes. */
     private HeapSegment grow(long padded, Exposure exposure) throws IOException {
         int id = Arrays.asList(segments).indexOf(null);
         id = id < 0 ? segments.length : id;
-        if (id == MAX_SEGMENTS) {
-            throw new IOException("the heap has its limit of " + MAX_SEGMENTS + " segments");
-        }
-        long size = Math.ceilDiv(Math.max(padded, segmentBytes / 8), SMALLEST_SEGMENT) * SMALLEST_SEGMENT;
-        HeapSegment added = new HeapSegment(new Segment(id, SharedMemory.create(size)));
+        Segment segment = new Segment(id, SharedMemory.create(nextSegmentSize(padded)));
+        HeapSegment added = new HeapSegment(segment, isLarge(padded), exposure.pins());
         try {
             if (hugePages) {
-                HugePages.reserve(added.segment.shared(), padded);
+                HugePages.reserve(segment.shared(), padded);
             }
-            added.segment.shared().reserve(0, padded);
-            exposure.expose(added.segment);
+            added.take(0, padded);
+            exposure.expose(segment);
         } catch (IOException | RuntimeException e) {
-            added.segment.shared().close();
+            segment.shared().close();
             throw e;
         }
         publish(id, added);
-        segmentBytes += size;
         return added;
     }
 
-    private static void prepare(HeapSegment home, long offset, long padded) throws IOException {
-        long end = offset + padded;
-        if (end > home.touched) {
-            home.segment.shared().reserve(home.touched, end - home.touched);
+    /**
+     * A shared segment is an eighth as large as those of its kind before it. Fewer than 200 of them would fill the
+     * address space, so however many arrays there are, the ids below {@link #MAX_SEGMENTS} never run out.
+     */
+    private long nextSegmentSize(long padded) {
+        if (isLarge(padded) && segmentCount() < fewSegments) {
+            return roundUp(padded, PAGE);
         }
-        if (offset < home.touched) {
-            long dirty = Math.min(end, home.touched) - offset;
-            home.segment.shared().memory().asSlice(offset, dirty).fill((byte) 0);
+        return roundUp(Math.max(padded, bytesOfSegments(isLarge(padded)) / 8), HeapSegment.CHUNK);
+    }
+
+    private long bytesOfSegments(boolean large) {
+        long bytes = 0;
+        for (HeapSegment segment : byAddress) {
+            bytes += segment.large == large ? segment.size : 0;
         }
-        home.touched = Math.max(home.touched, end);
+        return bytes;
     }
 
     private void publish(int id, @Nullable HeapSegment segment) {
         @Nullable HeapSegment[] changed = Arrays.copyOf(segments, Math.max(segments.length, id + 1));
         changed[id] = segment;
         segments = changed;
+        byAddress = Arrays.stream(changed)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingLong(each -> each.address))
+                .toArray(HeapSegment[]::new);
+    }
+
+    private static boolean isLarge(long padded) {
+        return padded >= HeapSegment.CHUNK;
     }
 
     private static long pad(long size) {
-        return Math.max(1, Math.ceilDiv(size, ALIGNMENT)) * ALIGNMENT;
+        return roundUp(Math.max(1, size), ALIGNMENT);
+    }
+
+    private static long roundUp(long size, long unit) {
+        return Math.ceilDiv(size, unit) * unit;
     }
 }

@@ -1,5 +1,6 @@
 package org.jmca.core.runtime;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selected;
 import org.jmca.component.select.Selector;
+import org.jmca.core.heap.AllocationLimits;
 import org.jmca.core.heap.Allocator;
 import org.jmca.core.heap.SegmentExposure;
 import org.jmca.core.heap.SymmetricHeap;
@@ -56,7 +58,7 @@ import org.jspecify.annotations.Nullable;
 public final class Stack {
     final Selector selector;
     final Warnings warnings;
-    final SymmetricHeap heap = new SymmetricHeap();
+    final SymmetricHeap heap;
     final Notices notices;
     final CloseWatch closeWatch;
     final AsyncDriver driver;
@@ -87,6 +89,7 @@ public final class Stack {
         this.map = map;
         this.machine = Machine.of(map, launcher.myPe());
         this.warnings = warnings;
+        this.heap = new SymmetricHeap(launcher.nPes());
         this.job = new JobState(launcher.myPe(), launcher.nPes(), map.secret(), errors);
         this.progress = new ProgressEngine(job, machine.crowded());
         this.network = new Switchboard(job, progress, heap);
@@ -120,6 +123,10 @@ public final class Stack {
 
     public Atomics atomics() {
         return atomics;
+    }
+
+    public SymmetricHeap heap() {
+        return heap;
     }
 
     public Allocator allocator() {
@@ -173,7 +180,8 @@ public final class Stack {
         if (settings.hugePages()) {
             heap.useHugePages();
         }
-        allocator = new Allocator(job, heap, exposure, teams.world(), transfers, settings.maxHeapSize(), machine.pes());
+        var limits = new AllocationLimits(Path.of("/"), job.myPe(), settings.maxHeapSize(), machine.pes());
+        allocator = new Allocator(job, progress, heap, exposure, teams.world(), transfers, limits);
         start();
     }
 

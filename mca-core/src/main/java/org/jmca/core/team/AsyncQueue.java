@@ -27,8 +27,17 @@ public final class AsyncQueue {
      *
      * @param open fills in the envelope
      * @param data starts what follows the exchange
+     * @param ended runs when it has ended, well or not, before its future completes
      */
-    public record Operation(Runnable open, Supplier<Step> data) {}
+    public record Operation(Runnable open, Supplier<Step> data, Runnable ended) {
+        Operation(Runnable open, Supplier<Step> data) {
+            this(open, data, () -> {});
+        }
+
+        public Operation andFinally(Runnable ended) {
+            return new Operation(open, data, ended);
+        }
+    }
 
     AsyncQueue(Exchange exchange) {
         this.exchange = exchange;
@@ -156,6 +165,7 @@ public final class AsyncQueue {
             whenEmpty.run();
             whenEmpty = null;
         }
+        head.operation().ended().run();
         head.end(failure);
     }
 }

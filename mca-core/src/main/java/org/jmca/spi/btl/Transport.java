@@ -69,4 +69,12 @@ public interface Transport {
      * time. No operation on them is unfinished. Segments that remain at the end outlive the component's {@code fini}.
      */
     default void withdraw(Segment segment) {}
+
+    /**
+     * Whether {@link #expose} may tie a segment to its physical pages, as registering it with an adapter does. If no
+     * transport in use does, core gives the pages of freed arrays back to the system while their segment lives on.
+     */
+    default boolean pinsSegments() {
+        return true;
+    }
 }

@@ -21,6 +21,7 @@ public final class SharedMemory implements AutoCloseable {
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final long HUGE_PAGE = 2L << 20;
     private static final int NO_DESCRIPTOR = -1;
 
@@ -124,6 +125,15 @@ public final class SharedMemory implements AutoCloseable {
     /** For the creator: takes the pages of a range now, so that a shortage shows here and not on first touch. */
     public void reserve(long offset, long length) throws IOException {
         checked("reserve " + length + " bytes", Libc.FALLOCATE.call(descriptor.get(), 0, offset, length));
+    }
+
+    /**
+     * For the creator: gives the pages of a range back to the system, after which it reads as zeros in every process.
+     *
+     * @return false if the kernel refuses
+     */
+    public boolean release(long offset, long length) {
+        return Libc.FALLOCATE.call(descriptor.get(), PUNCH_HOLE_KEEP_SIZE, offset, length) == 0;
     }
 
     /** For the creator: gives up the file descriptor, once all that need the memory have opened it. */

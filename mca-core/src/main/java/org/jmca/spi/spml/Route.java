@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public interface Route {
     /**
      * The PE's copy, from {@link org.jmca.spi.job.Region#within}, if core may load and store single elements there
-     * itself. It then calls neither {@link #putValue} nor {@link #getValue}.
+     * itself. It then calls neither {@link #putValue} nor {@link #getValue}. Core does not make {@code free} wait for
+     * the calls of a mapped route, so they must reach both arrays through the segments that they were given.
      */
     @Nullable
     MemorySegment mapped();

@@ -19,12 +19,14 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
 
 public class SymmetricHeapTest {
+    private static final long MIB = 1 << 20;
+
     private SymmetricHeap heap;
     private Exposed exposed;
 
     @BeforeMethod
     void open() {
-        heap = new SymmetricHeap();
+        heap = new SymmetricHeap(512);
         exposed = new Exposed();
     }
 
@@ -57,7 +59,7 @@ public class SymmetricHeapTest {
         live.forEach(allocation -> heap.free(allocation, exposed, true));
 
         assertThat(heap.liveBytes()).isZero();
-        assertThat(exposed.ids).isSubsetOf(0);
+        assertThat(exposed.ids).hasSizeLessThanOrEqualTo(1);
     }
 
     @Test
@@ -80,9 +82,65 @@ public class SymmetricHeapTest {
         assertThat(heap.liveBytes()).isZero();
     }
 
-    private static final class Exposed implements SymmetricHeap.Exposure {
+    @Test
+    public void pinnedPagesStayAndAreZeroedForTheNextArray() throws IOException {
+        exposed.pins = true;
+        Allocation first = allocateInASegmentOfTwoChunks();
+        heap.allocate(MIB, exposed);
+        Allocation last = heap.allocate(MIB, exposed);
+        last.local().fill((byte) 1);
+
+        heap.free(last, exposed, true);
+
+        assertThat(heap.segment(first.segment()).get(ValueLayout.JAVA_BYTE, last.offset()))
+                .isOne();
+        assertThat(heap.allocate(MIB, exposed).local().get(ValueLayout.JAVA_BYTE, 0))
+                .isZero();
+    }
+
+    @Test
+    public void pastAFewSegmentsLargeArraysShareThem() throws IOException {
+        for (int i = 0; i < 64; i++) {
+            heap.allocate(2 * MIB, exposed);
+        }
+
+        assertThat(exposed.ids).hasSizeBetween(33, 40);
+    }
+
+    @Test
+    public void closingWaitsForTheCallsUnderWay() throws Exception {
+        Allocation allocation = heap.allocate(64, exposed);
+        UseCount uses = heap.usesOf(allocation.local().asSlice(8, 8));
+        uses.acquire();
+        Thread closer = Thread.ofPlatform().start(heap::killArrays);
+        while (closer.isAlive() && closer.getState() != Thread.State.TIMED_WAITING) {
+            Thread.yield();
+        }
+
+        assertThatThrownBy(uses::acquire).isInstanceOf(IllegalStateException.class);
+        assertThat(allocation.local().scope().isAlive()).isTrue();
+        uses.release();
+        closer.join();
+        assertThatThrownBy(() -> heap.usesOf(allocation.local())).isInstanceOf(IllegalStateException.class);
+    }
+
+    private Allocation allocateInASegmentOfTwoChunks() throws IOException {
+        Allocation allocation;
+        do {
+            allocation = heap.allocate(MIB, exposed);
+        } while (allocation.home.size < 2 * HeapSegment.CHUNK);
+        return allocation;
+    }
+
+    static final class Exposed implements SymmetricHeap.Exposure {
         final Set<Integer> ids = new HashSet<>();
         boolean refuse;
+        boolean pins;
+
+        @Override
+        public boolean pins() {
+            return pins;
+        }
 
         @Override
         public void expose(Segment segment) {

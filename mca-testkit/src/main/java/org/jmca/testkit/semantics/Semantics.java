@@ -79,6 +79,8 @@ public final class Semantics implements Program {
         checks.put("spans", MemoryChecks::spans);
         checks.put("zeroed", MemoryChecks::zeroed);
         checks.put("freed", MemoryChecks::freed);
+        checks.put("racing", FreeChecks::racing);
+        checks.put("early", FreeChecks::early);
         checks.put("elements", TransferChecks::elements);
         checks.put("transfers", TransferChecks::transfers);
         checks.put("strided", TransferChecks::strided);

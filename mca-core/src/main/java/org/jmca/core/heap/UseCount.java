@@ -1,0 +1,141 @@
+package org.jmca.core.heap;
+
+import java.util.concurrent.atomic.AtomicLong;
+import org.jmca.spi.job.Progress;
+
+/**
+ * Counts the calls that are using one symmetric array, so that {@code free} can wait for them. An array's arena guards
+ * loads and stores; this guards whatever reaches the array by its location, such as a message, a neighbour or an adapter.
+ *
+ * <p>Collectives are counted apart. One that a member has entered cannot end without the others, so they must not be
+ * refused. While PEs find out whether any collective still uses the array, new ones are held back instead.
+ */
+public final class UseCount {
+    /** Stands for memory that is not symmetric, and counts nothing. */
+    public static final UseCount NONE = new UseCount(false);
+
+    // The state, from its low end: calls (31 bits), collectives (31), and two flags.
+    private static final long CALL = 1;
+    private static final long COLLECTIVE = 1L << 31;
+    private static final long HOLDING_BACK = 1L << 62;
+    private static final long RETIRED = 1L << 63;
+    private static final long FLAGS = HOLDING_BACK | RETIRED;
+
+    private final AtomicLong state = new AtomicLong();
+    private final boolean counting;
+    private int heldBack;
+    private volatile long admissions;
+
+    UseCount() {
+        this(true);
+    }
+
+    private UseCount(boolean counting) {
+        this.counting = counting;
+    }
+
+    /**
+     * Keeps the array until {@link #release}, which any thread may call. What is left in the ordering by then is
+     * completed by the {@code quiet} in {@code free}.
+     *
+     * @throws IllegalStateException if the array has been freed
+     */
+    public void acquire() {
+        if (counting && (state.getAndAdd(CALL) & RETIRED) != 0) {
+            release();
+            throw freed();
+        }
+    }
+
+    public void release() {
+        if (counting) {
+            state.getAndAdd(-CALL);
+        }
+    }
+
+    /** Does {@link #acquire} for a collective. While the array is being freed, it may wait before it returns or throws. */
+    public void acquireForCollective(Progress progress) {
+        if (counting && !tryAcquireForCollective()) {
+            awaitAdmission(progress);
+        }
+    }
+
+    public void releaseForCollective() {
+        if (counting) {
+            state.getAndAdd(-COLLECTIVE);
+        }
+    }
+
+    /** Whether new uses are refused. A use that could wait for ever must look here, and end. */
+    public boolean isRetired() {
+        return (state.get() & RETIRED) != 0;
+    }
+
+    static IllegalStateException freed() {
+        return new IllegalStateException("this symmetric memory has been freed, or its Shmem closed");
+    }
+
+    void holdBackCollectives() {
+        state.updateAndGet(now -> now | HOLDING_BACK);
+    }
+
+    /** Lets in the collectives that are being held back now, but no later ones. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only written under the monitor.
+    synchronized void admitCollectives() {
+        state.getAndAdd(heldBack * COLLECTIVE);
+        heldBack = 0;
+        admissions++;
+    }
+
+    boolean hasCollectives() {
+        return (state.get() & ~FLAGS) >= COLLECTIVE;
+    }
+
+    void retire() {
+        state.updateAndGet(now -> now | RETIRED);
+    }
+
+    boolean isIdle() {
+        return (state.get() & ~FLAGS) == 0;
+    }
+
+    private boolean tryAcquireForCollective() {
+        for (long now; ((now = state.get()) & FLAGS) == 0; ) {
+            if (state.compareAndSet(now, now + COLLECTIVE)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void awaitAdmission(Progress progress) {
+        long before = joinHeldBack();
+        try {
+            for (long wait = Progress.START; admissions == before && !isRetired(); ) {
+                wait = progress.idle(wait, "the free() of a collective's array");
+            }
+        } catch (RuntimeException jobEnded) {
+            if (leaveHeldBack(before)) {
+                releaseForCollective();
+            }
+            throw jobEnded;
+        }
+        if (!leaveHeldBack(before)) {
+            throw freed();
+        }
+    }
+
+    private synchronized long joinHeldBack() {
+        heldBack++;
+        return admissions;
+    }
+
+    /** Returns whether the caller has been admitted. */
+    private synchronized boolean leaveHeldBack(long admissionsBefore) {
+        boolean admitted = admissions != admissionsBefore;
+        if (!admitted) {
+            heldBack--;
+        }
+        return admitted;
+    }
+}
