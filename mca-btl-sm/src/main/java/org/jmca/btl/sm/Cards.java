@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jmca.component.Declined;
 import org.jmca.spi.job.Card;
 import org.jmca.spi.job.JobMap;
@@ -35,6 +36,11 @@ final class Cards {
     static boolean shareMemory(JobMap map, int pe, int other) {
         String domain = map.trait(pe, DOMAIN);
         return domain != null && map.hostOf(pe) == map.hostOf(other) && domain.equals(map.trait(other, DOMAIN));
+    }
+
+    /** Has the launcher asked on another thread, after which {@link #inboxOf} does not wait. */
+    static CompletableFuture<?> fetch(JobMap map, int pe) {
+        return map.detailAsync(pe, INBOX);
     }
 
     static Handle inboxOf(JobMap map, int pe) {

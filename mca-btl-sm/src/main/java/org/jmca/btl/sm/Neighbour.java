@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.job.Heap;
@@ -30,6 +31,7 @@ final class Neighbour implements Endpoint {
     /** By segment id. Copied on change, so that a look-up takes no lock. */
     private volatile @Nullable SharedMemory[] segments = {};
 
+    private @Nullable CompletableFuture<?> lookUp;
     private @Nullable Inbox inbox;
     private Ring.@Nullable Writer writer;
     private @Nullable String refusal;
@@ -75,7 +77,7 @@ final class Neighbour implements Endpoint {
     @Override
     public MemorySegment map(int segment) {
         SharedMemory mapped = mapped(segment);
-        return (mapped != null ? mapped : mapNow(segment)).memory();
+        return (mapped != null ? mapped : mapNow(segment, Cards.inboxOf(map, pe))).memory();
     }
 
     private @Nullable SharedMemory mapped(int segment) {
@@ -83,10 +85,14 @@ final class Neighbour implements Endpoint {
         return segment < known.length ? known[segment] : null;
     }
 
-    private synchronized SharedMemory mapNow(int segment) {
+    /** The caller has waited for the launcher outside the monitor, which progress context needs too. */
+    private synchronized SharedMemory mapNow(int segment, Handle itsInbox) {
         SharedMemory mapped = mapped(Objects.checkIndex(segment, Heap.MAX_SEGMENTS));
         if (mapped != null) {
             return mapped;
+        }
+        if (inbox == null && refusal == null) {
+            openInbox(itsInbox);
         }
         Inbox target = inbox();
         Handle handle = target == null ? null : target.segment(segment);
@@ -139,16 +145,20 @@ final class Neighbour implements Endpoint {
         }
     }
 
-    /** The peer's inbox, or null if it is out of reach. */
+    /** The peer's inbox, or null if it is out of reach or the launcher has yet to say where it is. */
     private @Nullable Inbox inbox() {
         if (inbox == null && refusal == null) {
-            openInbox();
+            if (lookUp == null) {
+                lookUp = Cards.fetch(map, pe);
+            }
+            if (lookUp.isDone()) {
+                openInbox(Cards.inboxOf(map, pe));
+            }
         }
         return refusal == null ? inbox : null;
     }
 
-    private void openInbox() {
-        Handle handle = Cards.inboxOf(map, pe);
+    private void openInbox(Handle handle) {
         try {
             inbox = Inbox.open(handle, shape);
             if (log.enabled(Log.INFO)) {

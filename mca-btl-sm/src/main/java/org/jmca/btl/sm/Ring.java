@@ -25,6 +25,10 @@ final class Ring {
     private static final int ALIGNMENT = 64;
     private static final long EMPTY = 0;
     private static final long WRAP = -1;
+    private static final int NOWHERE = -1;
+
+    /** Longer transfers go in pieces, which stay in cache and are read while the next are written. */
+    private static final int LONGEST_PAYLOAD = 32 << 10;
 
     private Ring() {}
 
@@ -34,7 +38,7 @@ final class Ring {
     }
 
     static int maxPayload(int capacity) {
-        return capacity / 4;
+        return Math.min(capacity / 4, LONGEST_PAYLOAD);
     }
 
     private static int recordSize(int length) {
@@ -48,6 +52,7 @@ final class Ring {
         private int at;
         private long written;
         private long readWhenLastSeen;
+        private int clearedAhead = NOWHERE;
 
         Writer(MemorySegment ring) {
             this.ring = ring;
@@ -67,10 +72,14 @@ final class Ring {
             int start = skipped == 0 ? at : 0;
             int next = start + size == capacity ? 0 : start + size;
             long record = (long) RECORDS + start;
+            // A cache miss between two stores to the record's line would let the polling reader take that line back.
+            if (next != clearedAhead) {
+                ring.set(JAVA_LONG, RECORDS + next, EMPTY);
+            }
+            clearedAhead = NOWHERE;
             if (length > 0) {
                 MemorySegment.copy(payload, offset, ring, record + HEADER, length);
             }
-            ring.set(JAVA_LONG, RECORDS + next, EMPTY);
             ring.set(JAVA_LONG, record + 8, a);
             ring.set(JAVA_LONG, record + 16, b);
             ring.set(JAVA_LONG, record + 24, c);
@@ -81,7 +90,18 @@ final class Ring {
             }
             at = next;
             written += skipped + size;
+            if (size == ALIGNMENT) {
+                clearAhead();
+            }
             return true;
+        }
+
+        /** Zeroes the word behind the next record, in case that is short too, while the reader is busy with this one. */
+        private void clearAhead() {
+            if (written + 2 * ALIGNMENT - readWhenLastSeen <= capacity) {
+                clearedAhead = at + ALIGNMENT == capacity ? 0 : at + ALIGNMENT;
+                ring.set(JAVA_LONG, RECORDS + clearedAhead, EMPTY);
+            }
         }
 
         private boolean hasRoom(int bytes) {

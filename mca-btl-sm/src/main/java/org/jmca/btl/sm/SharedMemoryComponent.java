@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** btl/sm: reaches the PEs of this host by mapping their memory. */
 public final class SharedMemoryComponent implements Component<Transport> {
-    private int ringCapacity;
+    private static final int AUTOMATIC = 0;
+    private static final int SMALLEST_RING = 4 << 10;
+    private static final int INBOX_BUDGET = 8 << 20;
+
+    private int ringSize;
     private @Nullable Inbox inbox;
     private @Nullable SharedMemoryTransport transport;
 
@@ -38,19 +42,33 @@ public final class SharedMemoryComponent implements Component<Transport> {
 
     @Override
     public void register(Registrar registrar) {
-        long size = registrar
-                .size("ring_size", 128 << 10, 4 << 10, 64 << 20)
+        ringSize = registrar
+                .size("ring_size", AUTOMATIC, AUTOMATIC, 64 << 20)
+                .map(SharedMemoryComponent::checkRingSize)
                 .level(5)
                 .jobWide()
-                .declare("Room for the messages from one PE to another. A message carries up to a quarter of it.");
-        ringCapacity = (int) size & -Inbox.SPACING;
+                .declare("Room for the messages from one PE to another: 4KiB or more. With 0 it is 8MiB divided by the"
+                        + " number of PEs, but from 128KiB to 512KiB.");
+    }
+
+    private static int checkRingSize(long size) {
+        if (size != AUTOMATIC && size < SMALLEST_RING) {
+            throw new IllegalArgumentException("give 4KiB or more, or 0 for a size that suits the job");
+        }
+        return (int) size;
+    }
+
+    /** A long ring speeds long transfers up by a third, but all rings together grow with the square of the PEs. */
+    private int ringCapacity(int nPes) {
+        int size = ringSize == AUTOMATIC ? Math.clamp(INBOX_BUDGET / nPes, 128 << 10, 512 << 10) : ringSize;
+        return size & -Inbox.SPACING;
     }
 
     @Override
     public void open(Context context) throws Declined {
         Card card = context.get(Card.class);
         try {
-            inbox = Inbox.create(new Inbox.Shape(card.nPes(), ringCapacity));
+            inbox = Inbox.create(new Inbox.Shape(card.nPes(), ringCapacity(card.nPes())));
             Cards.fill(card, inbox.handle());
         } catch (IOException e) {
             throw new Declined("it needs memfd_create and /proc: " + e.getMessage());

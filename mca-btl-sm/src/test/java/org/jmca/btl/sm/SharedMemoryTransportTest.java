@@ -12,8 +12,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jmca.fixtures.DescriptorLimit;
 import org.jmca.fixtures.FakeJob;
 import org.jmca.fixtures.Packet;
+import org.jmca.fixtures.SlowLauncher;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Segment;
@@ -71,6 +73,52 @@ public class SharedMemoryTransportTest {
                 assertThat(host.transport(1).poll()).isEqualTo(sent);
                 assertThat(send(endpoint, sent)).isTrue();
             }
+        }
+    }
+
+    public void ringsShrinkAsTheJobGrowsAndPiecesStayShort() {
+        for (int[] nPesAndKib : new int[][] {{2, 512}, {32, 256}, {200, 128}}) {
+            try (FakeJob job = FakeJob.onOneHost(nPesAndKib[0])) {
+                Endpoint endpoint =
+                        job.start(SharedMemoryComponent::new).getFirst().endpoint(1);
+                int sent = 0;
+                while (send(endpoint, sent)) {
+                    sent++;
+                }
+                assertThat(sent).isEqualTo(nPesAndKib[1] * 1024 / 64 - 1);
+                assertThat(endpoint.maxPayload()).isEqualTo(32 << 10);
+            }
+        }
+        assertThatThrownBy(() -> new Host("1k")).hasMessageContainingAll("btl_sm_ring_size", "4KiB or more");
+    }
+
+    public void sendingAndWatchingNeverWaitForTheLauncher() {
+        try (FakeJob job = FakeJob.onOneHost(2)) {
+            var launcher = new SlowLauncher(job);
+            job.pe(0).provide(launcher);
+            Endpoint endpoint = job.start(SharedMemoryComponent::new).getFirst().endpoint(1);
+            endpoint.watch();
+            assertThat(send(endpoint, 7)).isFalse();
+            launcher.answer();
+            assertThat(send(endpoint, 7)).isTrue();
+            assertThat(job.failures()).isEmpty();
+        }
+    }
+
+    public void runningOutOfDescriptorsNamesTheLimitAndBlamesNoPeer() throws IOException {
+        try (var host = new Host("4k");
+                SharedMemory memory = SharedMemory.create(4096)) {
+            host.transport(1).expose(new Segment(0, memory));
+            Endpoint connected = host.transport(0).endpoint(1);
+            Endpoint unused = host.transport(1).endpoint(0);
+            assertThat(send(connected, 0)).isTrue();
+            assertThatThrownBy(() -> DescriptorLimit.withNoneLeft(() -> connected.map(0)))
+                    .hasMessageContainingAll("cannot map heap segment 0 of PE 1", "ulimit -n");
+            assertThat(connected.map(0).byteSize()).isEqualTo(4096);
+            assertThat(host.job.failures()).isEmpty();
+
+            DescriptorLimit.withNoneLeft(() -> send(unused, 0));
+            assertThat(host.job.failures()).singleElement().asString().contains("no shared memory", "ulimit -n");
         }
     }
 
