@@ -51,6 +51,23 @@ public class NamespacesIT {
         }
     }
 
+    public void aFirstConnectionWaitsForARouteUntilTheTimeout() throws Exception {
+        try (var hosts = new TwoHosts();
+                var gate = new Gate()) {
+            gate.open();
+            hosts.loseRoutes();
+            Jobs.Result result = hosts.job(gate.program(), "3s").run();
+            assertThat(result.status()).isNotZero();
+            assertThat(result.err()).containsPattern("PE \\d failed: .*tried 10.77.0.\\d:\\d+ \\(No route to host\\)");
+
+            try (Jobs.Running job = hosts.job(gate.program(), "30s").start()) {
+                Thread.sleep(4_000);
+                hosts.restoreRoutes();
+                assertThat(job.finish().expect(0).out()).contains("intact 0", "intact 1");
+            }
+        }
+    }
+
     public void anIdleLinkThatIsCutFailsTheJob() throws Exception {
         try (var hosts = new TwoHosts();
                 var gate = new Gate();

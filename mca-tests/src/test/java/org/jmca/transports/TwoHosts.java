@@ -66,6 +66,19 @@ final class TwoHosts implements AutoCloseable {
         shell(CUT);
     }
 
+    /** Makes each kernel answer "No route to host" for the other host, as when its neighbour discovery fails. */
+    void loseRoutes() {
+        changeRoutes("add");
+    }
+
+    void restoreRoutes() {
+        changeRoutes("delete");
+    }
+
+    private void changeRoutes(String verb) {
+        shell("for n in 0 1; do ip -n $1$n route " + verb + " unreachable 10.77.0.$((2 - n)); done");
+    }
+
     void mend() {
         shell("for n in 0 1; do ip netns exec $1$n nft flush ruleset; done");
     }
