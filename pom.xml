@@ -38,6 +38,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Off, as our everyday tools: enum ordinals on the wire, yielding in waits, and assignments in spin loops. -->
     <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF -Xep:AssignmentExpression:OFF</errorprone>
+    <!-- Unit tests end before the optimizing compiler has paid for itself. A module that needs it empties this. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
   </properties>
 
   <dependencyManagement>
@@ -154,7 +156,10 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jit}</argLine>
+            <properties>
+              <usedefaultlisteners>false</usedefaultlisteners>
+            </properties>
           </configuration>
         </plugin>
       </plugins>
@@ -186,6 +191,14 @@
           </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <!-- Each compilation is then a JVM of its own, and a short-lived one. -->
+              <compilerArgs>
+                <arg>-XDstringConcat=inline</arg>
+                <arg>-J-XX:TieredStopAtLevel=1</arg>
+                <arg>-J-XX:+UseSerialGC</arg>
+              </compilerArgs>
+            </configuration>
             <executions>
               <!-- The jar tool of an older JDK rejects a release-25 module descriptor. -->
               <execution>
@@ -196,6 +209,10 @@
                 </goals>
                 <configuration combine.self="override">
                   <release>17</release>
+                  <compilerArgs>
+                    <arg>-J-XX:TieredStopAtLevel=1</arg>
+                    <arg>-J-XX:+UseSerialGC</arg>
+                  </compilerArgs>
                   <includes>
                     <include>module-info.java</include>
                   </includes>

@@ -12,7 +12,12 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
     <distribution>${project.basedir}/../mca-cli/target</distribution>
+    <!-- Garbage is counted in optimized code, and races show there. -->
+    <test.jit/>
+    <skipped.groups>system</skipped.groups>
   </properties>
 
   <dependencies>
@@ -33,19 +38,21 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
+        <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
+          <excludedGroups>${skipped.groups}</excludedGroups>
+          <properties>
+            <listener>org.jmca.cli.SkippedTestsNotice</listener>
+          </properties>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
-          <excludedGroups>${skipped.groups}</excludedGroups>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
           <properties>
-            <listener>org.jmca.cli.SkippedTestsNotice</listener>
+            <usedefaultlisteners>false</usedefaultlisteners>
           </properties>
           <systemPropertyVariables>
             <mcatest.archive>${distribution}/jmca-${project.version}.tar.gz</mcatest.archive>
@@ -57,6 +64,15 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>${skipped.groups}</excludedGroups>
+              <!-- These tests start processes, and much of their time is spent waiting. -->
+              <parallel>classes</parallel>
+              <threadCount>2</threadCount>
+              <properties>
+                <listener>org.jmca.cli.SkippedTestsNotice</listener>
+              </properties>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -66,15 +82,41 @@
   <profiles>
     <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or much time. -->
     <profile>
-      <id>without-system-tests</id>
+      <id>system</id>
       <activation>
         <property>
-          <name>!system</name>
+          <name>system</name>
         </property>
       </activation>
       <properties>
-        <skipped.groups>system</skipped.groups>
+        <skipped.groups>guest</skipped.groups>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- A test that -Dit.test names is in only one of the two executions. -->
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            </configuration>
+            <executions>
+              <!-- The emulated guest needs two cores to keep its time limits, so nothing runs beside it. -->
+              <execution>
+                <id>guest</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>guest</groups>
+                  <reportsDirectory>${project.build.directory}/guest-reports</reportsDirectory>
+                  <summaryFile>${project.build.directory}/guest-reports/failsafe-summary.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -19,6 +19,7 @@ void main(String[] args) {
                 neighbours(shmem);
             }
             case "background" -> background(shmem);
+            case "idle" -> idle(shmem);
             default -> throw new IllegalArgumentException("unknown goal " + args[0]);
         }
     });
@@ -136,6 +137,25 @@ void background(Shmem shmem) throws InterruptedException {
     }
     Arrays.sort(took);
     print(shmem, "allreduce_1MiB", took[took.length / 2]);
+}
+
+/** The CPU time of all PEs while PE 0 sleeps and the others wait for it, once the JIT has had time to finish. */
+void idle(Shmem shmem) throws InterruptedException {
+    Duration window = Duration.ofSeconds(5);
+    long used = 0;
+    for (int round = 0; round < 2; round++) {
+        long before = cpuNanos();
+        if (shmem.myPe() == 0) {
+            Thread.sleep(window);
+        }
+        shmem.barrier();
+        used = cpuNanos() - before;
+    }
+    print(shmem, "idle", 100.0 * shmem.world().allReduce(used, Op.SUM) / shmem.nPes() / window.toNanos());
+}
+
+long cpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
 }
 
 void warmUp(Team pair, IntConsumer operation) {

@@ -70,7 +70,8 @@ final class SimLink implements Endpoint {
 
     @Override
     public boolean trySend(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
-        return offer(tag, a, b, c, d, payload.asSlice(offset, length), null);
+        // A killed PE's words go nowhere. Refusing them would keep it trying, and its job from ending.
+        return source.isKilled() || offer(tag, a, b, c, d, payload.asSlice(offset, length), null);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
@@ -155,15 +156,29 @@ public class TestJobTest {
     }
 
     public void aTimeoutSaysWhatEachPeWaitsFor() {
-        Outcome outcome = TestJob.of(3).timeout(Duration.ofSeconds(2)).attempt(shmem -> {
-            if (shmem.myPe() == 0) {
-                shmem.receive(2);
+        // The time includes start-up, so it grows until every PE has got as far as its wait in the first half.
+        for (int millis = 500; ; millis *= 2) {
+            long halfway = System.nanoTime() + Duration.ofMillis(millis / 2).toNanos();
+            AtomicInteger inTime = new AtomicInteger();
+            Outcome outcome = TestJob.of(3).timeout(Duration.ofMillis(millis)).attempt(shmem -> {
+                inTime.addAndGet(System.nanoTime() - halfway < 0 ? 1 : 0);
+                if (shmem.myPe() == 0) {
+                    shmem.receive(2);
+                }
+                shmem.barrier();
+            });
+            if (inTime.get() == 3) {
+                expectTimeoutReport(outcome, millis);
+                return;
             }
-            shmem.barrier();
-        });
+        }
+    }
+
+    private static void expectTimeoutReport(Outcome outcome, int millis) {
         assertThat(outcome.status()).isEqualTo(Outcome.TIMED_OUT);
         assertThat(outcome.failure().orElseThrow())
-                .hasMessageContainingAll("more than 2000 ms", "PEs [0]", "PEs [1, 2]", "message", "TestJobTest.java");
+                .hasMessageContainingAll(
+                        "more than " + millis + " ms", "PEs [0]", "PEs [1, 2]", "message", "TestJobTest.java");
         assertThat(outcome.leaks()).isEmpty();
     }
 

@@ -13,10 +13,8 @@ public final class SkippedTestsNotice implements ISuiteListener {
                 .distinct()
                 .sorted()
                 .toList();
-        if (!classes.isEmpty()) {
-            IO.println(
-                    "Skipped the system tests of " + String.join(", ", classes)
-                            + ": they need root, QEMU, Slurm, MPI, gigabytes or much time. -Dsystem runs them, as .ci/run does.");
+        if (!classes.isEmpty() && System.getProperty("system") == null) {
+            IO.println("Skipped the system tests of " + String.join(", ", classes) + "; -Dsystem runs them.");
         }
     }
 }

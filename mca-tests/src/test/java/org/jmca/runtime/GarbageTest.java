@@ -1,6 +1,7 @@
 package org.jmca.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
@@ -29,8 +30,7 @@ public class GarbageTest {
             if (shmem.myPe() == 2) {
                 return 0L;
             }
-            // By then PE 2 has told of its departure.
-            Thread.sleep(500);
+            assertThatThrownBy(() -> shmem.receive(2)).hasMessageContaining("PE 2 has called close()");
             return leastGarbage(THIS_THREAD, () -> {
                 pair.sync();
                 pair.allReduce(1L, Op.SUM);

@@ -41,10 +41,8 @@ public class ProcessesIT {
     @DataProvider
     public Object[][] everyday() {
         return new Object[][] {
-            {new Layout(1, 1, Settings.NONE), 2},
             {new Layout(2, 1, Settings.NONE), 4},
-            {new Layout(3, 2, Settings.RELAYS), 1},
-            {new Layout(2, 1, Settings.TCP), 2}
+            {new Layout(3, 2, Settings.RELAYS), 1}
         };
     }
 
@@ -57,7 +55,9 @@ public class ProcessesIT {
 
     @DataProvider
     public Object[][] further() {
-        return Effort.sample(3, new Object[][] {
+        return Effort.sample(5, new Object[][] {
+            {new Layout(1, 1, Settings.NONE), 2},
+            {new Layout(2, 1, Settings.TCP), 2},
             {new Layout(5, 1, Settings.NONE), 1},
             {new Layout(3, 2, Settings.NONE), 8},
             {new Layout(3, 2, Settings.SCARCE), 1},

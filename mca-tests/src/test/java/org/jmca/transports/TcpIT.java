@@ -6,14 +6,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jmca.cli.Jobs;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
@@ -21,8 +18,6 @@ import org.testng.annotations.Test;
 /** Real jobs on loopback. */
 @Test(timeOut = 120_000)
 public class TcpIT {
-    private static final Duration WINDOW = Duration.ofSeconds(1);
-
     /** Its log joins its standard output, so that the test can learn the ports while the job runs. */
     private static Jobs job(Gate gate, String options) {
         List<String> words = new ArrayList<>(List.of("sh", "-c", "exec \"$@\" 2>&1", "sh", Jobs.script(), "run"));
@@ -39,7 +34,7 @@ public class TcpIT {
                 .toList();
     }
 
-    public void anIdleJobRestsAndStrangersChangeNothing() throws Exception {
+    public void strangersChangeNothing() throws Exception {
         List<Socket> strangers = new ArrayList<>();
         try (var gate = new Gate();
                 Jobs.Running job = job(gate, "-n 3 --fake-hosts 2 --mca btl_tcp_port_range 21800-21899")
@@ -49,9 +44,6 @@ public class TcpIT {
             List<Integer> ports = ports(output, "127.0.0.1");
             assertThat(ports).doesNotHaveDuplicates().allMatch(port -> port >= 21_800 && port <= 21_899);
 
-            assertIdle(IntStream.range(0, 3)
-                    .mapToObj(pe -> Gated.process(output, pe))
-                    .toList());
             for (int port : ports) {
                 pester(port, strangers);
             }
@@ -63,24 +55,6 @@ public class TcpIT {
                 stranger.close();
             }
         }
-    }
-
-    /** The JIT goes on working for a moment after start-up, so some windows may be spoilt. */
-    private static void assertIdle(List<ProcessHandle> pes) throws InterruptedException {
-        Duration limit = WINDOW.multipliedBy(pes.size()).dividedBy(50);
-        Duration used = limit;
-        for (int window = 0; window < 15 && used.compareTo(limit) >= 0; window++) {
-            Duration before = cpuTime(pes);
-            Thread.sleep(WINDOW);
-            used = cpuTime(pes).minus(before);
-        }
-        assertThat(used).as("CPU time of all PEs in %s", WINDOW).isLessThan(limit);
-    }
-
-    private static Duration cpuTime(List<ProcessHandle> pes) {
-        return pes.stream()
-                .map(pe -> pe.info().totalCpuDuration().orElseThrow())
-                .reduce(Duration.ZERO, Duration::plus);
     }
 
     /** Leaves a crowd of callers, most of them silent, and some with noise, half a hello or huge lengths. */
@@ -105,11 +79,7 @@ public class TcpIT {
     public void systemCallsMakeNoGarbageWithoutTheOptimizingCompiler() {
         String quick = "-J-XX:TieredStopAtLevel=1";
         String program = CountsGarbage.class.getName();
-        String inlined = "-XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::asSlice*"
-                + " -XX:CompileCommand=inline,jdk.internal.foreign.AbstractMemorySegmentImpl::equals"
-                + " -XX:CompileCommand=inline,jdk.internal.foreign.abi.SharedUtils::checkNative";
-        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", quick, "-cp", Jobs.testClasses(), program)
-                .environment(Map.of("JDK_JAVA_OPTIONS", inlined));
+        Jobs job = Jobs.mca("run", "-n", "2", "--mca", "btl", "tcp", quick, "-cp", Jobs.testClasses(), program);
         assertThat(job.run().expect(0).out()).contains("garbage: 0 bytes");
     }
 

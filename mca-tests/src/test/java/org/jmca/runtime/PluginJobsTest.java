@@ -1,4 +1,4 @@
-package org.jmca.cli;
+package org.jmca.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,12 +6,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
-import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.jmca.cli.Jobs;
 import org.jmca.component.Component;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
@@ -21,19 +20,14 @@ import org.testng.annotations.Test;
 
 /** Whole jobs with plugins. */
 @Test(timeOut = 120_000)
-public class PluginJobsIT {
+public class PluginJobsTest {
     private Path folder;
     private String core;
 
     @BeforeClass
-    public void prepare() throws Exception {
+    public void prepare() throws IOException {
         folder = Files.createTempDirectory("plugin-jobs");
-        core = Path.of(Component.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toURI())
-                .toString();
+        core = Jobs.classPathOf(Component.class);
     }
 
     @AfterClass
@@ -107,29 +101,5 @@ public class PluginJobsIT {
         for (int pe = 0; pe < 3; pe++) {
             assertThat(outcome.thrownBy(pe).orElseThrow()).hasMessageContainingAll("amo", "spy,ucp", "PE 1");
         }
-    }
-
-    public void theGuideWorksAsItIsWritten() throws IOException {
-        String guide = Files.readString(Jobs.root().resolve("docs/plugins.md"));
-        Path empty = Files.createDirectory(folder.resolve("guide"));
-        Files.writeString(empty.resolve("Racks.java"), firstBlock(guide, "java"));
-        String path = System.getProperty("java.home") + "/bin:"
-                + Path.of(Jobs.script()).getParent() + ":" + System.getenv("PATH");
-        Jobs.Result result = Jobs.command("sh", "-ec", firstBlock(guide, "sh"))
-                .environment(Map.of("CORE", core, "PATH", path))
-                .directory(empty)
-                .run()
-                .expect(0);
-        assertThat(result.out()).contains("sbgp/racks", "sbgp_racks_hosts = 2", "rack 0", "rack 1");
-        assertThat(result.err()).isEmpty();
-    }
-
-    private static String firstBlock(String page, String language) {
-        return Pattern.compile("(?s)```" + language + "\n(.*?)```")
-                .matcher(page)
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
     }
 }

@@ -22,7 +22,7 @@ import org.jmca.testkit.TestJob;
 import org.testng.annotations.Test;
 
 /** What a job costs as it grows, by counts on the simulated fabric. Each figure is that of the dearest PE. */
-public class ScalingIT {
+public class ScalingTest {
     private static final int LARGE_LONGS = 8192;
     private static final long POOL_BYTES = 1280 << 10;
     private static final long PEER_BYTES = 64 << 10;

@@ -20,7 +20,7 @@ import org.jmca.testkit.semantics.Semantics;
 import org.testng.annotations.Test;
 
 /** What {@link Semantics} cannot check from inside a job that goes on: its end. */
-public class LifeIT {
+public class LifeTest {
     @Test
     public void closeWakesWaitersAndEndsAllUse() {
         TestJob.of(3).hosts(2).run(shmem -> {

@@ -15,7 +15,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** The semantic checks on PEs that are threads. {@code -Dmcatest.seeds=FIRST-LAST} chooses the fabric's seeds. */
-public class InProcessIT {
+public class InProcessTest {
     private static final String[] COLLECTIVES = {
         "scalars", "reductions", "copies", "floating", "async", "teams", "mismatches", "progress"
     };
@@ -33,6 +33,16 @@ public class InProcessIT {
     @Test
     public void withPoolsAndCreditsAtTheirSmallest() {
         run(TestJob.of(5).hosts(3), both(Settings.SCARCE, Settings.SMALL_PIECES), 2);
+    }
+
+    @Test
+    public void onOnePe() {
+        run(TestJob.of(1), Settings.NONE, 6);
+    }
+
+    @Test
+    public void onTcpAlone() {
+        run(TestJob.of(2), Settings.TCP, 7);
     }
 
     @Test
