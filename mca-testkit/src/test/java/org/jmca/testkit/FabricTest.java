@@ -100,7 +100,7 @@ public class FabricTest {
 
     public void subnetsAreGroupedByIbnetAndJoinedByTcp() {
         Fabric fabric = Fabric.ideal().rails().ports(host -> List.of(Fabric.port("sim0", 1 + host / 2)));
-        TestJob job = TestJob.of(4).hosts(4).fabric(fabric);
+        TestJob job = TestJob.of(4).hosts(4).fabric(fabric).expectWarning("form no pair");
         assertThatThrownBy(() -> job.run(_ -> {})).hasMessageContaining("none of the selected transports");
         Composition first = job.set("btl", "sim,tcp")
                 .call(shmem -> {

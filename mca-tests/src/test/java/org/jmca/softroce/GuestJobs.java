@@ -193,6 +193,7 @@ public final class GuestJobs {
                 .timeout(PATIENCE)
                 .set("sbgp_ibnet_if_include", "rxe0")
                 .set(2, "sbgp_ibnet_if_include", "rxe1")
+                .expectWarning("form no pair")
                 .call(shmem -> transportTo(shmem, 0));
         require(transports.equals(List.of("self", "verbs", "tcp")), "the transports to PE 0 are " + transports);
     }

@@ -21,8 +21,8 @@ import org.testng.annotations.Test;
  */
 @Test(groups = {"system", "guest"})
 public class SoftRoceIT {
-    /** The last one adds devices, which the others must not see. */
-    private static final String ALL = "jobs,launched,pause,start,throw,exit,close,early,strains,cut";
+    /** The last two add devices, which the others must not see. */
+    private static final String ALL = "jobs,launched,pause,start,throw,exit,close,early,strains,congestion,cut";
 
     private static final long NOTICE_MILLIS = 5_000;
     /** A start-up that fails throws only after it has given its peers this long to take its notices. */
@@ -98,7 +98,12 @@ public class SoftRoceIT {
                 .containsPattern("(?m)^status 1$");
     }
 
-    /** Five tries of 4.096 µs × 2¹⁸ take 5.4 s, where the defaults take 1.9 s. */
+    public void withTheDefaultsAJobOutlivesSecondsOfTotalLoss() {
+        assertThat(section("congestion"))
+                .contains("the job has outlived the loss", "PE 0 ended with 0", "PE 1 ended with 0");
+    }
+
+    /** Five tries of 4.096 µs × 2¹⁸ take 5.4 s, where the defaults take 30 s. */
     public void aCutLinkFailsInTheTimeThatIsSetAndEachEndNamesTheOther() {
         String output = section("cut");
         for (int pe = 0; pe < 2; pe++) {

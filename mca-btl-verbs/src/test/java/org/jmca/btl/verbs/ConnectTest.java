@@ -50,7 +50,8 @@ public class ConnectTest {
                             4096,
                             RdmaPort.DEFAULT_PREFIX,
                             List.of(0xffff, 0x0005, 0x8005),
-                            List.of(Port.METHOD)))
+                            List.of(Port.METHOD),
+                            200_000))
                     .isEqualTo(RdmaPort.of(job.fake, 0));
         }
     }
@@ -68,7 +69,7 @@ public class ConnectTest {
         try (VerbsJob job = new VerbsJob(2)) {
             job.pairs = (_, _) -> List.of(new PortPair(0, 0, "ud", 2048, 5));
             DEVICE_ATTR_MAX_QP_RD_ATOM.set(job.pe(1).verbs.device, 4);
-            job.start(Map.of("service_level", 3, "ack_timeout", 20, "retry_count", 2))
+            job.start(Map.of("service_level", 3, "ack_timeout", 17, "retry_count", 2))
                     .connect(0, 1);
 
             FakeVerbs verbs = job.pe(0).verbs;
@@ -82,7 +83,7 @@ public class ConnectTest {
             assertThat(verbs.pairs).as("full members").allMatch(each -> QP_ATTR_PKEY_INDEX.get(each.attributes) == 3);
             assertThat(QP_ATTR_PATH_MTU.get(pair)).isEqualTo(4);
             assertThat(QP_ATTR_MAX_RD_ATOMIC.get(pair)).isEqualTo(4);
-            assertThat(QP_ATTR_TIMEOUT.get(pair)).isEqualTo(20);
+            assertThat(QP_ATTR_TIMEOUT.get(pair)).isEqualTo(17);
             assertThat(QP_ATTR_RETRY_CNT.get(pair)).isEqualTo(2);
         }
     }

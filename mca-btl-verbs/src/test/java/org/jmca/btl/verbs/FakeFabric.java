@@ -48,10 +48,12 @@ import static org.jmca.btl.verbs.ffi.Constants.EINVAL;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_QPS_RTS;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_QPT_RC;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_FENCE;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_INLINE;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_RETRY_EXC_ERR;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_SUCCESS;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_READ;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_WRITE;
@@ -65,6 +67,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -109,6 +112,10 @@ final class FakeFabric {
             return SEND_WR_OPCODE.getInt(fields);
         }
 
+        boolean isAtomic() {
+            return opcode() == IBV_WR_ATOMIC_FETCH_AND_ADD || opcode() == IBV_WR_ATOMIC_CMP_AND_SWP;
+        }
+
         MemorySegment data() {
             return has(IBV_SEND_INLINE) ? MemorySegment.ofArray(inline) : at(local, length);
         }
@@ -123,7 +130,7 @@ final class FakeFabric {
     record Receives(Queue<Buffer> buffers) {}
 
     static final class Pair {
-        final Queue<Request> requests = new ArrayDeque<>();
+        final Deque<Request> requests = new ArrayDeque<>();
         int number;
         MemorySegment init;
         MemorySegment attributes;
@@ -210,7 +217,7 @@ final class FakeFabric {
         }
         if (pair.reliable()) {
             history.add(request);
-            pair.requests.add(request);
+            enqueue(pair, request);
         } else {
             Pair target = pairs.get(SEND_WR_UD_QPN.getInt(fields));
             if (target != null && !losesDatagram.getAsBoolean()) {
@@ -219,6 +226,17 @@ final class FakeFabric {
             finish(pair, request, IBV_WC_SUCCESS);
         }
         return 0;
+    }
+
+    /** Without a fence, an adapter may carry out an atomic before an earlier one that is unfinished. This one does. */
+    private static void enqueue(Pair pair, Request request) {
+        Request last = pair.requests.peekLast();
+        if (last != null && last.isAtomic() && request.isAtomic() && !request.has(IBV_SEND_FENCE)) {
+            pair.requests.removeLast();
+            pair.requests.addAll(List.of(request, last));
+        } else {
+            pair.requests.add(request);
+        }
     }
 
     /** Carries out what the reliable queue pairs have been given, as far as there are buffers to receive it. */

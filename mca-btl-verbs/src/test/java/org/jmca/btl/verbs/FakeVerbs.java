@@ -27,8 +27,11 @@ import static org.jmca.btl.verbs.ffi.Abi.MR_LKEY;
 import static org.jmca.btl.verbs.ffi.Abi.MR_RKEY;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_MTU;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_SPEED;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_WIDTH;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_GID_TBL_LEN;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_LID;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_LINK_LAYER;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_MAX_MSG_SZ;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_PKEY_TBL_LEN;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_STATE;
@@ -42,20 +45,25 @@ import static org.jmca.btl.verbs.ffi.Abi.QP_NUM;
 import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT_MAX_WR;
 import static org.jmca.btl.verbs.ffi.Constants.*;
 import static org.jmca.btl.verbs.ffi.Constants.EINVAL;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_RELAXED_ORDERING;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_ATOMIC_NONE;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_LINK_LAYER_ETHERNET;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_MTU_256;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_PORT_ACTIVE;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_AV;
 
 import com.sun.jna.Native;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import org.jmca.btl.verbs.ffi.Field;
 import org.jmca.btl.verbs.ffi.Ibverbs;
 
 /** One host's libibverbs, with devices of one InfiniBand port each. Tests change its fields before they open it. */
 final class FakeVerbs implements Ibverbs {
+    private static final int EOPNOTSUPP = 95;
     static final long PREFIX = 0xfe80000000000000L;
 
     /** What queries of the device and the port return. */
@@ -70,6 +78,16 @@ final class FakeVerbs implements Ibverbs {
     boolean refusesToDeregister;
     /** The errno with which completion channels are refused, or 0. */
     int channelError;
+    /** Lowers the inline size in place of refusing it, as Linux's rdmavt (to 0) and hns do. */
+    boolean lowersInline;
+    /** Refuses too much inline data without setting errno, as bnxt_re does. */
+    boolean silentAboutInline;
+    /** Registers memory only with relaxed ordering, as mlx5 does on some firmware. */
+    boolean relaxedOnly;
+    /** What the next creations of an address handle, and the next moves to RTR, fail with. */
+    final Queue<Integer> addressErrors = new ArrayDeque<>();
+
+    final Queue<Integer> pathErrors = new ArrayDeque<>();
 
     /** The descriptors that announce events. Reading one fails. */
     int deviceEvents = -1;
@@ -108,6 +126,14 @@ final class FakeVerbs implements Ibverbs {
         PORT_ATTR_PKEY_TBL_LEN.set(port, partitions.size());
         PORT_ATTR_MAX_MSG_SZ.set(port, 1 << 30);
         PORT_ATTR_LID.set(port, lid);
+        PORT_ATTR_ACTIVE_WIDTH.set(port, 2);
+        PORT_ATTR_ACTIVE_SPEED.set(port, 64);
+    }
+
+    /** Makes the ports RoCE. */
+    void useEthernet() {
+        PORT_ATTR_LINK_LAYER.set(port, IBV_LINK_LAYER_ETHERNET);
+        PORT_ATTR_LID.set(port, 0);
     }
 
     private MemorySegment struct() {
@@ -183,7 +209,8 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public int _ibv_query_gid_ex(long context, int number, int index, long entry, int flags, long entrySize) {
-        GID_ENTRY_PREFIX.setBigEndian(at(entry, entrySize), PREFIX);
+        boolean ethernet = PORT_ATTR_LINK_LAYER.get(port) == IBV_LINK_LAYER_ETHERNET;
+        GID_ENTRY_PREFIX.setBigEndian(at(entry, entrySize), ethernet ? 0xfdL << 56 : PREFIX);
         GID_ENTRY_INTERFACE_ID.setBigEndian(at(entry, entrySize), 1000L * lid + index);
         return 0;
     }
@@ -224,6 +251,9 @@ final class FakeVerbs implements Ibverbs {
     public long ibv_reg_mr(long domain, long address, long length, int access) {
         if (registrations == DEVICE_ATTR_MAX_MR.get(device)) {
             return refuse(EINVAL);
+        }
+        if (relaxedOnly && (access & IBV_ACCESS_RELAXED_ORDERING) == 0) {
+            return refuse(EOPNOTSUPP);
         }
         registrations++;
         MemorySegment region = struct();
@@ -299,8 +329,14 @@ final class FakeVerbs implements Ibverbs {
     @Override
     public long ibv_create_qp(long domain, long attributes) {
         require(QP_INIT_MAX_SEND_WR.at(attributes) <= DEVICE_ATTR_MAX_QP_WR.get(device), "more than max_qp_wr");
-        if (pairs.size() == DEVICE_ATTR_MAX_QP.get(device) || QP_INIT_MAX_INLINE_DATA.at(attributes) > maxInline) {
+        if (pairs.size() == DEVICE_ATTR_MAX_QP.get(device)) {
             return refuse(EINVAL);
+        }
+        if (QP_INIT_MAX_INLINE_DATA.at(attributes) > maxInline) {
+            if (!lowersInline) {
+                return silentAboutInline ? 0 : refuse(EINVAL);
+            }
+            QP_INIT_MAX_INLINE_DATA.set(at(attributes, QP_INIT.size()), maxInline);
         }
         FakeFabric.Pair pair = new FakeFabric.Pair();
         pair.number = ++fabric.lastNumber;
@@ -318,6 +354,11 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public int ibv_modify_qp(long handle, long attributes, int mask) {
+        boolean resolves = (mask & IBV_QP_AV) != 0;
+        if (resolves && !pathErrors.isEmpty()) {
+            return pathErrors.remove();
+        }
+
         ((FakeFabric.Pair) fabric.objects.get(handle)).attributes = fabric.copy(attributes, QP_ATTR);
         return 0;
     }
@@ -330,6 +371,9 @@ final class FakeVerbs implements Ibverbs {
 
     @Override
     public long ibv_create_ah(long domain, long attributes) {
+        if (!addressErrors.isEmpty()) {
+            return refuse(addressErrors.remove());
+        }
         addressHandles.add(fabric.copy(attributes, AH_ATTR));
         return create(struct(), "address");
     }

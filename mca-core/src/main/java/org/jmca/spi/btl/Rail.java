@@ -15,6 +15,11 @@ public interface Rail {
     /** The most bytes that one put or get of this local memory can move: a multiple of 8. */
     int maxTransfer(MemorySegment local);
 
+    /** Its rate in Mbit/s, or 0 if that is unknown. Large transfers are striped in proportion to it. */
+    default int speed() {
+        return 0;
+    }
+
     /**
      * Writes to the peer's heap.
      *

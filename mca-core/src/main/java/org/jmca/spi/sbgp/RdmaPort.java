@@ -23,6 +23,7 @@ import org.jmca.spi.job.JobMap;
  *     is empty if the port has no address.
  * @param partitionKeys the valid entries of its partition table, in order and with their membership bits
  * @param methods the ways in which it can set up a connection
+ * @param speed its link's rate in Mbit/s, or 0 if that is unknown
  */
 public record RdmaPort(
         String device,
@@ -32,7 +33,8 @@ public record RdmaPort(
         int mtu,
         String subnet,
         List<Integer> partitionKeys,
-        List<Method> methods) {
+        List<Method> methods,
+        int speed) {
     /** The trait that holds a PE's ports. PEs with equal values have equal ports. */
     public static final String TRAIT = "btl.rdma_ports";
 
@@ -61,6 +63,19 @@ public record RdmaPort(
     public RdmaPort {
         partitionKeys = List.copyOf(partitionKeys);
         methods = List.copyOf(methods);
+    }
+
+    /** A port of unknown speed. */
+    public RdmaPort(
+            String device,
+            int number,
+            Link link,
+            boolean active,
+            int mtu,
+            String subnet,
+            List<Integer> partitionKeys,
+            List<Method> methods) {
+        this(device, number, link, active, mtu, subnet, partitionKeys, methods, 0);
     }
 
     /** The name that users know it by: {@code device:number}. */
@@ -105,7 +120,8 @@ public record RdmaPort(
                 Integer.toString(mtu),
                 escape(subnet),
                 keys.toString(),
-                ways.toString());
+                ways.toString(),
+                Integer.toString(speed));
     }
 
     private static RdmaPort decode(String text) {
@@ -127,7 +143,8 @@ public record RdmaPort(
                 Integer.parseInt(fields.get(4)),
                 unescape(fields.get(5)),
                 keys,
-                methods);
+                methods,
+                Integer.parseInt(fields.get(8)));
     }
 
     private static List<String> split(String text, String separator) {

@@ -44,6 +44,9 @@ final class Fabric implements Subgrouper {
             portSets[pe] = seen.computeIfAbsent(
                     new Published(ports, PortFilter.of(map, pe)),
                     published -> new PortSet(first, RdmaPort.of(map, first), published.filter()));
+            if (map.hostOf(pe) != map.hostOf(portSets[pe].firstPe)) {
+                portSets[pe].peElsewhere = pe;
+            }
         }
         distinct = List.copyOf(seen.values());
     }
@@ -51,7 +54,7 @@ final class Fabric implements Subgrouper {
     /** Reads the map, and warns of what looks wrong in it. */
     static Subgrouper survey(JobMap map, int myPe, Settings settings, Log log) throws Declined {
         Fabric fabric = new Fabric(map, myPe, settings, log);
-        PortWarnings.report(fabric.distinct, map, settings, log);
+        PortWarnings.report(fabric, fabric.distinct);
         for (String reason : fabric.portSet(myPe).unused) {
             log.log(Log.INFO, reason);
         }

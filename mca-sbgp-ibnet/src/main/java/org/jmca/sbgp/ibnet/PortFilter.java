@@ -9,7 +9,7 @@ import org.jmca.spi.sbgp.RdmaPort;
 /**
  * Which of its ports a PE may use. Hosts may differ in that, so each PE publishes its own.
  *
- * @param partitionKey without the membership bit, or 0 for each port's first
+ * @param partitionKey without the membership bit, or 0 to let each port choose
  */
 record PortFilter(List<String> include, List<String> exclude, int partitionKey) {
     private static final String INCLUDE = "sbgp.ibnet.if_include";

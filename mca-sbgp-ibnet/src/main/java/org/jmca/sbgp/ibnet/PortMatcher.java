@@ -1,6 +1,7 @@
 package org.jmca.sbgp.ibnet;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jmca.spi.sbgp.PortPair;
@@ -9,7 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins the ports of two PEs, each port in one pair at most. */
 final class PortMatcher {
+    /** A rail that is this many times slower than the best adds little, and is probably meant for management. */
+    private static final int FAR_SLOWER = 4;
+
     private final Settings settings;
+
+    private record Match(PortPair pair, RdmaPort.Link link, int speed) {}
 
     PortMatcher(Settings settings) {
         this.settings = settings;
@@ -22,10 +28,10 @@ final class PortMatcher {
      */
     List<PortPair> between(PortSet local, PortSet remote, int order) {
         if (order == 0) {
-            return local.usable.stream()
+            return rails(local.usable.stream()
                     .map(port -> join(port, port, false))
                     .filter(Objects::nonNull)
-                    .toList();
+                    .toList());
         }
         if (order < 0) {
             return fromLower(local, remote);
@@ -35,22 +41,35 @@ final class PortMatcher {
                 .toList();
     }
 
-    /** Ports of one subnet come first, and then those that need a router. */
+    /** Ports of one subnet are matched first, and then those that need a router. */
     private List<PortPair> fromLower(PortSet lower, PortSet higher) {
-        List<PortPair> pairs = new ArrayList<>();
+        List<Match> pairs = new ArrayList<>();
         List<UsablePort> ours = new ArrayList<>(lower.usable);
         List<UsablePort> theirs = new ArrayList<>(higher.usable);
         match(ours, theirs, false, pairs);
         if (settings.routed) {
             match(ours, theirs, true, pairs);
         }
-        return List.copyOf(pairs);
+        return rails(pairs);
     }
 
-    private void match(List<UsablePort> ours, List<UsablePort> theirs, boolean routed, List<PortPair> pairs) {
+    /** The fastest pair comes first, and carries the messages. Others need its link layer and a comparable speed. */
+    private static List<PortPair> rails(List<Match> matches) {
+        List<Match> ranked = matches.stream()
+                .sorted(Comparator.comparingInt(match -> -match.speed()))
+                .toList();
+        return ranked.stream()
+                .filter(match -> match.link() == ranked.getFirst().link())
+                .filter(match -> match.speed() == 0
+                        || FAR_SLOWER * match.speed() > ranked.getFirst().speed())
+                .map(Match::pair)
+                .toList();
+    }
+
+    private void match(List<UsablePort> ours, List<UsablePort> theirs, boolean routed, List<Match> pairs) {
         for (UsablePort our : List.copyOf(ours)) {
             for (UsablePort their : theirs) {
-                PortPair pair = join(our, their, routed);
+                Match pair = join(our, their, routed);
                 if (pair != null) {
                     pairs.add(pair);
                     ours.remove(our);
@@ -61,7 +80,7 @@ final class PortMatcher {
         }
     }
 
-    private @Nullable PortPair join(UsablePort our, UsablePort their, boolean routed) {
+    private @Nullable Match join(UsablePort our, UsablePort their, boolean routed) {
         String method = bestMethod(our.description(), their.description());
         if (method == null
                 || !our.network(routed).equals(their.network(routed))
@@ -69,8 +88,15 @@ final class PortMatcher {
             return null;
         }
         int mtu = Math.min(our.description().mtu(), their.description().mtu());
-        int partition = our.keyChosen() || their.keyChosen() ? our.partition() : 0;
-        return new PortPair(our.position(), their.position(), method, Math.min(mtu, settings.mtu), partition);
+        int partition = our.description().partitionKeys().isEmpty()
+                        || their.description().partitionKeys().isEmpty()
+                ? 0
+                : our.partition();
+        var pair = new PortPair(our.position(), their.position(), method, Math.min(mtu, settings.mtu), partition);
+        return new Match(
+                pair,
+                our.description().link(),
+                Math.min(our.description().speed(), their.description().speed()));
     }
 
     /** Of the methods that both have, the one with the highest priority on either side. */

@@ -10,10 +10,13 @@ final class PortSet {
     /** The lowest PE that has these ports. */
     final int firstPe;
 
+    /** A PE with these ports on another host than {@link #firstPe}, or -1. */
+    int peElsewhere = -1;
+
     final PortFilter filter;
     final List<RdmaPort> published;
 
-    /** In the order of their subnets, so that all peers' first pairs to a PE tend to meet in one port. */
+    /** Fastest first, and then by subnet, so that all peers' first pairs to a PE tend to meet in one port. */
     final List<UsablePort> usable = new ArrayList<>();
 
     /** Why each of the other ports is not used. */
@@ -26,7 +29,14 @@ final class PortSet {
         for (int position = 0; position < published.size(); position++) {
             classify(position, published.get(position));
         }
-        usable.sort(Comparator.comparing(port -> port.network(false)));
+        usable.sort(
+                Comparator.comparingInt((UsablePort port) -> -port.description().speed())
+                        .thenComparing(port -> port.network(false)));
+    }
+
+    /** Whether the user would expect RDMA here. */
+    boolean hasActivePort() {
+        return published.stream().anyMatch(port -> port.active() && filter.admits(port));
     }
 
     private void classify(int position, RdmaPort description) {

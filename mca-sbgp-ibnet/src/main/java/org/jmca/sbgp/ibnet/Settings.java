@@ -30,6 +30,7 @@ final class Settings {
     final String leafSwitch;
     final boolean warnDefaultPrefix;
     final boolean warnNonexistent;
+    final boolean warnNoPair;
 
     Settings(Registrar registrar) {
         Parameter<List<String>> only = registrar.list("if_include").map(new Interfaces());
@@ -41,7 +42,7 @@ final class Settings {
                 & registrar
                         .integer("pkey", 0, 0, 0xffff)
                         .declare("The partition to use; its membership bit 0x8000 is ignored. With 0, each port uses"
-                                + " the first in its table.");
+                                + " the first of which it is a full member.");
         routed = registrar
                 .flag("routed", false)
                 .jobWide()
@@ -79,6 +80,10 @@ final class Settings {
                 .flag("warn_nonexistent_if", true)
                 .level(4)
                 .declare("Whether to warn when if_include or if_exclude names a port that a host lacks.");
+        warnNoPair = registrar
+                .flag("warn_no_pair", true)
+                .level(4)
+                .declare("Whether to warn when two hosts have active RDMA ports, but none that can be connected.");
     }
 
     private static final class Mtu implements Function<Long, Integer> {

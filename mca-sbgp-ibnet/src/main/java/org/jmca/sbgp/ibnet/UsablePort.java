@@ -1,5 +1,6 @@
 package org.jmca.sbgp.ibnet;
 
+import java.util.List;
 import java.util.Locale;
 import org.jmca.spi.sbgp.RdmaPort;
 import org.jspecify.annotations.Nullable;
@@ -9,28 +10,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position its place among those that the PE published
  * @param key its entry of the partition table, with the membership bit
- * @param keyChosen whether the user named the partition
  */
-record UsablePort(int position, RdmaPort description, int key, boolean keyChosen) {
+record UsablePort(int position, RdmaPort description, int key) {
     static final int KEY_MASK = 0x7fff;
 
     private static final int FULL_MEMBER = 0x8000;
     private static final int DEFAULT_KEY = 0xffff;
 
-    /** The port in the wanted partition, or in its first one for 0. It is null if the port is no member. */
+    /**
+     * The port in the wanted partition, or null if it is no member. For 0 any partition will do. The first entry with
+     * full membership is preferred, since two limited members cannot reach each other.
+     */
     static @Nullable UsablePort inPartition(int position, RdmaPort port, int wanted) {
-        if (wanted == 0) {
-            int first = port.partitionKeys().isEmpty()
-                    ? DEFAULT_KEY
-                    : port.partitionKeys().getFirst();
-            return new UsablePort(position, port, first, false);
-        }
-        for (int key : port.partitionKeys()) {
-            if ((key & KEY_MASK) == wanted) {
-                return new UsablePort(position, port, key, true);
+        List<Integer> table =
+                port.partitionKeys().isEmpty() && wanted == 0 ? List.of(DEFAULT_KEY) : port.partitionKeys();
+        UsablePort limited = null;
+        for (int key : table) {
+            UsablePort member = new UsablePort(position, port, key);
+            if (wanted != 0 && member.partition() != wanted) {
+                continue;
             }
+            if (member.isFullMember()) {
+                return member;
+            }
+            limited = limited == null ? member : limited;
         }
-        return null;
+        return limited;
     }
 
     int partition() {

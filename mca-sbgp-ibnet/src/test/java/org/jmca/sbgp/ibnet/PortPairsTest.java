@@ -73,10 +73,72 @@ public class PortPairsTest {
         }
     }
 
-    public void withoutAKeyPortsUseTheirFirstPartitions() throws Declined {
-        Site site = new Site("").add(keyed(0xffff)).add(keyed(0x7fff, 0x8034)).add(keyed(0x8034, 0xffff));
-        assertThat(site.at(0).portPairs(1)).extracting(PortPair::partitionKey).containsExactly(0);
+    public void withoutAKeyPortsUseTheirFirstFullMembership() throws Declined {
+        Site site = new Site("")
+                .add(keyed(0x7fff, 0x8012))
+                .add(keyed(0x7fff, 0x8012))
+                .add(keyed(0x8034, 0x8012));
+        assertThat(site.at(0).portPairs(1)).extracting(PortPair::partitionKey).containsExactly(0x12);
         assertThat(site.pairs(0, 2)).isEmpty();
+        Site both = new Site("pkey=5").add(keyed(0x0005, 0x8005)).add(keyed(0x0005, 0x8005));
+        assertThat(both.pairs(0, 1)).as("a full entry after a limited one").hasSize(1);
+    }
+
+    public void activePortsThatFormNoPairAreOneWarning() throws Declined {
+        for (boolean warn : new boolean[] {true, false}) {
+            Site site = new Site("warn_no_pair=" + warn)
+                    .add()
+                    .add(keyed(0x7fff))
+                    .add(keyed(0x7fff))
+                    .add(ib("a:1", "9"));
+            for (int pe = 0; pe < 4; pe++) {
+                site.at(pe);
+            }
+            assertThat(site.warnings())
+                    .hasSize(warn ? 1 : 0)
+                    .allMatch(text ->
+                            text.contains("on h1, a:1 is on infiniband 1 pkey 0x7fff as a limited member; on h2"));
+        }
+        Site quiet = new Site("")
+                .add("h", "", ib("a:1", "1"))
+                .add("h", "", ib("a:1", "2"))
+                .add("g", "if_exclude=a", ib("a:1", "3"));
+        quiet.at(0);
+        assertThat(quiet.warnings())
+                .as("one host, and a port that was ruled out")
+                .isEmpty();
+    }
+
+    public void theFastestRailComesFirstAndFarSlowerOrForeignOnesAreDropped() throws Declined {
+        RdmaPort management = rated(roce("m:1", "10.0.0.0/8"), 25);
+        RdmaPort[] ports = {
+            management,
+            rated(ib("a:1", "1"), 50),
+            rated(ib("b:1", "2"), 100),
+            rated(ib("c:1", "3"), 200),
+            rated(roce("r:1", "11.0.0.0/8"), 200)
+        };
+        Site site = new Site("")
+                .add(ports)
+                .add(ports)
+                .add(management)
+                .add(rated(ib("b:1", "2"), 200), rated(ib("c:1", "3"), 10));
+        assertThat(site.pairs(0, 1)).containsExactly("3>3", "2>2").isEqualTo(site.pairs(0, 0));
+        assertThat(site.pairs(0, 2)).as("better than none").containsExactly("0>0");
+        assertThat(site.pairs(0, 3)).as("the slower end counts").containsExactly("2>0");
+    }
+
+    private static RdmaPort rated(RdmaPort port, int gigabits) {
+        return new RdmaPort(
+                port.device(),
+                1,
+                port.link(),
+                true,
+                port.mtu(),
+                port.subnet(),
+                port.partitionKeys(),
+                UD,
+                1000 * gigabits);
     }
 
     public void limitedMembersDoNotReachEachOther() throws Declined {
@@ -118,7 +180,7 @@ public class PortPairsTest {
         assertThat(site.pairs(0, 3)).containsExactly("2>2");
         assertThat(site.pairs(0, 4)).containsExactly("1>1");
         assertThat(site.pairs(1, 3)).isEmpty();
-        assertThat(site.warnings()).isEmpty();
+        assertThat(site.warnings()).singleElement().asString().contains("form no pair", "on h1", "on h3");
     }
 
     public void badSettingsAreRefused() {

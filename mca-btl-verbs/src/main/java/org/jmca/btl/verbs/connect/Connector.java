@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.btl.verbs.device.PortAddress;
 import org.jmca.btl.verbs.device.Settings;
@@ -65,13 +66,9 @@ public final class Connector {
     private boolean advance(Connection connection) {
         try {
             Handshake handshake = handshake(connection);
-            if (handshake != null && connection.isConnecting() && !handshake.persist(System.nanoTime())) {
+            if (handshake != null && connection.isConnecting() && !handshake.persist()) {
                 connection.close();
-                job.peerFailed(
-                        connection.pe,
-                        "it has not answered on " + connection.local.port + " for "
-                                + settings.connectTimeout().toMillis() / 1000.0
-                                + " s (btl_verbs_connect_timeout): it is dead, or the ports cannot reach each other");
+                job.peerFailed(connection.pe, handshake.whyTimedOut());
             }
         } catch (VerbsException e) {
             fail(connection, e);
@@ -109,7 +106,14 @@ public final class Connector {
                 .orElseThrow(
                         () -> new SetupException("the launcher has damaged PE " + connection.pe + "'s introduction"));
         try {
-            Objects.requireNonNull(handshake(connection)).heard(hello);
+            Handshake handshake = Objects.requireNonNull(handshake(connection));
+            handshake.heard(hello);
+            while (connection.isConnecting()) {
+                if (!handshake.persist()) {
+                    throw new VerbsException(handshake.whyTimedOut());
+                }
+                LockSupport.parkNanos(Handshake.FIRST_PAUSE_NANOS);
+            }
         } catch (VerbsException e) {
             throw new SetupException(cannotConnect(connection, e));
         }

@@ -56,7 +56,12 @@ public final class EndpointTable {
                 connection.close();
             }
             made.add(connection);
-            rails.add(new VerbsRail(connection, job, heap, plan.expectsAtomics(connection, job.myPe())));
+            rails.add(new VerbsRail(
+                    connection,
+                    job,
+                    heap,
+                    plan.expectsAtomics(connection, job.myPe()),
+                    plan.speed(connection, job.myPe())));
         }
         return new VerbsEndpoint(made, rails, settings.maxPayload(), connector);
     }

@@ -11,38 +11,47 @@ import org.jmca.btl.verbs.device.QueuePair;
 import org.jmca.btl.verbs.device.Settings;
 import org.jmca.btl.verbs.ffi.VerbsException;
 import org.jmca.spi.job.Job;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One end's part in connecting a connection, in progress context. Both ends do the same, so it does not matter who starts, or
- * whether both do: each repeats its {@link Hello} until it hears that the other has joined, and joins on the first that
- * it gets.
+ * One end's part in opening a connection, in progress context. Both ends do the same, so it does not matter who starts,
+ * or whether both do: each connects its queue pair on the first {@link Hello} that it gets, and resends its own, with
+ * backoff, until the other end reports that it is connected too.
  */
 public final class Handshake {
     public static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
 
     private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+    /** One attempt resolves the peer's address twice at most, and the kernel allows a second for each. */
+    private static final long LONGEST_ATTEMPT_NANOS = Duration.ofSeconds(2).toNanos();
+
     private static final int PACKET_NUMBERS = 1 << 24;
 
-    public final Connection connection;
-
+    private final Connection connection;
+    private final PortAddress remote;
     private final Job job;
     private final Settings settings;
     private final byte[] secret;
     private final QueuePair pair;
-    private final DatagramPort.Destination destination;
     private final Hello mine;
+    private DatagramPort.@Nullable Destination destination;
+    /** The peer's latest hello, until it has been acted on. */
+    private @Nullable Hello theirs;
+    /** Why the last attempt could not resolve the peer's address, or null if it could. */
+    private @Nullable VerbsException unresolved;
+
     private long pause;
-    private long lastCall;
-    /** The sum of the pauses, and not the clock's time, in which this process may have been stopped itself. */
+    private long lastAttempt;
+    /** The sum of the pauses and attempts. The clock's time would include any time that this process was stopped. */
     private long waited;
 
     Handshake(Connection connection, PortAddress remote, boolean allowAtomics, Job job, Settings settings) {
         Adapter adapter = connection.local.adapter;
         this.connection = connection;
+        this.remote = remote;
         this.job = job;
         this.settings = settings;
         secret = job.secret();
-        destination = connection.local.resolve(remote);
         pair = QueuePair.reliable(adapter, connection.local.port, settings.maxInline());
         var info = new QueuePair.Info(
                 pair.number(),
@@ -57,29 +66,86 @@ public final class Handshake {
         }
     }
 
-    /** This end's {@link Hello} for a peer that gets it from the launcher, and sends nothing until both have joined. */
+    /** This end's {@link Hello} for a peer that gets it from the launcher, and sends nothing until both are connected. */
     public byte[] introduction() {
         return mine.with(Hello.CONNECTED).encode(secret);
     }
 
-    public void heard(Hello theirs) {
-        if (theirs.has(Hello.GOODBYE)) {
+    public void heard(Hello hello) {
+        if (hello.has(Hello.GOODBYE)) {
             connection.peerClosed();
             return;
         }
-        if (connection.attachment() == null) {
-            pair.connect(connection.pair, destination.address(), mine.sender(), theirs.sender(), settings);
-            int here = Connection.id(connection.pe, connection.rail);
-            int there = Connection.id(mine.source(), connection.rail);
-            SendQueue queue = new SendQueue(connection.local.adapter, pair, here, there, this::refused);
-            connection.attach(new Connection.Attachment(queue, pair.number(), theirs.sender()));
+        theirs = hello;
+        // A failed resolution blocks for a second, so only the backoff repeats it, however many hellos arrive.
+        if (unresolved == null) {
+            attempt(false);
         }
-        if (theirs.has(Hello.CONNECTED)) {
+    }
+
+    /** Makes another attempt if one is due. Returns false once the connect timeout is over. */
+    boolean persist() {
+        long now = System.nanoTime();
+        if (pause == 0 || now - lastAttempt >= pause) {
+            attempt(true);
+            lastAttempt = System.nanoTime();
+            waited += pause + (unresolved == null ? 0 : Math.min(lastAttempt - now, LONGEST_ATTEMPT_NANOS));
+            pause = Math.clamp(2 * pause, FIRST_PAUSE_NANOS, LONGEST_PAUSE_NANOS);
+        }
+        return !connection.isConnecting() || waited < settings.connectTimeout().toNanos();
+    }
+
+    /** Says why {@link #persist} has given up. */
+    String whyTimedOut() {
+        String time = settings.connectTimeout().toMillis() / 1000.0 + " s (btl_verbs_connect_timeout): ";
+        return unresolved == null
+                ? "it has not answered on " + connection.local.port + " for " + time
+                        + "it is dead, or the ports cannot reach each other"
+                : "its address has not been resolved on " + connection.local.port + " for " + time
+                        + unresolved.getMessage();
+    }
+
+    private void attempt(boolean resend) {
+        Hello hello = theirs;
+        if (!resolveAndConnect(hello)) {
+            return;
+        }
+        theirs = null;
+        if (hello != null && hello.has(Hello.CONNECTED)) {
             connection.open();
         }
-        if (theirs.has(Hello.ANSWER)) {
-            call();
+        boolean connecting = connection.isConnecting();
+        if ((resend && connecting) || (hello != null && hello.has(Hello.ANSWER))) {
+            // A hello that finds no buffer is resent like one that was lost.
+            send((connection.attachment() == null ? 0 : Hello.CONNECTED) | (connecting ? Hello.ANSWER : 0));
         }
+    }
+
+    /** Takes the steps that need a path to the peer, and returns false if there is none yet. */
+    private boolean resolveAndConnect(@Nullable Hello hello) {
+        try {
+            if (destination == null) {
+                destination = connection.local.resolve(remote);
+            }
+            if (hello != null && connection.attachment() == null) {
+                connect(hello.sender());
+            }
+            unresolved = null;
+        } catch (VerbsException e) {
+            if (!connection.local.port.mayResolveLater(e)) {
+                throw e;
+            }
+            unresolved = e;
+        }
+        return unresolved == null;
+    }
+
+    private void connect(QueuePair.Info peer) {
+        pair.connect(connection.pair, remote, mine.sender(), peer, settings);
+        int here = Connection.id(connection.pe, connection.rail);
+        int there = Connection.id(mine.source(), connection.rail);
+        SendQueue queue = new SendQueue(connection.local.adapter, pair, here, there, this::refused);
+        connection.attach(new Connection.Attachment(queue, pair.number(), peer));
     }
 
     /** On whichever thread has posted, under the connection's lock. */
@@ -88,28 +154,13 @@ public final class Handshake {
         job.fail("its connection to PE " + connection.pe + " is broken: " + cause.getMessage());
     }
 
-    /** Calls the peer if it is time to. Returns false once it has been silent for too long. */
-    boolean persist(long now) {
-        if (pause == 0 || now - lastCall >= pause) {
-            waited += pause;
-            pause = Math.clamp(2 * pause, FIRST_PAUSE_NANOS, LONGEST_PAUSE_NANOS);
-            lastCall = now;
-            call();
-        }
-        return waited < settings.connectTimeout().toNanos();
-    }
-
-    /** A call that finds no room is as good as lost, and is made up for in the same way. */
-    private void call() {
-        send((connection.attachment() == null ? 0 : Hello.CONNECTED) | (connection.isConnecting() ? Hello.ANSWER : 0));
-    }
-
     /** Returns false if there is no room now. */
     public boolean sayGoodbye() {
         return connection.pe == mine.source() || send(Hello.GOODBYE);
     }
 
     private boolean send(int flags) {
-        return connection.local.send(destination, mine.with(flags).encode(secret));
+        return destination == null
+                || connection.local.send(destination, mine.with(flags).encode(secret));
     }
 }

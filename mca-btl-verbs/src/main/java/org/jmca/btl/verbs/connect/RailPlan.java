@@ -14,6 +14,7 @@ import org.jmca.spi.btl.Network;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.sbgp.PortPair;
 import org.jmca.spi.sbgp.PortPairs;
+import org.jmca.spi.sbgp.RdmaPort;
 
 /** What the subgroupers' choice of port pairs means for this PE: which ports work, and where atomics are safe. */
 public final class RailPlan {
@@ -53,6 +54,13 @@ public final class RailPlan {
 
     public DatagramPort port(PortPair pair) {
         return inventory.port(pair.local());
+    }
+
+    /** The rate of the slower of a connection's ports. */
+    int speed(Connection connection, int myPe) {
+        return Math.min(
+                RdmaPort.of(map, myPe).get(connection.pair.local()).speed(),
+                RdmaPort.of(map, connection.pe).get(connection.pair.remote()).speed());
     }
 
     public List<DatagramPort> ports() {

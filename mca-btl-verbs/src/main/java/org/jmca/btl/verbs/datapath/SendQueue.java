@@ -2,6 +2,7 @@ package org.jmca.btl.verbs.datapath;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.jmca.btl.verbs.ffi.Constants.*;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_FENCE;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_INLINE;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
@@ -39,6 +40,8 @@ public final class SendQueue {
     private final MemorySegment inline;
     private final int maxInline;
     private int unsignalled;
+    /** The value of {@link #posted} after the last atomic. */
+    private long lastAtomic;
     /** The volatile write before each post publishes the entry to the thread that will poll its completion. */
     private volatile long posted;
 
@@ -81,7 +84,7 @@ public final class SendQueue {
         buffers = adapter.buffers;
         request = new SendRequest(adapter.device, pair.handle());
         request.immediate(remoteOwner);
-        entries = new Entry[adapter.sizes.queueDepth()];
+        entries = new Entry[pair.sendDepth()];
         Arrays.setAll(entries, _ -> new Entry());
         maxUnsignalled = entries.length / 4;
         maxInline = pair.maxInline();
@@ -169,7 +172,10 @@ public final class SendQueue {
         long result = fetched == null ? buffers.sink.address(0) : buffers.words.address(entry.slot);
         request.local(result, Long.BYTES, buffers.words.localKey());
         request.atomic(address, key, compareOrAdd, swap);
-        return post(entry, opcode, 0);
+        // InfiniBand orders an atomic after earlier writes, but after an earlier atomic only with a fence.
+        int flags = retired < lastAtomic ? IBV_SEND_FENCE : 0;
+        lastAtomic = entry.sequence + 1;
+        return post(entry, opcode, flags);
     }
 
     /** Posts an empty write, which completes when the peer's adapter has acknowledged it and all before it. */

@@ -27,10 +27,12 @@ public final class VerbsRail implements Rail {
     private final Heap heap;
     private final Adapter adapter;
     private final boolean expectsAtomics;
+    private final int speed;
     private final int maxDirect;
     private final int maxCopied;
 
-    public VerbsRail(Connection connection, Job job, Heap heap, boolean expectsAtomics) {
+    public VerbsRail(Connection connection, Job job, Heap heap, boolean expectsAtomics, int speed) {
+        this.speed = speed;
         this.connection = connection;
         this.job = job;
         this.heap = heap;
@@ -39,6 +41,11 @@ public final class VerbsRail implements Rail {
         long longest = connection.local.port.maxMessage() & -Long.BYTES;
         maxCopied = (int) Math.min(longest, adapter.buffers.bounces.size());
         maxDirect = (int) Math.min(longest, MAX_ZERO_COPY);
+    }
+
+    @Override
+    public int speed() {
+        return speed;
     }
 
     @Override

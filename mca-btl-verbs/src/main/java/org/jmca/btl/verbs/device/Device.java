@@ -8,6 +8,7 @@ import static org.jmca.btl.verbs.ffi.Abi.DEVICE_TRANSPORT;
 import static org.jmca.btl.verbs.ffi.Abi.MR_LKEY;
 import static org.jmca.btl.verbs.ffi.Abi.MR_RKEY;
 import static org.jmca.btl.verbs.ffi.Constants.*;
+import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_RELAXED_ORDERING;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_TRANSPORT_IB;
 
 import com.sun.jna.Native;
@@ -36,6 +37,7 @@ public final class Device implements AutoCloseable {
     private final long domain;
     private final MemorySegment attributes = DEVICE_ATTR.allocate(arena);
     private final Limits limits;
+    private boolean hasRegistered;
 
     /** Registered memory. */
     public record Region(long handle, long address, long size, int localKey, int remoteKey) {}
@@ -80,17 +82,17 @@ public final class Device implements AutoCloseable {
         undo.push(action);
     }
 
-    /** Throws unless the result of a call is 0. */
+    /** Throws unless the result of a call is 0. Providers return an errno of either sign, or -1 with no reason. */
     void check(String action, long errno) {
         if (errno != 0) {
-            throw new VerbsException(cannot(action) + VerbsException.describe((int) Math.abs(errno)));
+            throw VerbsException.of(cannot(action), errno == -1 ? 0 : (int) Math.abs(errno));
         }
     }
 
     /** Like {@link #check}, for the last call if it returns -1 and leaves the cause in errno. */
     public void checkErrno(String action, int result) {
         if (result != 0) {
-            throw new VerbsException(cannot(action) + VerbsException.describe(Native.getLastError()));
+            throw VerbsException.of(cannot(action), Native.getLastError());
         }
     }
 
@@ -103,9 +105,26 @@ public final class Device implements AutoCloseable {
         }
         long handle = Ibverbs.withClearedErrno(() -> verbs.ibv_reg_mr(domain, memory.address(), size, access));
         if (handle == 0) {
-            throw refusal(action, Native.getLastError(), size, DEVICE_ATTR_MAX_MR);
+            VerbsException refused = refusal(action, Native.getLastError(), size, DEVICE_ATTR_MAX_MR);
+            if (!hasRegistered) {
+                requireStrictOrdering(memory, access);
+            }
+            throw refused;
         }
+        hasRegistered = true;
         return new Region(handle, memory.address(), size, (int) MR_LKEY.at(handle), (int) MR_RKEY.at(handle));
+    }
+
+    /** No query tells whether the firmware refuses strict ordering, but then the same registration works relaxed. */
+    private void requireStrictOrdering(MemorySegment memory, int access) {
+        long relaxed =
+                verbs.ibv_reg_mr(domain, memory.address(), memory.byteSize(), access | IBV_ACCESS_RELAXED_ORDERING);
+        if (relaxed != 0) {
+            verbs.ibv_dereg_mr(relaxed);
+            throw VerbsException.limit(
+                    "the firmware of " + name
+                            + " allows only relaxed ordering, under which a put could overtake an earlier one. Configure it for strict ordering, or do without RDMA: --mca btl ^verbs");
+        }
     }
 
     /** Registers memory until the device closes. */

@@ -97,7 +97,7 @@ public final class DeviceInventory {
             ports.forEach(port -> findings.add(port.status()));
         } catch (VerbsException e) {
             findings.add(e.getMessage());
-            if (e.kind() == VerbsException.Kind.LIMIT) {
+            if (e.isLimit()) {
                 log.warn(e.getMessage());
             }
         }

@@ -17,6 +17,8 @@ import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_PREFIX;
 import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_TYPE;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_MTU;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_SPEED;
+import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_WIDTH;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_FLAGS;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_GID_TBL_LEN;
 import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_LID;
@@ -64,6 +66,7 @@ public final class Port {
     private final int mtu;
     private final int lid;
     private final long maxMessage;
+    private final int speed;
     private final List<Integer> partitionTable;
     private final @Nullable GidEntry gid;
 
@@ -81,10 +84,36 @@ public final class Port {
             mtu = 256 << Math.max(0, PORT_ATTR_ACTIVE_MTU.getInt(port) - IBV_MTU_256);
             lid = PORT_ATTR_LID.getInt(port);
             maxMessage = PORT_ATTR_MAX_MSG_SZ.get(port);
+            speed = lanes(PORT_ATTR_ACTIVE_WIDTH.getInt(port)) * laneSpeed(PORT_ATTR_ACTIVE_SPEED.getInt(port));
             partitionTable = partitions(up ? PORT_ATTR_PKEY_TBL_LEN.getInt(port) : 0, arena);
             List<GidEntry> gids = gids(up ? Math.min(PORT_ATTR_GID_TBL_LEN.getInt(port), USABLE_GIDS) : 0, arena);
             gid = GidEntry.choose(gids, settings).orElse(null);
         }
+    }
+
+    private static int lanes(int width) {
+        return switch (width) {
+            case 1 -> 1;
+            case 2 -> 4;
+            case 4 -> 8;
+            case 8 -> 12;
+            case 16 -> 2;
+            default -> 0;
+        };
+    }
+
+    /** In Mbit/s, from SDR to NDR, as the kernel's rate file counts them. Ethernet ports use the same codes. */
+    private static int laneSpeed(int code) {
+        return switch (code) {
+            case 1 -> 2_500;
+            case 2 -> 5_000;
+            case 4, 8 -> 10_000;
+            case 16 -> 14_000;
+            case 32 -> 25_000;
+            case 64 -> 50_000;
+            case 128 -> 100_000;
+            default -> 0;
+        };
     }
 
     private List<Integer> partitions(int length, Arena arena) {
@@ -144,7 +173,8 @@ public final class Port {
     public String status() {
         if (gid != null) {
             String address = ethernet ? gid.gid().ip().getHostAddress() : "LID " + lid;
-            return this + " is " + address + " (GID " + gid.index() + ", " + gid.link() + ", MTU " + mtu + ")";
+            return this + " is " + address + " (GID " + gid.index() + ", " + gid.link() + ", MTU " + mtu + ", "
+                    + speed / 1000.0 + " Gbit/s)";
         }
         if (!up) {
             return this + " is not active";
@@ -165,8 +195,13 @@ public final class Port {
                 active,
                 mtu,
                 gid == null ? "" : gid.subnet(),
-                partitionTable.stream().filter(key -> (key & ~FULL_MEMBER) != 0).toList(),
-                List.of(METHOD));
+                validKeys(),
+                List.of(METHOD),
+                speed);
+    }
+
+    private List<Integer> validKeys() {
+        return partitionTable.stream().filter(key -> (key & ~FULL_MEMBER) != 0).toList();
     }
 
     public PortAddress address(int datagramPair) {
@@ -176,7 +211,9 @@ public final class Port {
     /** The table's index for a partition, as a full member if possible. The key 0 stands for the first partition. */
     int partitionIndex(int key) {
         if (key == 0) {
-            return 0;
+            return validKeys().isEmpty()
+                    ? 0
+                    : partitionTable.indexOf(validKeys().getFirst());
         }
         int full = partitionTable.indexOf(key | FULL_MEMBER);
         int index = full >= 0 ? full : partitionTable.indexOf(key);
@@ -199,6 +236,11 @@ public final class Port {
             AH_ATTR_HOP_LIMIT.set(vector, HOP_LIMIT);
             AH_ATTR_TRAFFIC_CLASS.set(vector, settings.trafficClass());
         }
+    }
+
+    /** On RoCE the kernel resolves a peer's MAC address inside create_ah and modify_qp, and gives up after a second. */
+    public boolean mayResolveLater(VerbsException failure) {
+        return ethernet && failure.mayBeUnresolved();
     }
 
     public int number() {

@@ -31,7 +31,6 @@ import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_SRQ;
 import static org.jmca.btl.verbs.ffi.Abi.QP_INIT_TYPE;
 import static org.jmca.btl.verbs.ffi.Abi.QP_NUM;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.EINVAL;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_MTU_256;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_QPS_INIT;
@@ -56,9 +55,9 @@ import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_SQ_PSN;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_STATE;
 import static org.jmca.btl.verbs.ffi.Constants.IBV_QP_TIMEOUT;
 
-import com.sun.jna.Native;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jmca.btl.verbs.ffi.Ibverbs;
 import org.jmca.spi.sbgp.PortPair;
 
 /** A queue pair, and the steps that take it from new to ready. Its device destroys it. */
@@ -73,6 +72,8 @@ public final class QueuePair {
     private final long handle;
     private final int number;
     private final int maxInline;
+    private final int sendDepth;
+    private int state;
 
     /**
      * What one end of a reliable connection tells the other.
@@ -98,14 +99,18 @@ public final class QueuePair {
                 () -> create(device, init, wantedInline),
                 device.verbs()::ibv_destroy_qp);
         this.number = (int) QP_NUM.at(handle);
+        this.sendDepth = Math.min(adapter.sizes.queueDepth(), QP_INIT_MAX_SEND_WR.getInt(init));
         this.maxInline = Math.min(wantedInline, QP_INIT_MAX_INLINE_DATA.getInt(init));
     }
 
-    /** No query tells how much a device takes inline: it refuses the queue pair. */
+    /**
+     * No query tells how much a device takes inline. A provider either writes back a lower size, or refuses the queue
+     * pair, and then not always with an errno.
+     */
     private static long create(Device device, MemorySegment init, int inline) {
         QP_INIT_MAX_INLINE_DATA.set(init, inline);
-        long made = device.verbs().ibv_create_qp(device.domain(), init.address());
-        return made == 0 && inline > 0 && Native.getLastError() == EINVAL ? create(device, init, inline / 2) : made;
+        long made = Ibverbs.withClearedErrno(() -> device.verbs().ibv_create_qp(device.domain(), init.address()));
+        return made == 0 && inline > 0 ? create(device, init, inline / 2) : made;
     }
 
     public static QueuePair reliable(Adapter adapter, Port port, int wantedInline) {
@@ -140,7 +145,7 @@ public final class QueuePair {
         }
     }
 
-    /** Joins a reliable queue pair to the one that a peer has announced. */
+    /** Connects a reliable queue pair to the one that a peer has announced. If it throws, it may be called again. */
     public void connect(PortPair pair, PortAddress to, Info mine, Info theirs, Settings settings) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = QP_ATTR.allocate(arena);
@@ -174,10 +179,14 @@ public final class QueuePair {
         move(attributes, IBV_QPS_INIT, mask | IBV_QP_PKEY_INDEX | IBV_QP_PORT);
     }
 
-    private void move(MemorySegment attributes, int state, int mask) {
-        QP_ATTR_STATE.set(attributes, state);
+    private void move(MemorySegment attributes, int next, int mask) {
+        if (state >= next) {
+            return;
+        }
+        QP_ATTR_STATE.set(attributes, next);
         int errno = adapter.device.verbs().ibv_modify_qp(handle, attributes.address(), mask | IBV_QP_STATE);
-        adapter.device.check("take a queue pair to state " + state, errno);
+        adapter.device.check("take a queue pair to state " + next, errno);
+        state = next;
     }
 
     public long handle() {
@@ -186,6 +195,10 @@ public final class QueuePair {
 
     public int number() {
         return number;
+    }
+
+    public int sendDepth() {
+        return sendDepth;
     }
 
     public int maxInline() {

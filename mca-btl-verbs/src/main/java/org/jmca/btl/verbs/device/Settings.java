@@ -39,8 +39,10 @@ public record Settings(
                         .integer("traffic_class", 0, 0, 255)
                         .level(4)
                         .declare("The traffic class; on RoCE v2 it is the DSCP times 4, plus the ECN bits."),
+                // Seven tries of 4.3 s take as long as btl_tcp_link_timeout's default, so congestion is not taken for
+                // death.
                 registrar
-                        .integer("ack_timeout", 16, 1, 31)
+                        .integer("ack_timeout", 20, 1, 31)
                         .level(4)
                         .declare("An adapter waits 4.096 microseconds times 2 to this power for an acknowledgement."),
                 // Soft-RoCE takes 7 to mean for ever, and would then never notice a dead peer.
@@ -50,7 +52,8 @@ public record Settings(
                         .declare("How often an adapter repeats an unacknowledged packet before the peer has failed."),
                 registrar
                         .duration("connect_timeout", Duration.ofMinutes(2), Duration.ofMillis(100), Duration.ofDays(1))
-                        .declare("How long a peer may leave requests to connect unanswered, as a paused one does."),
+                        .declare(
+                                "How long connecting may take, while the peer is paused or its RoCE address is unresolved."),
                 wholeWords(registrar
                         .size("max_payload", 8 << 10, Endpoint.MIN_PAYLOAD, 1 << 20)
                         .level(5)

@@ -35,6 +35,8 @@ public final class Abi {
     public static final Field PORT_ATTR_MAX_MSG_SZ = new Field("ibv_port_attr", "max_msg_sz", 20, 4);
     public static final Field PORT_ATTR_PKEY_TBL_LEN = new Field("ibv_port_attr", "pkey_tbl_len", 32, 2);
     public static final Field PORT_ATTR_LID = new Field("ibv_port_attr", "lid", 34, 2);
+    public static final Field PORT_ATTR_ACTIVE_WIDTH = new Field("ibv_port_attr", "active_width", 43, 1);
+    public static final Field PORT_ATTR_ACTIVE_SPEED = new Field("ibv_port_attr", "active_speed", 44, 1);
     public static final Field PORT_ATTR_LINK_LAYER = new Field("ibv_port_attr", "link_layer", 46, 1);
     public static final Field PORT_ATTR_FLAGS = new Field("ibv_port_attr", "flags", 47, 1);
 

@@ -15,6 +15,7 @@ public final class Constants {
     public static final int IBV_ACCESS_REMOTE_WRITE = 2;
     public static final int IBV_ACCESS_REMOTE_READ = 4;
     public static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
+    public static final int IBV_ACCESS_RELAXED_ORDERING = 1 << 20;
 
     public static final int IBV_QPT_RC = 2;
     public static final int IBV_QPT_UD = 4;
@@ -45,6 +46,7 @@ public final class Constants {
     public static final int IBV_WR_RDMA_READ = 4;
     public static final int IBV_WR_ATOMIC_CMP_AND_SWP = 5;
     public static final int IBV_WR_ATOMIC_FETCH_AND_ADD = 6;
+    public static final int IBV_SEND_FENCE = 1;
     public static final int IBV_SEND_SIGNALED = 2;
     public static final int IBV_SEND_INLINE = 8;
 
@@ -67,6 +69,9 @@ public final class Constants {
     public static final int EINVAL = 22;
     public static final int ENFILE = 23;
     public static final int EMFILE = 24;
+    public static final int ENETUNREACH = 101;
+    public static final int ETIMEDOUT = 110;
+    public static final int EHOSTUNREACH = 113;
     public static final int EFD_CLOEXEC = 0x80000;
     public static final int EFD_NONBLOCK = 0x800;
     public static final int POLLIN = 1;
