@@ -1,4 +1,4 @@
-# Sourced by bin/mca, with home and jdk set. Keeps the JVM's ahead-of-time caches of loaded and linked classes: one for
+# Sourced by start.sh, with home and jdk set. Keeps the JVM's ahead-of-time caches of loaded and linked classes: one for
 # the command and one for its PEs. Without them, as in a folder that the user cannot write to, jobs only start slower.
 
 cache=$home/cache$jdk

@@ -24,7 +24,6 @@ final class ExecCommand implements Runnable {
     @Override
     public void run() {
         throw program.program(spec.commandLine().getParseResult().originalArgs())
-                .invocation(common.settings())
-                .exec();
+                .exec(common.settings());
     }
 }

@@ -62,9 +62,7 @@ final class InfoCommand implements Callable<Integer> {
         View view = new View(framework, component, level());
         Settings settings = common.settings();
         if (!settings.jvmOptions().isEmpty()) {
-            throw Program.builtIn(Main.class, ownArguments())
-                    .invocation(settings)
-                    .exec();
+            throw Program.builtIn(Main.class, ownArguments()).exec(settings);
         }
         Inspection inspection = Inspection.report(settings.applyHere());
         PrintWriter errors = spec.commandLine().getErr();

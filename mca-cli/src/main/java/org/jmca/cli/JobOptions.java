@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.jmca.cli.launch.JobShape;
 import org.jmca.cli.launch.LocalJob;
 import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.OwnProcess;
 import org.jmca.cli.program.Program;
 import org.jmca.cli.program.Settings;
 import org.jmca.core.pmi.ForeignLauncher;
@@ -16,6 +17,7 @@ import picocli.CommandLine.Option;
 /** The options of the commands that start PEs, as a picocli mixin. */
 public final class JobOptions {
     private static final int BUILT_IN_PES = 2;
+    private static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
     @Option(
             names = {"-n", "-np"},
@@ -38,14 +40,22 @@ public final class JobOptions {
     @Nullable
     String timeout;
 
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            description = "How long PEs have between SIGTERM and SIGKILL. Default: 10s.")
+    @Nullable
+    String grace;
+
     @Option(names = "--tag-output", description = "Start each line of output with its PE's number.")
     boolean tagOutput;
 
     /** Runs the user's program on this machine, and returns the job's status. */
     int run(Program program, Settings settings) {
-        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(System.getenv());
-        if (launcher.isPresent()) {
-            throw CommandException.usage(launcher.get().describe(System.getenv())
+        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(OwnProcess.environment());
+        // Below another "mca run" it is a nested job. As a cluster's task it is almost surely a mistake.
+        if (launcher.isPresent() && launcher.get() != ForeignLauncher.MCA_RUN) {
+            throw CommandException.usage(launcher.get().describe(OwnProcess.environment())
                     + ", and \"mca run\" would start a job in each. Use \"mca exec\" to be one PE of its job.");
         }
         if (nPes == null) {
@@ -59,15 +69,15 @@ public final class JobOptions {
      * the call does not return. Otherwise it starts a job, of two PEs by default, and returns its status.
      */
     public int runOrJoin(Program program, Settings settings) {
-        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(System.getenv());
+        Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(OwnProcess.environment());
         if (launcher.isEmpty()) {
             return LocalJob.run(shape(nPes == null ? BUILT_IN_PES : nPes), program, settings);
         }
-        if (nPes != null || fakeHosts != null || timeout != null || tagOutput) {
-            throw CommandException.usage(launcher.get().describe(System.getenv())
-                    + ", so it decides on the job: leave out -n, --fake-hosts, --timeout and --tag-output");
+        if (nPes != null || fakeHosts != null || timeout != null || grace != null || tagOutput) {
+            throw CommandException.usage(launcher.get().describe(OwnProcess.environment())
+                    + ", so it decides on the job: leave out -n, --fake-hosts, --timeout, --grace and --tag-output");
         }
-        throw program.invocation(settings).exec();
+        throw program.exec(settings);
     }
 
     private JobShape shape(int pes) {
@@ -80,23 +90,27 @@ public final class JobOptions {
                     "--fake-hosts must be from 1 to the number of PEs, " + pes + ", not " + fakeHosts);
         }
         return new JobShape(
-                pes, fakeHosts == null ? 0 : fakeHosts, timeout == null ? null : duration(timeout), tagOutput);
+                pes,
+                fakeHosts == null ? 0 : fakeHosts,
+                timeout == null ? null : duration("--timeout", timeout, false),
+                grace == null ? DEFAULT_GRACE : duration("--grace", grace, true),
+                tagOutput);
     }
 
     /** A bare number means seconds, as it does to timeout(1) and mpirun. */
-    private static Duration duration(String text) {
+    private static Duration duration(String option, String text, boolean mayBeZero) {
         boolean bare = !text.isEmpty() && Character.isDigit(text.charAt(text.length() - 1));
-        Duration time;
         try {
-            time = ConfigValueFactory.fromAnyRef(bare ? text + "s" : text)
-                    .atKey("timeout")
-                    .getDuration("timeout");
-        } catch (ConfigException e) {
-            time = Duration.ZERO;
+            Duration time = ConfigValueFactory.fromAnyRef(bare ? text + "s" : text)
+                    .atKey("time")
+                    .getDuration("time");
+            if (time.isPositive() || (mayBeZero && time.isZero())) {
+                return time;
+            }
+        } catch (ConfigException noTime) {
+            // The message below is clearer.
         }
-        if (!time.isPositive()) {
-            throw CommandException.usage("--timeout must be a time above 0, such as 30s or 5m, not \"" + text + "\"");
-        }
-        return time;
+        throw CommandException.usage(option + " must be a time" + (mayBeZero ? "" : " above 0")
+                + ", such as 30s or 5m, not \"" + text + "\"");
     }
 }

@@ -1,9 +1,14 @@
 package org.jmca.cli;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.OwnProcess;
+import org.jmca.cli.output.JobOutput;
 import org.jmca.component.SetupException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,15 +36,32 @@ public final class Main {
     private Main() {}
 
     /** Runs one command and exits with its status. */
-    public static void main(String[] arguments) {
+    public static void main(String[] decodedByJvm) {
+        String[] arguments = OwnProcess.arguments(decodedByJvm);
+        int status;
         if (arguments.length > 0 && arguments[0].equals("run")) {
             // Reflecting on the other commands would delay every job.
             CommandLine run = new CommandLine(new RunCommand()).setCommandName("mca run");
-            System.exit(configure(run)
+            status = configure(run)
                     .setStopAtPositional(true)
-                    .execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
+                    .execute(Arrays.copyOfRange(arguments, 1, arguments.length));
+        } else {
+            status = commandLine().execute(arguments);
         }
-        System.exit(commandLine().execute(arguments));
+        System.exit(status == 0 && System.out.checkError() ? unwritable() : status);
+    }
+
+    /** System.out keeps no cause, but all that can go wrong with a pipe is that its reader has gone. */
+    private static int unwritable() {
+        try {
+            if (Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString().startsWith("pipe:")) {
+                return JobOutput.CLOSED_PIPE_STATUS;
+            }
+        } catch (IOException notOpen) {
+            // That gets the message too.
+        }
+        System.err.println("mca: cannot write to standard output. Send it to a place that is writable and has room.");
+        return 1;
     }
 
     static CommandLine commandLine() {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.IntConsumer;
 import org.jmca.component.Component;
+import org.jmca.core.pmi.LaunchClaim;
 
 /**
  * The surroundings in which {@code Shmem.init} and {@code Shmem.run} start a stack: normally this process's. A test kit
@@ -39,7 +40,7 @@ public record Launch(
         components = List.copyOf(components);
     }
 
-    /** The surroundings that this thread {@linkplain #run runs} in, or else the process's own. */
+    /** The surroundings that this thread {@linkplain #run runs} in, or else the process's own. Those lack the launcher's variables if the process descends from a PE. */
     public static Launch current() {
         if (CURRENT.isBound()) {
             return CURRENT.get();
@@ -49,7 +50,7 @@ public record Launch(
         for (String name : system.stringPropertyNames()) {
             properties.put(name, system.getProperty(name, ""));
         }
-        return new Launch(System.getenv(), properties, List.of(), System::exit);
+        return new Launch(LaunchClaim.take(System.getenv()), properties, List.of(), System::exit);
     }
 
     private static Map<String, String> handedDown(Map<String, String> environment) {

@@ -4,37 +4,38 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers a job's first failure, and tells the user each thing once. */
 final class FailureLog {
-    private final Sink errors;
+    private final Consumer<String> errors;
     private final Set<String> shown = new HashSet<>();
-    private @Nullable Pe first;
+    private @Nullable PeProcess first;
     private String how = "";
     private boolean peersSuffered;
     private volatile boolean silent;
 
-    FailureLog(Sink errors) {
+    FailureLog(Consumer<String> errors) {
         this.errors = errors;
     }
 
-    static String failurePrefix(Pe pe) {
+    static String failurePrefix(PeProcess pe) {
         return "PE " + pe.number + " failed: ";
     }
 
     @Nullable
-    Pe firstFailure() {
+    PeProcess firstFailure() {
         return first;
     }
 
-    void failed(Pe pe) {
+    void failed(PeProcess pe) {
         if (first == null && !silent) {
             first = pe;
         }
     }
 
-    void aborted(Pe pe, int status) {
+    void aborted(PeProcess pe, int status) {
         if (pe.abortStatus == 0) {
             // The system keeps eight bits of a status, and a failure must not turn into 0.
             pe.abortStatus = (status & 0xff) == 0 ? 1 : status & 0xff;
@@ -43,7 +44,7 @@ final class FailureLog {
     }
 
     /** Shows a PE's report, unless it has been shown, if for another PE that threw alike, or echoes the first failure. */
-    void report(Pe pe, String text) {
+    void report(PeProcess pe, String text) {
         if (first != null && first.number != pe.number && text.contains(failurePrefix(first))) {
             peersSuffered = true;
         } else if (!silent) {
@@ -60,7 +61,7 @@ final class FailureLog {
             }
         }
         if (!news.isEmpty()) {
-            errors.println(String.join("\n", news));
+            errors.accept(String.join("\n", news));
         }
     }
 
@@ -78,17 +79,17 @@ final class FailureLog {
      * Says which PE failed and how. A PE that aborted has said so itself or means it, and so does a program whose PEs
      * all chose one status.
      */
-    void account(List<Pe> pes) {
-        Pe failed = first;
+    void account(List<PeProcess> pes) {
+        PeProcess failed = first;
         if (failed == null || failed.abortStatus != 0) {
             return;
         }
         boolean chosen = !failed.open() && failed.signal().isEmpty() && !peersSuffered;
-        for (Pe pe : pes) {
-            chosen &= pe.process.exitValue() == failed.failureStatus();
+        for (PeProcess pe : pes) {
+            chosen &= pe.process.exitStatus() == failed.failureStatus();
         }
         if (!chosen) {
-            errors.println("mca: " + failurePrefix(failed) + how);
+            errors.accept("mca: " + failurePrefix(failed) + how);
         }
     }
 }

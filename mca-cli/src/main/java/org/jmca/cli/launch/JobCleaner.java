@@ -2,14 +2,12 @@ package org.jmca.cli.launch;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
+import org.jmca.cli.os.ChildProcess;
+import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.Descriptors;
+import org.jmca.cli.os.JobFolder;
+import org.jmca.cli.os.OwnProcess;
 
 /**
  * Owns a job's private folder. A shell in a session of its own removes it, and kills the PEs that still run and all
@@ -30,52 +28,42 @@ final class JobCleaner implements AutoCloseable {
             exec rm -rf -- "$1"
             """;
 
-    private final Path folder;
-    private final Process shell;
+    private final ChildProcess shell;
+    private final int shellInput;
 
-    JobCleaner() throws IOException {
-        // Files.createTempDirectory would start a SecureRandom. Creation fails if the name is taken, so any will do.
-        String name = "mca-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        folder = Files.createDirectory(
-                Path.of(System.getProperty("java.io.tmpdir"), name).toAbsolutePath(),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    JobCleaner(JobFolder folder) {
         try {
-            shell = new ProcessBuilder("setsid", "sh", "-c", SCRIPT, "mca-cleaner", folder.toString())
-                    .redirectOutput(Redirect.DISCARD)
-                    .redirectError(Redirect.DISCARD)
-                    .start();
-        } catch (IOException e) {
-            Files.delete(folder);
+            Descriptors.hideFromChildren();
+            Descriptors.Pipe pipe = Descriptors.pipe();
+            int nowhere = Descriptors.openNull();
+            List<String> command = List.of("setsid", "sh", "-c", SCRIPT, "mca-cleaner", folder.name());
+            shell = ChildProcess.start(command, OwnProcess.environment(), pipe.readEnd(), nowhere, nowhere);
+            shellInput = pipe.writeEnd();
+            Descriptors.close(pipe.readEnd());
+            Descriptors.close(nowhere);
+        } catch (CommandException e) {
+            folder.delete();
             throw e;
         }
     }
 
-    Path folder() {
-        return folder;
-    }
-
-    /** Says which PEs are running now. */
-    void guard(List<Pe> pes) throws IOException {
+    /** Says which PEs are running now. If somebody has killed the shell, the job goes on without it. */
+    void guard(List<PeProcess> pes) {
         StringBuilder line = new StringBuilder();
-        for (Pe pe : pes) {
+        for (PeProcess pe : pes) {
             if (pe.running()) {
                 line.append(pe.process.pid()).append(' ');
             }
         }
-        if (shell.isAlive()) {
-            OutputStream input = shell.getOutputStream();
-            input.write(line.append('\n').toString().getBytes(US_ASCII));
-            input.flush();
-        }
+        byte[] bytes = line.append('\n').toString().getBytes(US_ASCII);
+        Descriptors.write(shellInput, bytes, 0, bytes.length);
     }
 
+    /** The caller has ended the PEs, and waits here until the folder is gone. */
     @Override
-    public void close() throws IOException {
-        shell.getOutputStream().close();
-        try {
-            shell.waitFor();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+    public void close() {
+        guard(List.of());
+        Descriptors.close(shellInput);
+        shell.awaitExit();
     }
 }

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
  * How to run a job on this machine.
  *
  * @param fakeHosts how many hosts to pretend, or 0 to pretend none
+ * @param grace how long PEs have between SIGTERM and SIGKILL
  */
-public record JobShape(int nPes, int fakeHosts, @Nullable Duration timeout, boolean tagOutput) {
+public record JobShape(int nPes, int fakeHosts, @Nullable Duration timeout, Duration grace, boolean tagOutput) {
     /** The most PEs on one machine: each is a JVM of some tens of MiB. */
     public static final int MAX_PES = 256;
 

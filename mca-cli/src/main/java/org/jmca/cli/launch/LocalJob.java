@@ -1,145 +1,139 @@
 package org.jmca.cli.launch;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import java.io.BufferedOutputStream;
-import java.io.File;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import org.jmca.cli.os.ChildProcess;
 import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.Descriptors;
+import org.jmca.cli.os.JobFolder;
+import org.jmca.cli.os.JobLimits;
+import org.jmca.cli.os.Signals;
+import org.jmca.cli.output.JobOutput;
+import org.jmca.cli.program.HostShare;
 import org.jmca.cli.program.Invocation;
 import org.jmca.cli.program.Program;
 import org.jmca.cli.program.Settings;
+import org.jmca.core.pmi.LaunchClaim;
 import org.jmca.core.pmi.WireMessage;
 import org.jmca.stack.Launch;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a job's PEs as child processes, and leaves nothing behind. */
 public final class LocalJob {
-    private static final long SHUTDOWN_SECONDS = 5;
+    private static final List<String> ENDING_SIGNALS = List.of("INT", "TERM", "HUP");
 
-    /** How long our readers get once {@code --timeout} has run out. It outlasts a pump's wait for a silent pipe. */
-    private static final Duration LAST_CALL = Duration.ofSeconds(3);
+    /** Batch systems warn with these that time is running out. */
+    private static final List<String> FORWARDED_SIGNALS = List.of("USR1", "USR2", "ALRM", "XCPU", "URG");
 
     private final JobShape shape;
-    private final @Nullable JvmRefusals refusals;
-    private final Sink output = sink(FileDescriptor.out);
-    private final Sink errors = sink(FileDescriptor.err);
-    private final FailureLog failures = new FailureLog(errors);
-    private final List<Pe> pes = new ArrayList<>();
-    private final List<Pump> pumps = new ArrayList<>();
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Invocation invocation;
+    private final boolean userJvmOptions;
+    private final JobOutput output;
+    private final FailureLog failures;
+    private final List<PeProcess> pes = new ArrayList<>();
 
-    private LocalJob(JobShape shape, Settings settings) {
+    private LocalJob(JobShape shape, Invocation invocation, Settings settings) {
         this.shape = shape;
-        this.refusals = settings.jvmOptions().isEmpty() ? null : new JvmRefusals();
+        this.invocation = invocation;
+        this.userJvmOptions = invocation.isJvm() && !settings.allJvmOptions().isEmpty();
+        this.output = new JobOutput(shape.tagOutput());
+        this.failures = new FailureLog(output::println);
     }
 
     /** Returns the job's exit status. */
     public static int run(JobShape shape, Program program, Settings settings) {
-        LocalJob job = new LocalJob(shape, settings);
-        try (JobCleaner cleaner = new JobCleaner()) {
-            Invocation invocation = program.prepare(settings, cleaner.folder().resolve("classes"))
-                    .invocation(settings);
-            return job.run(invocation, cleaner);
+        JobLimits.require(shape.nPes(), program.isJvm());
+        JobFolder folder = JobFolder.create();
+        try (JobCleaner cleaner = new JobCleaner(folder)) {
+            Invocation invocation =
+                    program.prepare(settings, folder).invocation(settings, HostShare.ofLocalJob(shape.nPes()));
+            return new LocalJob(shape, invocation, settings).run(folder, cleaner);
         } catch (IOException | InterruptedException e) {
             throw CommandException.failure("cannot run the job: " + e);
-        } finally {
-            job.ended.countDown();
         }
     }
 
-    private int run(Invocation invocation, JobCleaner cleaner) throws IOException, InterruptedException {
-        Path socket = cleaner.folder().resolve("pmi");
-        try (PmiServer server = new PmiServer(socket, pes, shape.nPes(), failures)) {
-            Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, shape.timeout());
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(supervisor)));
-            for (int number = 0; number < shape.nPes() && !supervisor.interrupted(); number++) {
-                Pe pe = start(number, invocation, socket);
-                pes.add(pe);
-                cleaner.guard(pes);
-                supervisor.watch(pe);
-            }
+    private int run(JobFolder folder, JobCleaner cleaner) throws IOException, InterruptedException {
+        Path socket = folder.socket();
+        try (PmiServer server = new PmiServer(pes, shape.nPes(), failures)) {
+            listen(server, socket, folder);
+            Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, shape);
+            Signals.handle(ENDING_SIGNALS, supervisor::interrupt);
+            Signals.handle(FORWARDED_SIGNALS, supervisor::forward);
+            startAll(socket, supervisor);
+            output.start(supervisor::stop);
             return passLastOutput(supervisor, supervisor.run());
-        }
-    }
-
-    /** Waits for our readers however slow they are, but not far past the timeout. Returns the status. */
-    private int passLastOutput(Supervisor supervisor, int status) throws InterruptedException {
-        Thread finisher = new Thread(this::finishPumps, "mca-last-output");
-        finisher.setDaemon(true);
-        finisher.start();
-        boolean complete = finisher.join(patience(supervisor));
-        supervisor.account(errors);
-        if (!complete) {
-            errors.println("mca: some of the job's output is lost: it was still unread when --timeout ran out");
-        }
-        errors.awaitPrinted(patience(supervisor));
-        return complete || status != 0 ? status : Supervisor.TIMEOUT_STATUS;
-    }
-
-    private static Duration patience(Supervisor supervisor) {
-        Duration left = supervisor.timeLeft();
-        return left.compareTo(LAST_CALL) > 0 ? left : LAST_CALL;
-    }
-
-    private void finishPumps() {
-        long end = System.nanoTime();
-        try {
-            for (Pump pump : pumps) {
-                pump.finish(end);
+        } finally {
+            // After an error of our own. The cleaner needs more processes for this, and those may have run out.
+            for (PeProcess pe : pes) {
+                pe.process.family().forEach(ProcessHandle::destroyForcibly);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         }
     }
 
-    private Pe start(int number, Invocation invocation, Path socket) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(invocation.command());
-        builder.redirectInput(number == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
-        Map<String, String> environment = builder.environment();
-        environment.putAll(invocation.environment());
+    private static void listen(PmiServer server, Path socket, JobFolder folder) {
+        try {
+            server.listen(socket);
+        } catch (IOException e) {
+            throw folder.unusable(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void startAll(Path socket, Supervisor supervisor) {
+        Descriptors.hideFromChildren();
+        int noInput = Descriptors.openNull();
+        for (int number = 0; number < shape.nPes() && !supervisor.stopping(); number++) {
+            PeProcess pe = start(number, socket, number == 0 ? Descriptors.INPUT : noInput);
+            pes.add(pe);
+            supervisor.watch(pe);
+        }
+        Descriptors.close(noInput);
+    }
+
+    private PeProcess start(int number, Path socket, int input) {
+        JobOutput.Pipes pipes = output.connect(number, userJvmOptions ? () -> hasJoined(number) : null);
+        try {
+            Map<String, String> environment = environment(number, socket);
+            return new PeProcess(
+                    number,
+                    ChildProcess.start(invocation.command(), environment, input, pipes.output(), pipes.errors()));
+        } finally {
+            pipes.close();
+        }
+    }
+
+    private boolean hasJoined(int number) {
+        return pes.get(number).joined;
+    }
+
+    private Map<String, String> environment(int number, Path socket) {
+        Map<String, String> environment = invocation.wholeEnvironment();
         environment.put(WireMessage.SOCKET_VARIABLE, socket.toString());
         environment.put(WireMessage.PE_VARIABLE, Integer.toString(number));
         environment.put(WireMessage.SIZE_VARIABLE, Integer.toString(shape.nPes()));
         if (shape.fakeHosts() > 0) {
             environment.put(Launch.HOST_VARIABLE, "fake" + shape.hostOf(number));
         }
-        Process process = builder.start();
-        byte[] tag = (shape.tagOutput() ? "[" + number + "] " : "").getBytes(US_ASCII);
-        pump(new Pump(process.getInputStream(), output, number, tag));
-        Pe pe = new Pe(number, process);
-        pump(new Pump(refusals == null ? process.getErrorStream() : refusals.errorsOf(pe), errors, number, tag));
-        return pe;
-    }
-
-    private void pump(Pump pump) {
-        pumps.add(pump);
-        pump.start();
-    }
-
-    /** Runs on Ctrl-C, SIGTERM and SIGHUP, after which the JVM exits with that signal's status. */
-    private void shutDown(Supervisor supervisor) {
-        if (ended.getCount() > 0) {
-            supervisor.interrupt();
-            try {
-                boolean _ = ended.await(SHUTDOWN_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+        if (invocation.isJvm()) {
+            environment.put(LaunchClaim.VARIABLE, LaunchClaim.forChildren(environment));
         }
+        return environment;
     }
 
-    private static Sink sink(FileDescriptor descriptor) {
-        return new Sink(new BufferedOutputStream(new FileOutputStream(descriptor)));
+    /** Waits for our readers however slow they are, but not far past the timeout or Ctrl-C. Returns the status. */
+    private int passLastOutput(Supervisor supervisor, int status) throws InterruptedException {
+        boolean complete = output.drain(supervisor::outOfTime);
+        supervisor.account(output::println);
+        if (!complete && !supervisor.stopping()) {
+            output.println("mca: some of the job's output is lost: it was still unread when --timeout ran out");
+        }
+        output.close(supervisor::outOfTime);
+        if (status != 0) {
+            return status;
+        }
+        // A write may have failed, or a signal have come, after the last PE had ended.
+        return supervisor.stopping() ? supervisor.stopStatus() : complete ? 0 : Supervisor.TIMEOUT_STATUS;
     }
 }

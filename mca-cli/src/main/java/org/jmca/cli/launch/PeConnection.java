@@ -15,7 +15,7 @@ final class PeConnection {
 
     /** The PE that joined or watches through it. */
     @Nullable
-    Pe pe;
+    PeProcess pe;
 
     PeConnection(SocketChannel channel) {
         this.channel = channel;

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.cli.os.CommandException;
 import org.jmca.core.pmi.WireComponent;
 import org.jmca.core.pmi.WireMessage;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * that, and the first failure is the true one.
  */
 final class PmiServer implements AutoCloseable {
-    private final List<Pe> pes;
+    private final List<PeProcess> pes;
     private final int nPes;
     private final FailureLog failures;
     private final Selector selector = Selector.open();
@@ -34,10 +35,13 @@ final class PmiServer implements AutoCloseable {
     private int inFence;
     private @Nullable String fenceError;
 
-    PmiServer(Path socket, List<Pe> pes, int nPes, FailureLog failures) throws IOException {
+    PmiServer(List<PeProcess> pes, int nPes, FailureLog failures) throws IOException {
         this.pes = pes;
         this.nPes = nPes;
         this.failures = failures;
+    }
+
+    void listen(Path socket) throws IOException {
         listener.bind(UnixDomainSocketAddress.of(socket), 3 * nPes);
         listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
     }
@@ -67,7 +71,7 @@ final class PmiServer implements AutoCloseable {
 
     /** A PE that a fence waits for in vain. */
     @Nullable
-    Pe missingFromFence() {
+    PeProcess missingFromFence() {
         for (int i = 0; inFence > 0 && i < pes.size(); i++) {
             if (pes.get(i).exited || pes.get(i).finalized) {
                 return pes.get(i);
@@ -77,7 +81,7 @@ final class PmiServer implements AutoCloseable {
     }
 
     /** Makes this fence and all later ones fail. */
-    void breakFences(Pe failed) {
+    void breakFences(PeProcess failed) {
         if (fenceError == null) {
             fenceError = "failed=" + failed.number + " "
                     + WireMessage.textField(FailureLog.failurePrefix(failed) + failed.how());
@@ -85,9 +89,14 @@ final class PmiServer implements AutoCloseable {
         }
     }
 
-    private void accept() throws IOException {
-        for (SocketChannel channel; (channel = listener.accept()) != null; ) {
-            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new PeConnection(channel));
+    private void accept() {
+        try {
+            for (SocketChannel channel; (channel = listener.accept()) != null; ) {
+                channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new PeConnection(channel));
+            }
+        } catch (IOException e) {
+            throw CommandException.failure("cannot take a PE's connection: " + e.getMessage()
+                    + ". mca needs 4 file descriptors for each PE: raise ulimit -n, or start fewer PEs.");
         }
     }
 
@@ -112,7 +121,7 @@ final class PmiServer implements AutoCloseable {
         switch (message.command()) {
             case "join" -> join(connection, pes.get(message.number("pe")));
             case "watch" -> {
-                Pe pe = pes.get(message.number("pe"));
+                PeProcess pe = pes.get(message.number("pe"));
                 connection.pe = pe;
                 pe.watch = connection;
                 connection.send("cmd=watch_result rc=0");
@@ -134,7 +143,7 @@ final class PmiServer implements AutoCloseable {
         }
     }
 
-    private void handle(PeConnection connection, Pe pe, WireMessage message) {
+    private void handle(PeConnection connection, PeProcess pe, WireMessage message) {
         switch (message.command()) {
             case "init" -> connection.send("cmd=response_to_init rc=0 pmi_version=1 pmi_subversion=1");
             case "get_my_kvsname" -> connection.send("cmd=my_kvsname rc=0 kvsname=job");
@@ -158,7 +167,7 @@ final class PmiServer implements AutoCloseable {
         }
     }
 
-    private static void join(PeConnection connection, Pe pe) {
+    private static void join(PeConnection connection, PeProcess pe) {
         if (pe.joined) {
             connection.refuse("join_result", WireComponent.SECOND_INIT);
             return;
@@ -179,7 +188,7 @@ final class PmiServer implements AutoCloseable {
 
     private void endFence() {
         inFence = 0;
-        for (Pe pe : pes) {
+        for (PeProcess pe : pes) {
             if (pe.fence != null && fenceError != null) {
                 pe.fence.send("cmd=barrier_out rc=-1 " + fenceError);
             } else if (pe.fence != null) {
@@ -191,6 +200,7 @@ final class PmiServer implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        listener.close();
         for (SelectionKey key : selector.keys()) {
             key.channel().close();
         }

@@ -4,112 +4,159 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jmca.cli.os.ChildProcess;
+import org.jmca.cli.os.JobLimits;
+import org.jmca.cli.os.ProcessStatus;
+import org.jmca.cli.os.Signals;
 import org.jmca.core.pmi.WireMessage;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a job until its PEs have ended, and ends them after a failure, a timeout or Ctrl-C. */
+/** Serves a job until its PEs have ended, and ends them after a failure, a timeout or a signal. */
 final class Supervisor {
     static final int TIMEOUT_STATUS = 124;
-    private static final int INTERRUPT_STATUS = 130;
 
     /** How long a PE whose link has ended gets to exit, and one that aborted to tell its peers. */
     private static final Duration NOTICE_DELAY = Duration.ofSeconds(1);
 
     /** How long the other PEs get to end by themselves after a failure. */
-    private static final Duration GRACE = Duration.ofSeconds(5);
+    private static final Duration WIND_DOWN = Duration.ofSeconds(5);
 
-    /** How long a PE gets to describe its threads, and to run its shutdown hooks. */
+    /** How long a PE gets to describe its threads. */
     private static final Duration REPLY_TIME = Duration.ofSeconds(2);
+
+    /** Some commands, such as timeout(1), send each signal twice in a row. */
+    private static final Duration SECOND_INTERRUPT = Duration.ofSeconds(1);
 
     private static final long ORPHAN_POLL_MILLIS = 10;
     private static final Duration FOREVER = Duration.ofDays(10_000);
 
-    private final List<Pe> pes;
+    private final List<PeProcess> pes;
     private final PmiServer server;
     private final JobCleaner cleaner;
     private final FailureLog failures;
     private final Duration timeout;
-    private final Queue<Pe> exits = new ConcurrentLinkedQueue<>();
+    private final Duration grace;
+    private final Queue<PeProcess> exits = new ConcurrentLinkedQueue<>();
+    private final Queue<Integer> signalsToForward = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger stopStatus = new AtomicInteger();
     private final long start = System.nanoTime();
     private String epilogue = "";
+    private String killNotice = "";
     private int exited;
-    private volatile boolean interrupted;
+    private volatile long stoppedAt;
+    private volatile boolean graceWaived;
 
-    Supervisor(List<Pe> pes, PmiServer server, JobCleaner cleaner, FailureLog failures, @Nullable Duration timeout) {
+    Supervisor(List<PeProcess> pes, PmiServer server, JobCleaner cleaner, FailureLog failures, JobShape shape) {
         this.pes = pes;
         this.server = server;
         this.cleaner = cleaner;
         this.failures = failures;
-        this.timeout = timeout == null || timeout.compareTo(FOREVER) > 0 ? FOREVER : timeout;
+        this.timeout = bounded(shape.timeout());
+        this.grace = bounded(shape.grace());
     }
 
-    void watch(Pe pe) {
-        // Process.onExit would start the common pool.
-        Thread thread = new Thread(() -> awaitExit(pe), "mca-exit");
-        thread.setDaemon(true);
-        thread.start();
+    private static Duration bounded(@Nullable Duration time) {
+        return time == null || time.compareTo(FOREVER) > 0 ? FOREVER : time;
     }
 
-    /** Makes {@link #run} end the job, from any thread. */
-    void interrupt() {
+    /** Takes charge of a PE that has just been started and added to the list. */
+    void watch(PeProcess pe) {
+        cleaner.guard(pes);
+        JobLimits.startThread("mca-exit", () -> {
+            pe.process.awaitExit();
+            exits.add(pe);
+            server.wakeUp();
+        });
+    }
+
+    /** Makes {@link #run} end the job with this status, from any thread. */
+    void stop(int status) {
         failures.silence();
-        interrupted = true;
+        if (!stopping()) {
+            stoppedAt = System.nanoTime();
+        }
+        stopStatus.compareAndSet(0, status);
         server.wakeUp();
     }
 
-    boolean interrupted() {
-        return interrupted;
+    /** Ends the job because of a signal, from any thread. Ctrl-C during the grace time cuts that short. */
+    void interrupt(int signal) {
+        if (signal == Signals.INT && stopping() && System.nanoTime() - stoppedAt > SECOND_INTERRUPT.toNanos()) {
+            graceWaived = true;
+        }
+        stop(ChildProcess.SIGNAL_BASE + signal);
+    }
+
+    /** Passes a signal on to every PE, from any thread. */
+    void forward(int signal) {
+        signalsToForward.add(signal);
+        server.wakeUp();
+    }
+
+    boolean stopping() {
+        return stopStatus() != 0;
+    }
+
+    int stopStatus() {
+        return stopStatus.get();
+    }
+
+    /** Whether the timeout has run out or the job was stopped, so that nothing slow should be waited for. */
+    boolean outOfTime() {
+        return stopping() || System.nanoTime() - start > timeout.toNanos();
     }
 
     /** Returns the job's status when all its PEs have ended. */
     int run() throws IOException {
-        serve(timeout, () -> interrupted || failures.firstFailure() != null);
-        Pe failed = failures.firstFailure();
+        serve(timeout, () -> stopping() || failures.firstFailure() != null);
+        PeProcess failed = failures.firstFailure();
         int status = 0;
-        if (failed != null && !interrupted) {
+        if (failed != null && !stopping()) {
             status = windDown(failed);
-        } else if (exited < pes.size() && !interrupted) {
+        } else if (exited < pes.size() && !stopping()) {
             status = timeOut();
         }
-        stopAll();
-        return interrupted ? INTERRUPT_STATUS : status;
+        terminateAll();
+        return stopping() ? stopStatus() : status;
     }
 
-    /** What is left of the timeout, which may be less than nothing. */
-    Duration timeLeft() {
-        return timeout.minusNanos(System.nanoTime() - start);
-    }
-
-    /** Says why the job ended, if the user cannot know. */
-    void account(Sink errors) {
-        if (!interrupted) {
+    /** Says why the job ended, if the user cannot know, and which PEs had to be killed. */
+    void account(Consumer<String> errors) {
+        if (!stopping()) {
             failures.account(pes);
             if (!epilogue.isEmpty()) {
-                errors.println(epilogue);
+                errors.accept(epilogue);
             }
+        }
+        if (!killNotice.isEmpty()) {
+            errors.accept(killNotice);
         }
     }
 
-    private int windDown(Pe failed) throws IOException {
+    private int windDown(PeProcess failed) throws IOException {
         if (failed.abortStatus == 0) {
-            serve(NOTICE_DELAY, () -> interrupted || failed.exited);
+            serve(NOTICE_DELAY, () -> stopping() || failed.exited);
         } else {
             server.breakFences(failed);
-            serve(NOTICE_DELAY, () -> interrupted);
+            serve(NOTICE_DELAY, () -> stopping());
         }
         int status = failed.failureStatus();
         failures.settle();
         tellAll("cmd=failed pe=" + failed.number + " " + WireMessage.textField(failed.how()));
         server.breakFences(failed);
-        serve(GRACE, () -> interrupted);
+        serve(WIND_DOWN, () -> stopping());
         if (exited < pes.size()) {
             epilogue = "mca: stopped "
                     + PeNames.of(running().stream().map(pe -> pe.number).toList()) + ", still running "
-                    + GRACE.toSeconds() + " s after the job had ended";
+                    + WIND_DOWN.toSeconds() + " s after the job had ended";
         }
         return status;
     }
@@ -117,53 +164,82 @@ final class Supervisor {
     private int timeOut() throws IOException {
         failures.silence();
         tellAll("cmd=describe");
-        serve(REPLY_TIME, () -> interrupted || pes.stream().noneMatch(TimeoutReport::awaited));
-        String seconds =
-                BigDecimal.valueOf(timeout.toMillis(), 3).stripTrailingZeros().toPlainString();
-        epilogue = "mca: the job timed out after " + seconds + " s\n" + TimeoutReport.of(pes);
+        serve(REPLY_TIME, () -> stopping() || pes.stream().noneMatch(TimeoutReport::awaited));
+        epilogue = "mca: the job timed out after " + seconds(timeout) + " s\n" + TimeoutReport.of(pes);
         return TIMEOUT_STATUS;
     }
 
-    private void stopAll() throws IOException {
+    /** Sends SIGTERM to every process of every PE, and SIGKILL to those that outlast the grace time. */
+    private void terminateAll() throws IOException {
         failures.silence();
-        // A script may end at once and leave its children, which can then no longer be found through it.
-        List<ProcessHandle> doomed = runningProcesses();
-        for (ProcessHandle process : doomed) {
-            process.destroy();
+        if (exited == pes.size()) {
+            return;
         }
-        long deadline = System.nanoTime() + REPLY_TIME.toNanos();
-        serve(REPLY_TIME, () -> false);
-        for (ProcessHandle process : doomed) {
-            while (process.isAlive() && deadline - System.nanoTime() > 0) {
+        // A script may end at once and leave its children, which can then no longer be found through it.
+        Map<ProcessHandle, Integer> processes = runningProcesses();
+        processes.keySet().forEach(ProcessHandle::destroy);
+        long deadline = System.nanoTime() + grace.toNanos();
+        serve(grace, () -> graceWaived);
+        for (ProcessHandle process : processes.keySet()) {
+            while (runs(process) && !graceWaived && deadline - System.nanoTime() > 0) {
                 server.poll(ORPHAN_POLL_MILLIS);
             }
         }
-        doomed.addAll(runningProcesses());
-        for (ProcessHandle process : doomed) {
-            process.destroyForcibly();
-        }
+        processes.putAll(runningProcesses());
+        processes.keySet().removeIf(process -> !runs(process));
+        kill(processes);
         serve(FOREVER, () -> false);
     }
 
-    private List<ProcessHandle> runningProcesses() {
-        List<ProcessHandle> processes = new ArrayList<>();
-        for (Pe pe : running()) {
-            processes.addAll(pe.family());
+    private void kill(Map<ProcessHandle, Integer> processes) {
+        processes.keySet().forEach(ProcessHandle::destroyForcibly);
+        if (!processes.isEmpty()) {
+            String names =
+                    PeNames.of(processes.values().stream().distinct().sorted().toList());
+            killNotice = "mca: killed " + names + ", still running "
+                    + (graceWaived
+                            ? "at the second Ctrl-C"
+                            : seconds(grace) + " s after SIGTERM. --grace sets that time.");
+        }
+    }
+
+    private static boolean runs(ProcessHandle process) {
+        return process.isAlive() && !ProcessStatus.of(process.pid()).isZombie();
+    }
+
+    /** Each process, with the number of the PE that it belongs to. */
+    private Map<ProcessHandle, Integer> runningProcesses() {
+        Map<ProcessHandle, Integer> processes = new LinkedHashMap<>();
+        for (PeProcess pe : running()) {
+            pe.process.family().forEach(process -> processes.put(process, pe.number));
         }
         return processes;
     }
 
+    private static String seconds(Duration time) {
+        return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString();
+    }
+
+    private void forwardSignals() {
+        while (!signalsToForward.isEmpty()) {
+            int signal = signalsToForward.remove();
+            for (PeProcess pe : running()) {
+                pe.process.handle().ifPresent(process -> Signals.forward(signal, process));
+            }
+        }
+    }
+
     private void tellAll(String line) {
-        for (Pe pe : running()) {
+        for (PeProcess pe : running()) {
             if (pe.watch != null) {
                 pe.watch.send(line);
             }
         }
     }
 
-    private List<Pe> running() {
-        List<Pe> running = new ArrayList<>();
-        for (Pe pe : pes) {
+    private List<PeProcess> running() {
+        List<PeProcess> running = new ArrayList<>();
+        for (PeProcess pe : pes) {
             if (pe.running()) {
                 running.add(pe);
             }
@@ -176,42 +252,33 @@ final class Supervisor {
         long deadline = System.nanoTime() + time.toNanos();
         for (long left; exited < pes.size() && !done.getAsBoolean() && (left = deadline - System.nanoTime()) > 0; ) {
             server.poll(Math.ceilDiv(left, 1_000_000));
-            for (Pe pe; (pe = exits.poll()) != null; ) {
+            for (PeProcess pe; (pe = exits.poll()) != null; ) {
                 // A link that ended before this process did may belong to the cause of its end.
                 server.poll(0);
                 recordExit(pe);
             }
             checkFence();
+            forwardSignals();
         }
     }
 
-    private void recordExit(Pe pe) throws IOException {
+    private void recordExit(PeProcess pe) {
         pe.exited = true;
         exited++;
         cleaner.guard(pes);
-        if (pe.open() || pe.process.exitValue() != 0) {
+        if (pe.open() || pe.process.exitStatus() != 0) {
             failures.failed(pe);
         }
     }
 
     private void checkFence() {
-        Pe missing = server.missingFromFence();
+        PeProcess missing = server.missingFromFence();
         if (missing != null && failures.firstFailure() == null) {
             if (missing.exited) {
                 failures.failed(missing);
             } else {
                 server.breakFences(missing);
             }
-        }
-    }
-
-    private void awaitExit(Pe pe) {
-        try {
-            pe.process.waitFor();
-            exits.add(pe);
-            server.wakeUp();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         }
     }
 }

@@ -10,13 +10,13 @@ final class TimeoutReport {
     private TimeoutReport() {}
 
     /** Whether the PE has been asked for its threads, and could still answer. */
-    static boolean awaited(Pe pe) {
+    static boolean awaited(PeProcess pe) {
         return pe.running() && pe.open() && pe.watch != null && pe.fence == null && pe.threads == null;
     }
 
-    static String of(List<Pe> pes) {
+    static String of(List<PeProcess> pes) {
         Map<String, List<Integer>> groups = new LinkedHashMap<>();
-        for (Pe pe : pes) {
+        for (PeProcess pe : pes) {
             groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe.number);
         }
         StringBuilder text = new StringBuilder();
@@ -26,9 +26,9 @@ final class TimeoutReport {
         return text.toString();
     }
 
-    private static String state(Pe pe) {
+    private static String state(PeProcess pe) {
         if (pe.exited) {
-            return "exited with status " + pe.process.exitValue();
+            return "exited with status " + pe.process.exitStatus();
         }
         if (pe.finalized) {
             return "closed Shmem, but the process still runs";

@@ -1,9 +1,7 @@
 package org.jmca.cli.program;
 
-import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,12 +37,13 @@ record ClassProgram(List<String> classPath, List<String> jvmOptions, String main
     }
 
     @Override
-    public Invocation invocation(Settings settings) {
+    public Invocation invocation(Settings settings, HostShare share) {
         List<String> options = new ArrayList<>(jvmOptions);
         options.addAll(settings.jvmOptions());
         List<String> rest = new ArrayList<>(arguments);
         rest.addFirst(mainClass);
-        return Jvm.invocation(new Settings(settings.properties(), settings.environment(), options), classPath, rest);
+        return Jvm.invocation(
+                new Settings(settings.properties(), settings.environment(), options), share, classPath, rest);
     }
 
     /** Only {@code java -jar} reads these attributes, and it would ignore our class path. */
@@ -72,7 +71,8 @@ record ClassProgram(List<String> classPath, List<String> jvmOptions, String main
     }
 
     static boolean hasMain(List<String> classPath, String mainClass) {
-        try (URLClassLoader loader = new URLClassLoader(urls(classPath), ClassLoader.getSystemClassLoader())) {
+        try (URLClassLoader loader =
+                new URLClassLoader(ClassPath.urls(classPath), ClassLoader.getSystemClassLoader())) {
             return hasMain(Class.forName(mainClass.replace('/', '.'), false, loader));
         } catch (ClassNotFoundException | IOException e) {
             throw CommandException.usage("there is no class " + mainClass + " in " + String.join(":", classPath));
@@ -94,29 +94,5 @@ record ClassProgram(List<String> classPath, List<String> jvmOptions, String main
             }
         }
         return type.getSuperclass() != null && hasMain(type.getSuperclass());
-    }
-
-    private static URL[] urls(List<String> classPath) throws IOException {
-        List<String> entries = expand(classPath);
-        URL[] urls = new URL[entries.size()];
-        for (int i = 0; i < urls.length; i++) {
-            urls[i] = new File(entries.get(i)).toURI().toURL();
-        }
-        return urls;
-    }
-
-    /** Replaces each {@code folder/*} by the jars in that folder, as {@code java} does. */
-    static List<String> expand(List<String> classPath) {
-        List<String> entries = new ArrayList<>();
-        for (String entry : classPath) {
-            File file = new File(entry).getAbsoluteFile();
-            File[] siblings = file.getName().equals("*") ? new File(file.getParent()).listFiles() : null;
-            for (File each : siblings == null ? new File[] {file} : siblings) {
-                if (siblings == null || each.getName().endsWith(".jar")) {
-                    entries.add(each.getPath());
-                }
-            }
-        }
-        return entries;
     }
 }

@@ -1,11 +1,11 @@
 package org.jmca.cli.program;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.cli.os.ChildProcess;
 import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.OwnProcess;
 import org.jmca.stack.Launch;
 
 /** Any executable. Settings reach the JVM that it may start through the environment. */
@@ -14,10 +14,9 @@ record CommandProgram(List<String> words) implements Program {
 
     static CommandProgram find(List<String> words) {
         String name = words.getFirst();
-        String folders = name.contains("/") ? "" : System.getenv().getOrDefault("PATH", "/bin:/usr/bin");
+        String folders = name.contains("/") ? "" : OwnProcess.environment().getOrDefault("PATH", "/bin:/usr/bin");
         for (String folder : folders.split(":", -1)) {
-            Path file = Path.of(folder).resolve(name);
-            if (Files.isRegularFile(file) && Files.isExecutable(file)) {
+            if (ChildProcess.canRun(folder.isEmpty() ? name : folder + "/" + name)) {
                 return new CommandProgram(words);
             }
         }
@@ -26,10 +25,15 @@ record CommandProgram(List<String> words) implements Program {
     }
 
     @Override
-    public Invocation invocation(Settings settings) {
+    public boolean isJvm() {
+        return false;
+    }
+
+    @Override
+    public Invocation invocation(Settings settings, HostShare share) {
         Map<String, String> variables = new HashMap<>(settings.environment());
         int index = 0;
-        while (System.getenv(Launch.PROPERTY_VARIABLE + index) != null) {
+        while (OwnProcess.environment().containsKey(Launch.PROPERTY_VARIABLE + index)) {
             index++;
         }
         for (Map.Entry<String, String> property : settings.properties().entrySet()) {
@@ -44,6 +48,6 @@ record CommandProgram(List<String> words) implements Program {
             throw CommandException.usage("-J cannot reach a JVM that another command starts: give the option to "
                     + words.getFirst() + " itself");
         }
-        return new Invocation(words, variables);
+        return new Invocation(words, variables, false);
     }
 }

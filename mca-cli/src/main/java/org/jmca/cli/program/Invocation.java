@@ -1,45 +1,37 @@
 package org.jmca.cli.program;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jmca.cli.os.CommandException;
-import org.jmca.core.os.Libc;
+import org.jmca.cli.os.OwnProcess;
+import org.jmca.core.pmi.LaunchClaim;
 
 /**
  * How to start one PE.
  *
  * @param command the executable and its arguments
- * @param environment variables to set beside those of this process
+ * @param environment variables to set beside the user's
+ * @param isJvm whether this process is sure to be the PE, where any other command may be a wrapper
  */
-public record Invocation(List<String> command, Map<String, String> environment) {
+public record Invocation(List<String> command, Map<String, String> environment, boolean isJvm) {
+    /** A new map of the user's variables and ours. */
+    public Map<String, String> wholeEnvironment() {
+        Map<String, String> variables = new LinkedHashMap<>(OwnProcess.environment());
+        variables.putAll(environment);
+        return variables;
+    }
+
     /**
-     * Replaces this process, which keeps its id and its descriptors: a child would lose the launcher's socket.
+     * Replaces this process.
      *
      * @return only if that fails, the reason to throw
      */
     public CommandException exec() {
-        Map<String, String> variables = new HashMap<>(System.getenv());
-        variables.putAll(environment);
-        List<String> pairs = new ArrayList<>();
-        variables.forEach((name, value) -> pairs.add(name + "=" + value));
-        try (Arena arena = Arena.ofConfined()) {
-            long result = Libc.EXECVPE.call(
-                    arena.allocateFrom(command.getFirst()).address(), vector(arena, command), vector(arena, pairs));
-            return CommandException.usage("cannot run " + command.getFirst() + ": " + Libc.describe(result));
+        Map<String, String> variables = wholeEnvironment();
+        if (isJvm) {
+            variables.put(LaunchClaim.VARIABLE, LaunchClaim.forThisProcess(variables));
         }
-    }
-
-    private static long vector(Arena arena, List<String> strings) {
-        MemorySegment pointers = arena.allocate(ADDRESS, strings.size() + 1L);
-        for (int i = 0; i < strings.size(); i++) {
-            pointers.setAtIndex(ADDRESS, i, arena.allocateFrom(strings.get(i)));
-        }
-        return pointers.address();
+        return OwnProcess.exec(command, variables);
     }
 }

@@ -1,94 +1,129 @@
 package org.jmca.cli.program;
 
+import java.io.File;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jmca.cli.os.OwnProcess;
+import org.jmca.cli.os.RawText;
 
-/** Builds the command line of a PE's JVM, from the JDK and the jars that this command itself runs on. */
+/**
+ * Builds the command line of a PE's JVM, for the JDK that this command itself runs on.
+ *
+ * <p>A default of ours is left out where the user has made that choice. Placing it first would not do: options in the
+ * environment come before the whole command line, and the JVM refuses two collectors or two class archives.
+ */
 final class Jvm {
-    private static final String COMMAND_ONLY_FOLDER = "/lib/cli/";
-
-    /** The path of the PEs' ahead-of-time cache, which bin/mca sets if that is fresh. */
+    /** The path of the PEs' ahead-of-time cache, which libexec/start.sh sets if that is fresh. */
     private static final String CACHE_PROPERTY = "jmca.cache";
 
-    private static final List<String> OPTION_VARIABLES =
-            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
-    private static final List<String> DEFAULTS = List.of(
-            "--enable-native-access=ALL-UNNAMED",
-            // Its file in /tmp would outlive a killed PE.
-            "-XX:-UsePerfData",
-            // Standard output is the program's alone.
-            "-Xlog:disable",
-            // A cache that does not suit the user's options is skipped, which is no reason to warn.
-            "-Xlog:all=warning,aot*=off,cds*=off:stderr",
-            "-XX:+DisplayVMOutputToStderr");
+    private final List<String> userOptions;
+    private final List<String> command = new ArrayList<>();
 
-    private Jvm() {}
-
-    /** The library and its components, without what only the command needs: a program may bring other versions. */
-    static List<String> libraryJars() {
-        return jars(false);
-    }
-
-    static List<String> commandJars() {
-        return jars(true);
-    }
-
-    private static List<String> jars(boolean commandOnly) {
-        List<String> jars = new ArrayList<>();
-        for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            String folder = entry.substring(0, entry.lastIndexOf('/') + 1);
-            if (!entry.isEmpty() && folder.endsWith(COMMAND_ONLY_FOLDER) == commandOnly) {
-                jars.add(entry);
-            }
-        }
-        return jars;
+    private Jvm(List<String> userOptions) {
+        this.userOptions = userOptions;
     }
 
     /** The JVM with our options and the user's, then {@code rest}: the main class or source file, and its arguments. */
-    static Invocation invocation(Settings settings, List<String> classPath, List<String> rest) {
-        List<String> command = new ArrayList<>();
+    static Invocation invocation(Settings settings, HostShare share, List<String> application, List<String> rest) {
+        ClassPath classPath = ClassPath.around(application);
+        Jvm jvm = new Jvm(settings.allJvmOptions());
+        List<String> command = jvm.command;
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(DEFAULTS);
-        List<String> userOptions = userOptions(settings);
-        String cache = System.getProperty(CACHE_PROPERTY);
-        if (cache != null && !choosesArchive(userOptions)) {
-            command.add("-XX:AOTCache=" + cache);
-        }
-        if (!choosesCollector(userOptions)) {
-            // PEs already fill the cores, and this collector has no threads and the cheapest barriers.
-            command.add("-XX:+UseSerialGC");
-        }
+        command.add("--enable-native-access=ALL-UNNAMED");
+        // Its file in /tmp would outlive a killed PE.
+        jvm.addUnlessChosen("UsePerfData", "-XX:-UsePerfData");
+        jvm.keepLogsOffStandardOutput();
+        jvm.useCache(classPath);
+        jvm.limitHeap(share);
+        jvm.chooseCollector(share);
+        jvm.useTmpdir();
         settings.properties().forEach((name, value) -> command.add("-D" + name + "=" + value));
         command.addAll(settings.jvmOptions());
-        List<String> entries = libraryJars();
-        entries.addAll(classPath);
         command.add("-cp");
-        command.add(String.join(":", entries));
+        command.add(String.join(":", classPath.entries()));
         command.addAll(rest);
-        return new Invocation(command, settings.environment());
+        return new Invocation(command, settings.environment(), true);
     }
 
-    private static List<String> userOptions(Settings settings) {
-        List<String> options = new ArrayList<>(settings.jvmOptions());
-        for (String variable : OPTION_VARIABLES) {
-            options.addAll(List.of(System.getenv().getOrDefault(variable, "").split(" ", -1)));
+    private void keepLogsOffStandardOutput() {
+        addUnlessChosen("DisplayVMOutputTo", "-XX:+DisplayVMOutputToStderr");
+        // A cache that does not suit the user's options is skipped, which is no reason to warn.
+        boolean loggingComesFirst = Settings.environmentJvmOptions().stream()
+                .anyMatch(option -> option.startsWith("-Xlog") || option.startsWith("-verbose"));
+        command.addAll(
+                loggingComesFirst
+                        ? List.of("-Xlog:aot*=off,cds*=off")
+                        : List.of("-Xlog:disable", "-Xlog:all=warning,aot*=off,cds*=off:stderr"));
+    }
+
+    private void useCache(ClassPath classPath) {
+        String cache = System.getProperty(CACHE_PROPERTY);
+        boolean otherArchive = chosen("-Xshare") || chosen("SharedArchive") || chosen("-XX:AOT") || hasOptionFile();
+        if (cache != null && classPath.suitsCache() && !otherArchive) {
+            command.add("-XX:AOTCache=" + cache);
         }
-        return options;
     }
 
-    private static boolean choosesArchive(List<String> options) {
-        String all = " " + String.join(" ", options);
-        return all.contains("-Xshare")
-                || all.contains("SharedArchive")
-                || all.contains("-XX:AOT")
-                || all.contains(" @");
+    /** The JVM applies these to the cgroup's limit if there is one, and lets any -Xmx or larger -Xms outrank them. */
+    private void limitHeap(HostShare share) {
+        if (!chosen("MaxRAMPercentage")) {
+            // In millionths, since the JVM reads no exponent.
+            String percent =
+                    BigDecimal.valueOf((long) (share.heapPercent() * 1e6), 6).toPlainString();
+            command.add("-XX:MaxRAMPercentage=" + percent);
+            // This one is used in its place where the heap would be below about 125 MiB.
+            addUnlessChosen("MinRAMPercentage", "-XX:MinRAMPercentage=" + percent);
+            // With a percentage given, the JVM would give up compressed pointers for the sake of a larger heap.
+            addUnlessChosen("ErgoHeapSizeLimit", "-XX:ErgoHeapSizeLimit=30g");
+        }
     }
 
-    /** The JVM refuses two collectors, where the later of other options simply wins. A file may name one too. */
-    private static boolean choosesCollector(List<String> options) {
-        for (String option : options) {
-            if ((option.startsWith("-XX:+Use") && option.endsWith("GC")) || option.startsWith("@")) {
+    /** These two have the cheapest barriers, and no threads that run beside the program. */
+    private void chooseCollector(HostShare share) {
+        for (String option : userOptions) {
+            if (option.startsWith("-XX:+Use") && option.endsWith("GC")) {
+                return;
+            }
+        }
+        if (hasOptionFile()) {
+            return;
+        }
+        if (share.cores() < 2) {
+            command.add("-XX:+UseSerialGC");
+        } else {
+            command.add("-XX:+UseParallelGC");
+            addUnlessChosen("ParallelGCThreads", "-XX:ParallelGCThreads=" + share.cores());
+        }
+    }
+
+    private void useTmpdir() {
+        String folder = OwnProcess.environment().getOrDefault("TMPDIR", "");
+        if (!folder.isEmpty() && RawText.fitsLocale(folder) && new File(folder).isDirectory()) {
+            addUnlessChosen("-Djava.io.tmpdir=", "-Djava.io.tmpdir=" + folder);
+        }
+    }
+
+    private void addUnlessChosen(String choice, String option) {
+        if (!chosen(choice)) {
+            command.add(option);
+        }
+    }
+
+    private boolean chosen(String choice) {
+        for (String option : userOptions) {
+            if (option.contains(choice)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Such a file may choose anything. */
+    private boolean hasOptionFile() {
+        for (String option : userOptions) {
+            if (option.startsWith("@") || option.startsWith("-XX:VMOptionsFile=") || option.startsWith("-XX:Flags=")) {
                 return true;
             }
         }

@@ -4,20 +4,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jmca.cli.os.CommandException;
+import org.jmca.cli.os.JobFolder;
 
 /** What each PE runs. */
 public sealed interface Program permits ClassProgram, SourceProgram, CommandProgram {
     /** How to start it as it is. */
-    Invocation invocation(Settings settings);
+    Invocation invocation(Settings settings, HostShare share);
+
+    /** Whether the process that is started is sure to be the PE's JVM. */
+    default boolean isJvm() {
+        return true;
+    }
+
+    /**
+     * Makes this process one PE of the job that it was started in.
+     *
+     * @return only if that fails, the reason to throw
+     */
+    default CommandException exec(Settings settings) {
+        return invocation(settings, HostShare.ofThisTask()).exec();
+    }
 
     /** Does once what every PE would otherwise do, in a folder that lasts as long as the job. */
-    default Program prepare(Settings settings, Path folder) {
+    default Program prepare(Settings settings, JobFolder folder) {
         return this;
     }
 
     /** A main class among the command's own jars. */
     static Program builtIn(Class<?> mainClass, List<String> arguments) {
-        return new ClassProgram(Jvm.commandJars(), List.of(), mainClass.getName(), arguments);
+        return new ClassProgram(ClassPath.commandJars(), List.of(), mainClass.getName(), arguments);
     }
 
     /** Any executable and its arguments. */

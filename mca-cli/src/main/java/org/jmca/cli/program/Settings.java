@@ -1,8 +1,12 @@
 package org.jmca.cli.program;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jmca.cli.os.OwnProcess;
 import org.jmca.stack.Launch;
 
 /**
@@ -13,12 +17,44 @@ import org.jmca.stack.Launch;
  * @param jvmOptions the user's options for the JVM, which outrank ours
  */
 public record Settings(Map<String, String> properties, Map<String, String> environment, List<String> jvmOptions) {
-    /** This process's surroundings with these settings, for a command that starts a stack in its own JVM. */
+    private static final List<String> OPTION_VARIABLES =
+            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+    /** The user's options for the JVM from the environment, which a PE reads by itself, and from the command line. */
+    public List<String> allJvmOptions() {
+        List<String> options = environmentJvmOptions();
+        options.addAll(jvmOptions);
+        return options;
+    }
+
+    /** As the JVM splits them: at white space that is not between quotes, which are removed. */
+    static List<String> environmentJvmOptions() {
+        List<String> options = new ArrayList<>();
+        for (String variable : OPTION_VARIABLES) {
+            String value = OwnProcess.environment().get(variable);
+            if (value != null) {
+                Matcher option = Pattern.compile("(?:[^\\s\"']++|\"[^\"]*+\"|'[^']*+')++")
+                        .matcher(value);
+                while (option.find()) {
+                    options.add(option.group().replaceAll("\"([^\"]*)\"|'([^']*)'", "$1$2"));
+                }
+            }
+        }
+        return options;
+    }
+
+    /** A PE's surroundings with these settings, for a command that starts a stack in its own JVM. */
     public Launch applyHere() {
         Launch here = Launch.current();
         Map<String, String> allVariables = new HashMap<>(here.environment());
         allVariables.putAll(environment);
         Map<String, String> allProperties = new HashMap<>(here.properties());
+        for (String option : environmentJvmOptions()) {
+            if (option.startsWith("-D")) {
+                String[] nameAndValue = option.substring(2).split("=", 2);
+                allProperties.put(nameAndValue[0], nameAndValue.length == 2 ? nameAndValue[1] : "");
+            }
+        }
         allProperties.putAll(properties);
         return new Launch(allVariables, allProperties, here.components(), here.exit());
     }

@@ -29,13 +29,15 @@ final class SourceCompiler {
         this.file = file;
     }
 
-    /** Returns the classes that may hold the main method, in the order in which to try them. */
-    List<String> compile(List<String> classPath, List<String> jvmOptions, Path output) {
-        List<String> entries = Jvm.libraryJars();
-        entries.addAll(ClassProgram.expand(classPath));
+    /** The classes as a jar, and those that may hold the main method, in the order in which to try them. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Result(byte[] jar, List<String> mainCandidates) {}
+
+    Result compile(List<String> classPath, List<String> jvmOptions) {
+        List<String> entries = ClassPath.expand(ClassPath.around(classPath).entries());
         List<String> options = new ArrayList<>(List.of("-g", "-proc:none", "-nowarn", "-Xlint:none"));
         // A concatenation by invokedynamic would cost every PE milliseconds the first time.
-        options.addAll(List.of("-XDstringConcat=inline", "-d", output.toString(), "-cp", String.join(":", entries)));
+        options.addAll(List.of("-XDstringConcat=inline", "-cp", String.join(":", entries)));
         options.addAll(sharedWithJvm(jvmOptions));
         StringWriter messages = new StringWriter();
         try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
@@ -44,8 +46,9 @@ final class SourceCompiler {
             JavacTask parser = (JavacTask) compiler.getTask(messages, files, ignored -> {}, options, null, source);
             List<String> candidates = mainCandidates(parser.parse().iterator().next());
             options.addAll(List.of("-sourcepath", sourceRoot().toString()));
-            if (compiler.getTask(messages, files, null, options, null, source).call()) {
-                return candidates;
+            ClassCollector classes = new ClassCollector(files);
+            if (compiler.getTask(messages, classes, null, options, null, source).call()) {
+                return new Result(classes.toJar(), candidates);
             }
         } catch (IOException | IllegalArgumentException e) {
             throw CommandException.failure("cannot compile " + file + ": " + e.getMessage());

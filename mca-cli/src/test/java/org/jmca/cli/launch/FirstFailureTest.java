@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -12,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jmca.cli.os.ChildProcess;
 import org.testng.annotations.Test;
 
 /** Which failure counts when several have happened before the launcher looks. */
@@ -20,7 +21,8 @@ public class FirstFailureTest {
 
     @Test(timeOut = 60_000)
     public void theLinkThatEndedFirstIsBlamed() throws IOException {
-        Process any = new ProcessBuilder("true").start();
+        ChildProcess any = ChildProcess.start(List.of("true"), Map.of());
+        any.awaitExit();
         Path folder = Files.createTempDirectory("mca-test");
         try {
             for (int first = 0; first < N_PES; first++) {
@@ -32,13 +34,14 @@ public class FirstFailureTest {
         }
     }
 
-    private static int blamedWhenAllEndFrom(int first, Process process, Path socket) throws IOException {
-        FailureLog failures = new FailureLog(new Sink(OutputStream.nullOutputStream()));
-        List<Pe> pes = new ArrayList<>();
+    private static int blamedWhenAllEndFrom(int first, ChildProcess process, Path socket) throws IOException {
+        FailureLog failures = new FailureLog(_ -> {});
+        List<PeProcess> pes = new ArrayList<>();
         List<SocketChannel> links = new ArrayList<>();
-        try (PmiServer server = new PmiServer(socket, pes, N_PES, failures)) {
+        try (PmiServer server = new PmiServer(pes, N_PES, failures)) {
+            server.listen(socket);
             for (int number = 0; number < N_PES; number++) {
-                pes.add(new Pe(number, process));
+                pes.add(new PeProcess(number, process));
                 links.add(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
                 links.getLast().write(ByteBuffer.wrap(("cmd=join pe=" + number + "\n").getBytes(US_ASCII)));
                 while (!pes.getLast().joined) {

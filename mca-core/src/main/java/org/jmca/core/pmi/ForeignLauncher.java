@@ -1,5 +1,6 @@
 package org.jmca.core.pmi;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,6 +16,9 @@ public enum ForeignLauncher {
     HYDRA("mpiexec", "MPI_LOCALNRANKS", "Leave out its flag -pmi-port."),
     // A batch script has SLURM_NTASKS too, but only the tasks of srun have this one.
     SRUN("srun", "SLURM_STEP_NUM_TASKS", "Add --mpi=pmi2 to srun.");
+
+    private static final List<String> LOCAL_COUNTS =
+            List.of(WireMessage.SIZE_VARIABLE, "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS");
 
     private final String title;
     private final String variable;
@@ -34,6 +38,34 @@ public enum ForeignLauncher {
             }
         }
         return Optional.empty();
+    }
+
+    /** How many tasks the innermost launcher has started on this host: 1 if there is none, or it does not say. */
+    public static int localTasks(Map<String, String> environment) {
+        try {
+            for (String variable : LOCAL_COUNTS) {
+                if (environment.containsKey(variable)) {
+                    return Math.max(1, Integer.parseInt(environment.get(variable)));
+                }
+            }
+            return environment.containsKey(SRUN.variable) ? Math.max(1, slurmTasksOnThisNode(environment)) : 1;
+        } catch (NumberFormatException e) {
+            return 1;
+        }
+    }
+
+    /** Slurm lists all nodes' counts, and writes "4(x2),3" for 4, 4 and 3. */
+    private static int slurmTasksOnThisNode(Map<String, String> environment) {
+        int node = Integer.parseInt(environment.getOrDefault("SLURM_NODEID", "0"));
+        for (String run :
+                environment.getOrDefault("SLURM_STEP_TASKS_PER_NODE", "1").split(",", -1)) {
+            String[] countAndNodes = run.replace(")", "").split("\\(x", -1);
+            node -= countAndNodes.length == 1 ? 1 : Integer.parseInt(countAndNodes[1]);
+            if (node < 0) {
+                return Integer.parseInt(countAndNodes[0]);
+            }
+        }
+        return 1;
     }
 
     /** For instance "srun started this process as one of 4 tasks". */

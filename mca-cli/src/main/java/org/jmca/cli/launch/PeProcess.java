@@ -1,18 +1,13 @@
 package org.jmca.cli.launch;
 
-import java.util.ArrayList;
-import java.util.List;
+import org.jmca.cli.os.ChildProcess;
+import org.jmca.cli.os.Signals;
 import org.jspecify.annotations.Nullable;
 
 /** What the launcher knows of one PE. Only the job's loop changes it. */
-final class Pe {
-    private static final int SIGNAL_BASE = 128;
-    private static final List<String> SIGNALS = List.of(
-            "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM",
-            "TERM");
-
+final class PeProcess {
     final int number;
-    final Process process;
+    final ChildProcess process;
 
     volatile boolean joined;
     boolean finalized;
@@ -30,7 +25,7 @@ final class Pe {
     @Nullable
     String threads;
 
-    Pe(int number, Process process) {
+    PeProcess(int number, ChildProcess process) {
         this.number = number;
         this.process = process;
     }
@@ -46,13 +41,12 @@ final class Pe {
 
     /** The job's status if this PE is the first to fail. */
     int failureStatus() {
-        return abortStatus != 0 ? abortStatus : exited && process.exitValue() != 0 ? process.exitValue() : 1;
+        return abortStatus != 0 ? abortStatus : exited && process.exitStatus() != 0 ? process.exitStatus() : 1;
     }
 
     /** The name of the signal that its exit status stands for, or nothing. */
     String signal() {
-        int signal = exited ? process.exitValue() - SIGNAL_BASE : 0;
-        return signal >= 1 && signal <= SIGNALS.size() ? "SIG" + SIGNALS.get(signal - 1) : "";
+        return exited ? Signals.name(process.exitStatus() - ChildProcess.SIGNAL_BASE) : "";
     }
 
     /** What follows "PE 3 failed: ". */
@@ -63,18 +57,11 @@ final class Pe {
         if (!exited) {
             return open() ? "its JVM ended without closing Shmem" : "it left the job during start-up";
         }
-        int status = process.exitValue();
+        int status = process.exitStatus();
         if (!signal().isEmpty()) {
             return "it was killed by " + signal() + " (status " + status + ")";
         }
         String when = open() ? " without closing Shmem" : !joined && status == 0 ? " without joining the job" : "";
         return "it exited with status " + status + when;
-    }
-
-    /** The process and those below it. Signal these: {@link Process#destroy} would also drop its last output. */
-    List<ProcessHandle> family() {
-        List<ProcessHandle> family = new ArrayList<>(process.descendants().toList());
-        family.addFirst(process.toHandle());
-        return family;
     }
 }
