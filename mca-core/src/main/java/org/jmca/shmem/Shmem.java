@@ -119,7 +119,7 @@ public final class Shmem implements AutoCloseable {
     /** Makes earlier puts, atomics and signals to each PE take effect before later ones to that PE. */
     public void fence() {
         stack.job().check();
-        stack.transfers().fence();
+        stack.ordering().fence();
     }
 
     /**
@@ -128,7 +128,7 @@ public final class Shmem implements AutoCloseable {
      */
     public void quiet() {
         stack.job().check();
-        stack.transfers().quiet();
+        stack.ordering().quiet();
     }
 
     /** Does {@link #quiet} and then {@code world().sync()}. */

@@ -40,6 +40,7 @@ public final class JobState implements Job {
 
     private volatile boolean exitReturned;
     private volatile @Nullable Thread closer;
+    private volatile Runnable beforeThrowing = () -> {};
     private volatile Consumer<Ending> listener = _ -> {};
 
     public JobState(int myPe, int nPes, byte[] secret, Errors errors) {
@@ -69,6 +70,16 @@ public final class JobState implements Job {
         if (stopped) {
             throwIfStopped();
         }
+    }
+
+    @Override
+    public boolean hasStopped(Thread thread) {
+        return stopped && (ending.get() != null || phase.isReleased() || !thread.equals(closer));
+    }
+
+    /** Names what makes progress context let go of callers' memory. It runs each time before {@link #check} throws. */
+    public void beforeThrowing(Runnable action) {
+        beforeThrowing = action;
     }
 
     @Override
@@ -163,6 +174,7 @@ public final class JobState implements Job {
 
     /** Takes back all that was {@linkplain #borrow borrowed}. Only for a job that has stopped. */
     public void endLoans() {
+        beforeThrowing.run();
         synchronized (loans) {
             Arenas.close(loans);
         }

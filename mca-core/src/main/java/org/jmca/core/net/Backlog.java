@@ -5,7 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jmca.core.lifecycle.JobState;
-import org.jmca.core.net.Peer.Posted;
+import org.jmca.core.net.PeerQueue.Posted;
 import org.jmca.spi.job.Progress;
 
 /** Retries, in order for each peer, the posted messages for which a transport had no room. */
@@ -17,7 +17,7 @@ final class Backlog implements Progress.Task {
 
     private final JobState job;
     private final Progress progress;
-    private final Queue<Peer> waiting = new ConcurrentLinkedQueue<>();
+    private final Queue<PeerQueue> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicInteger count = new AtomicInteger();
 
     Backlog(JobState job, Progress progress) {
@@ -26,7 +26,7 @@ final class Backlog implements Progress.Task {
     }
 
     /** Call it with the peer's monitor. */
-    void add(Peer peer, Posted message) {
+    void add(PeerQueue peer, Posted message) {
         peer.queue.add(message);
         if (!peer.backlogged) {
             peer.backlogged = true;
@@ -41,7 +41,7 @@ final class Backlog implements Progress.Task {
      * asking for replies would silence them for as long as it liked.
      */
     boolean tryAddCopy(
-            Peer peer, int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
+            PeerQueue peer, int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         synchronized (peer) {
             if (peer.charged >= COPY_LIMIT) {
                 return false;
@@ -59,7 +59,7 @@ final class Backlog implements Progress.Task {
     public int run() {
         int sent = 0;
         for (int turns = count.get(); turns > 0; turns--) {
-            Peer peer = waiting.remove();
+            PeerQueue peer = waiting.remove();
             synchronized (peer) {
                 try {
                     sent += retry(peer);
@@ -76,7 +76,17 @@ final class Backlog implements Progress.Task {
         return count.get() > 0;
     }
 
-    private int retry(Peer peer) {
+    /** Drops all that is queued. */
+    void clear() {
+        for (PeerQueue peer = waiting.poll(); peer != null; peer = waiting.poll()) {
+            synchronized (peer) {
+                peer.queue.clear();
+            }
+        }
+        count.set(0);
+    }
+
+    private int retry(PeerQueue peer) {
         if (job.ending() != null) {
             peer.queue.clear();
             peer.charged = 0;
@@ -91,7 +101,7 @@ final class Backlog implements Progress.Task {
         return sent;
     }
 
-    private void requeueOrRelease(Peer peer) {
+    private void requeueOrRelease(PeerQueue peer) {
         if (peer.queue.isEmpty()) {
             peer.backlogged = false;
             count.decrementAndGet();

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
-import org.jmca.core.net.Peer.Posted;
+import org.jmca.core.net.PeerQueue.Posted;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Heap;
@@ -23,6 +23,7 @@ final class Loopback implements Endpoint, Progress.Task {
     private final Receiver receiver;
     private final Queue<Posted> queue = new ArrayBlockingQueue<>(CAPACITY);
     private volatile boolean hasMail;
+    private @Nullable Arena arena;
     private @Nullable MemorySegment buffer;
 
     Loopback(int myPe, Heap heap, Progress progress, Receiver receiver) {
@@ -71,10 +72,20 @@ final class Loopback implements Endpoint, Progress.Task {
         return hasMail;
     }
 
+    /** Call it once nothing runs in progress context. */
+    void close() {
+        queue.clear();
+        if (arena != null) {
+            arena.close();
+            arena = null;
+        }
+    }
+
     private int deliver() {
         hasMail = false;
         if (buffer == null) {
-            buffer = Arena.ofAuto().allocate(MAX_PAYLOAD, Long.BYTES);
+            arena = Arena.ofShared();
+            buffer = arena.allocate(MAX_PAYLOAD, Long.BYTES);
         }
         int count = queue.size();
         for (int i = 0; i < count; i++) {

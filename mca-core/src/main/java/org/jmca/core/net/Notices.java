@@ -19,13 +19,13 @@ public final class Notices implements Receiver, Progress.Task {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final JobState job;
-    private final Switchboard network;
+    private final MessageRouter network;
     private final int tag;
     private volatile boolean finished;
     private @Nullable BitSet untold;
     private long deadline;
 
-    public Notices(JobState job, Switchboard network) {
+    public Notices(JobState job, MessageRouter network) {
         this.job = job;
         this.network = network;
         this.tag = network.register("core.notices", this, true);

@@ -9,11 +9,11 @@ import org.jmca.spi.job.Progress;
 /** Sends one protocol's messages, behind whatever is queued for their peer. */
 final class ProtocolChannel implements Channel {
     private final int firstTag;
-    private final Switchboard network;
+    private final MessageRouter network;
     private final Backlog backlog;
     private final Progress progress;
 
-    ProtocolChannel(int firstTag, Switchboard network, Backlog backlog, Progress progress) {
+    ProtocolChannel(int firstTag, MessageRouter network, Backlog backlog, Progress progress) {
         this.firstTag = firstTag;
         this.network = network;
         this.backlog = backlog;
@@ -23,7 +23,7 @@ final class ProtocolChannel implements Channel {
     @Override
     public boolean trySend(
             int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
-        Peer peer = use(pe);
+        PeerQueue peer = use(pe);
         return peer.backlogged
                 ? backlog.tryAddCopy(peer, tag(kind), a, b, c, d, payload, offset, length)
                 : peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length);
@@ -41,7 +41,7 @@ final class ProtocolChannel implements Channel {
             long offset,
             int length,
             Completion returned) {
-        Peer peer = use(pe);
+        PeerQueue peer = use(pe);
         if (!peer.backlogged && peer.endpoint.borrows(payload, length)) {
             return peer.endpoint.tryLend(tag(kind), a, b, c, d, payload, offset, length, returned);
         }
@@ -61,16 +61,16 @@ final class ProtocolChannel implements Channel {
 
     @Override
     public void post(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
-        Peer peer = use(pe);
+        PeerQueue peer = use(pe);
         if (peer.backlogged || !peer.endpoint.trySend(tag(kind), a, b, c, d, payload, offset, length)) {
             synchronized (peer) {
-                backlog.add(peer, new Peer.Posted(tag(kind), a, b, c, d, payload, offset, length, 0));
+                backlog.add(peer, new PeerQueue.Posted(tag(kind), a, b, c, d, payload, offset, length, 0));
             }
         }
     }
 
-    private Peer use(int pe) {
-        Peer peer = network.peer(pe);
+    private PeerQueue use(int pe) {
+        PeerQueue peer = network.peer(pe);
         if (!peer.used) {
             peer.used = true;
         }

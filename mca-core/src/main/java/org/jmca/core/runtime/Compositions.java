@@ -3,7 +3,7 @@ package org.jmca.core.runtime;
 import java.util.ArrayList;
 import java.util.List;
 import org.jmca.component.select.Selector;
-import org.jmca.core.net.Switchboard;
+import org.jmca.core.net.MessageRouter;
 import org.jmca.core.team.Hierarchy;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.core.team.Teams;
@@ -14,7 +14,7 @@ import org.jmca.stack.Composition;
 final class Compositions {
     private Compositions() {}
 
-    static Composition of(Selector selector, Switchboard network, JobMap map, Teams teams) {
+    static Composition of(Selector selector, MessageRouter network, JobMap map, Teams teams) {
         List<Composition.Peer> peers = new ArrayList<>();
         for (int pe = 0; pe < map.nPes(); pe++) {
             peers.add(new Composition.Peer(pe, map.hostName(pe), network.transportName(pe)));

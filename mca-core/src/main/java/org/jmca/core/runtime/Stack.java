@@ -20,9 +20,10 @@ import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lifecycle.Lifecycle;
+import org.jmca.core.net.LaneTracker;
+import org.jmca.core.net.MessageRouter;
 import org.jmca.core.net.Notices;
-import org.jmca.core.net.OrderBook;
-import org.jmca.core.net.Switchboard;
+import org.jmca.core.net.PluginOrdering;
 import org.jmca.core.net.Warnings;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.core.progress.ThreadReport;
@@ -46,6 +47,7 @@ import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.protocol.Lanes;
 import org.jmca.spi.sbgp.PortPair;
 import org.jmca.spi.sbgp.PortPairs;
 import org.jmca.spi.sbgp.Subgrouper;
@@ -59,6 +61,7 @@ public final class Stack {
     final Selector selector;
     final Warnings warnings;
     final SymmetricHeap heap;
+    final MessageRouter network;
     final Notices notices;
     final CloseWatch closeWatch;
     final AsyncDriver driver;
@@ -68,7 +71,6 @@ public final class Stack {
     private final Machine machine;
     private final JobState job;
     private final ProgressEngine progress;
-    private final Switchboard network;
     private final Lifecycle lifecycle;
     private final Map<Class<?>, Object> services = new LinkedHashMap<>();
 
@@ -77,6 +79,9 @@ public final class Stack {
 
     @SuppressWarnings("NullAway.Init")
     private Atomics atomics;
+
+    @SuppressWarnings("NullAway.Init")
+    private Ordering ordering;
 
     @SuppressWarnings("NullAway.Init")
     private Allocator allocator;
@@ -92,11 +97,12 @@ public final class Stack {
         this.heap = new SymmetricHeap(launcher.nPes());
         this.job = new JobState(launcher.myPe(), launcher.nPes(), map.secret(), errors);
         this.progress = new ProgressEngine(job, machine.crowded());
-        this.network = new Switchboard(job, progress, heap);
+        this.network = new MessageRouter(job, progress, heap);
         this.closeWatch = new CloseWatch(job, progress, network);
         this.driver = new AsyncDriver(job.myPe(), progress);
         this.notices = new Notices(job, network);
         progress.addTask(notices);
+        job.beforeThrowing(() -> progress.poller().exclusively(() -> true));
         this.lifecycle =
                 new Lifecycle(job, new Teardown(this), launcher, new FailureReporter(launcher, errors), launch.exit());
     }
@@ -119,6 +125,11 @@ public final class Stack {
 
     public Transfers transfers() {
         return transfers;
+    }
+
+    /** What the application's {@code fence} and {@code quiet} ask. */
+    public Ordering ordering() {
+        return ordering;
     }
 
     public Atomics atomics() {
@@ -155,7 +166,8 @@ public final class Stack {
         services.put(JobMap.class, map);
         services.put(Progress.class, progress);
         services.put(Heap.class, heap);
-        services.put(Ordering.class, new OrderBook(job, progress, network));
+        Ordering root = new LaneTracker(job, progress, network);
+        services.put(Ordering.class, root);
         List<Selected<Subgrouper>> subgroupers;
         try (Introductions introductions = new Introductions(launcher, job, map)) {
             subgroupers = selector.init(Subgrouper.FRAMEWORK, services);
@@ -163,9 +175,11 @@ public final class Stack {
             introductions.make(network);
         }
         services.put(Network.class, network);
+        services.put(Lanes.class, new Lanes(job, progress, network));
         services.put(ClosingPeers.class, closeWatch);
         atomics = initBest(Atomics.FRAMEWORK).orElseThrow();
         transfers = initBest(Transfers.FRAMEWORK).orElseThrow();
+        ordering = transfers.takesOrdering() && atomics.takesOrdering() ? root : new PluginOrdering(root, transfers);
         List<Selected<Collectives>> collectives = selector.init(Collectives.FRAMEWORK, services);
         for (Framework<?> framework : selector.frameworks()) {
             if (!CoreSettings.isOwn(framework)) {

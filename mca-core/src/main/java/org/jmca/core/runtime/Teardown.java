@@ -26,7 +26,7 @@ final class Teardown implements Layers {
     @Override
     public void completeWork() {
         stack.teams().drain();
-        stack.transfers().quiet();
+        stack.ordering().quiet();
     }
 
     @Override
@@ -64,6 +64,7 @@ final class Teardown implements Layers {
         // Views of peers' memory must die before the transports unmap it.
         stack.heap.killArrays();
         stack.selector.close();
+        stack.network.close();
         stack.heap.close();
     }
 

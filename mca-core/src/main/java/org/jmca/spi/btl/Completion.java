@@ -13,4 +13,12 @@ public interface Completion {
     default boolean isPatient() {
         return false;
     }
+
+    /**
+     * In progress context: whether the job has stopped, so that the operation's caller may have left. A transport must
+     * then copy nothing more into the destination.
+     */
+    default boolean isAbandoned() {
+        return false;
+    }
 }

@@ -18,6 +18,14 @@ public interface Job {
     void check();
 
     /**
+     * Whether {@link #check} throws on that thread. It throws only after whatever runs in progress context has
+     * returned. So a handler that finds this false may still use the memory of that thread's calls.
+     */
+    default boolean hasStopped(Thread thread) {
+        return false;
+    }
+
+    /**
      * Fails the job because a peer is dead or out of reach. Repeats and reports during shutdown are ignored.
      *
      * @param how what was seen, to follow "PE 3 failed: ", such as "its process has ended"

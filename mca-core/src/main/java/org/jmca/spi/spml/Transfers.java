@@ -1,6 +1,7 @@
 package org.jmca.spi.spml;
 
 import org.jmca.component.Framework;
+import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,21 @@ public interface Transfers {
     /** The timeout that stands for none. */
     long FOREVER = Long.MAX_VALUE;
 
-    /** Resolves the way to one PE's copy of an array. Core keeps the result. */
+    /** Resolves the way to one PE's copy of an array. Its operations enter the root {@link Ordering}. */
     Route route(int pe, Region region);
+
+    /** Resolves a way whose operations enter the given ordering. Core keeps the result. */
+    default Route route(int pe, Region region, Ordering ordering) {
+        return route(pe, region);
+    }
+
+    /**
+     * Whether routes enter all that is unfinished in the ordering that they were given. Core then asks that ordering
+     * itself. Otherwise every {@code fence} and {@code quiet} of the application comes to this module's.
+     */
+    default boolean takesOrdering() {
+        return false;
+    }
 
     /** Orders puts, atomics and signals for each target. */
     void fence();

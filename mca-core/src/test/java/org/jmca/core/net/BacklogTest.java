@@ -40,7 +40,7 @@ public class BacklogTest {
     public void sendersTakeABoundedPlaceBehindQueuedReplies() {
         var progress = new ByHand();
         List<Long> arrived = new ArrayList<>();
-        Channel channel = new Switchboard(new JobState(0, 1, new byte[0], null), progress, null)
+        Channel channel = new MessageRouter(new JobState(0, 1, new byte[0], null), progress, null)
                 .channel("test", (_, _, _, _, _, _, buffer, at, _) -> arrived.add(buffer.get(JAVA_LONG, at)));
         long next = 0;
         for (int round = 0; round < 2; round++) {

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import org.jmca.spi.btl.Endpoint;
 
 /** The way to one PE, and the posted messages that wait for room on it. Its monitor guards the queue. */
-final class Peer {
+final class PeerQueue {
     final Endpoint endpoint;
     final ArrayDeque<Posted> queue = new ArrayDeque<>(0);
 
@@ -18,11 +18,11 @@ final class Peer {
     /** The sum of the queue's charges. */
     int charged;
 
-    /** Its {@code charge} is the memory that it counts as holding: none if its protocol bounds such messages. */
+    /** The {@code charge} counts against {@link Backlog#COPY_LIMIT}. It is 0 for a reply, which its protocol bounds. */
     record Posted(
             int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length, int charge) {}
 
-    Peer(Endpoint endpoint) {
+    PeerQueue(Endpoint endpoint) {
         this.endpoint = endpoint;
     }
 }

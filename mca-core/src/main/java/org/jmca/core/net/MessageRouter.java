@@ -22,26 +22,27 @@ import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses each peer's transport, and gives each arriving message to its protocol. */
-public final class Switchboard implements Network, Receiver {
+public final class MessageRouter implements Network, Receiver {
     private static final int KIND_BITS = 8;
     private static final int KIND_MASK = (1 << KIND_BITS) - 1;
 
     private final JobState job;
     private final Progress progress;
     private final Backlog backlog;
-    private final AtomicReferenceArray<@Nullable Peer> peers;
-    private final List<Lazy> transports = new ArrayList<>();
+    private final Loopback loopback;
+    private final AtomicReferenceArray<@Nullable PeerQueue> peers;
+    private final List<SelectedTransport> transports = new ArrayList<>();
     private volatile Registration[] channels = {};
 
     private record Registration(String name, int tag, Receiver receiver, boolean outlivesFailure) {}
 
-    public Switchboard(JobState job, Progress progress, Heap heap) {
+    public MessageRouter(JobState job, Progress progress, Heap heap) {
         this.job = job;
         this.progress = progress;
         this.backlog = new Backlog(job, progress);
         this.peers = new AtomicReferenceArray<>(job.nPes());
-        Loopback loopback = new Loopback(job.myPe(), heap, progress, this);
-        peers.set(job.myPe(), new Peer(loopback));
+        this.loopback = new Loopback(job.myPe(), heap, progress, this);
+        peers.set(job.myPe(), new PeerQueue(loopback));
         progress.addTask(loopback);
         progress.addTask(backlog);
     }
@@ -49,11 +50,11 @@ public final class Switchboard implements Network, Receiver {
     /** Takes the transports, best first, and returns the first PE that none of them reaches, or -1. */
     public int connect(List<Selected<Transport>> selected) {
         for (Selected<Transport> transport : selected) {
-            transports.add(new Lazy(transport.name(), transport.module(), job.nPes()));
+            transports.add(new SelectedTransport(transport.name(), transport.module(), job.nPes()));
         }
         for (int pe = 0; pe < job.nPes(); pe++) {
             if (pe != job.myPe()) {
-                Lazy best = bestFor(pe);
+                SelectedTransport best = bestFor(pe);
                 if (best == null) {
                     return pe;
                 }
@@ -66,7 +67,7 @@ public final class Switchboard implements Network, Receiver {
     /** The transports that serve some PE, by name. The others are never polled, and see no segment. */
     public SequencedMap<String, Transport> inUse() {
         SequencedMap<String, Transport> used = new LinkedHashMap<>();
-        for (Lazy transport : transports) {
+        for (SelectedTransport transport : transports) {
             if (transport.inUse) {
                 used.put(transport.name, transport.module);
             }
@@ -76,13 +77,20 @@ public final class Switchboard implements Network, Receiver {
 
     /** The name of the transport that carries messages to a PE. */
     public String transportName(int pe) {
-        Lazy best = pe == job.myPe() ? null : bestFor(pe);
+        SelectedTransport best = pe == job.myPe() ? null : bestFor(pe);
         return best == null ? "self" : best.name;
+    }
+
+    /** Ends all channels, and drops what they have queued. Call it once nothing runs in progress context. */
+    public synchronized void close() {
+        channels = new Registration[0];
+        backlog.clear();
+        loopback.close();
     }
 
     /** Whether this PE has sent to that one. */
     boolean hasSentTo(int pe) {
-        Peer peer = peers.get(pe);
+        PeerQueue peer = peers.get(pe);
         return peer != null && peer.used;
     }
 
@@ -114,7 +122,7 @@ public final class Switchboard implements Network, Receiver {
 
     @Override
     public List<Rail> rails(int pe) {
-        for (Lazy transport : transports) {
+        for (SelectedTransport transport : transports) {
             List<Rail> rails =
                     transport.module.reaches(pe) ? transport.endpoint(pe).rails() : List.of();
             if (!rails.isEmpty()) {
@@ -177,22 +185,22 @@ public final class Switchboard implements Network, Receiver {
         job.fail(channel.name + " could not handle a message from PE " + source + ": " + cause);
     }
 
-    Peer peer(int pe) {
-        Peer peer = peers.get(pe);
+    PeerQueue peer(int pe) {
+        PeerQueue peer = peers.get(pe);
         return peer != null ? peer : newPeer(pe);
     }
 
-    private synchronized Peer newPeer(int pe) {
-        Peer peer = peers.get(pe);
+    private synchronized PeerQueue newPeer(int pe) {
+        PeerQueue peer = peers.get(pe);
         if (peer == null) {
-            peer = new Peer(Objects.requireNonNull(bestFor(pe)).endpoint(pe));
+            peer = new PeerQueue(Objects.requireNonNull(bestFor(pe)).endpoint(pe));
             peers.set(pe, peer);
         }
         return peer;
     }
 
-    private @Nullable Lazy bestFor(int pe) {
-        for (Lazy transport : transports) {
+    private @Nullable SelectedTransport bestFor(int pe) {
+        for (SelectedTransport transport : transports) {
             if (transport.module.reaches(pe)) {
                 return transport;
             }
@@ -201,13 +209,13 @@ public final class Switchboard implements Network, Receiver {
     }
 
     /** A transport whose endpoints are made on first use, once each. */
-    private static final class Lazy {
+    private static final class SelectedTransport {
         final String name;
         final Transport module;
         final @Nullable Endpoint[] endpoints;
         volatile boolean inUse;
 
-        Lazy(String name, Transport module, int nPes) {
+        SelectedTransport(String name, Transport module, int nPes) {
             this.name = name;
             this.module = module;
             this.endpoints = new Endpoint[nPes];
