@@ -24,7 +24,7 @@ import org.jmca.spi.job.Heap;
 import org.jmca.testkit.TestJob;
 
 /**
- * A real protocol component under the name {@code tap}, with its log and its first channel laid open: a test can see,
+ * A real protocol component under the name {@code tap}, with its log and one channel laid open: a test can see,
  * change and forge its messages.
  */
 public final class Tap<M> implements Component<M> {
@@ -44,8 +44,13 @@ public final class Tap<M> implements Component<M> {
         private final Map<Integer, Tap<?>> taps = new ConcurrentHashMap<>();
 
         public Taps(TestJob job, Supplier<Component<?>> protocol) {
+            this(job, protocol, "");
+        }
+
+        /** Taps the first channel whose name starts with the text given. */
+        public Taps(TestJob job, Supplier<Component<?>> protocol, String channelName) {
             job.componentPerPe(pe -> {
-                Tap<?> tap = new Tap<>(protocol.get());
+                Tap<?> tap = new Tap<>(protocol.get(), channelName);
                 taps.put(pe, tap);
                 return tap;
             });
@@ -57,13 +62,15 @@ public final class Tap<M> implements Component<M> {
     }
 
     private final Component<M> protocol;
+    private final String channelName;
     private final Queue<String> log = new ConcurrentLinkedQueue<>();
     private final Queue<Packet> arrived = new ConcurrentLinkedQueue<>();
     private volatile Function<Packet, List<Packet>> filter = List::of;
     private volatile Channel channel;
     private volatile Heap heap;
 
-    private Tap(Component<M> protocol) {
+    private Tap(Component<M> protocol, String channelName) {
+        this.channelName = channelName;
         this.protocol = protocol;
     }
 
@@ -140,7 +147,7 @@ public final class Tap<M> implements Component<M> {
 
         @Override
         public Channel channel(String name, Receiver receiver) {
-            if (channel != null) {
+            if (channel != null || !name.startsWith(channelName)) {
                 return network.channel(name, receiver);
             }
             channel = network.channel(name, (source, kind, a, b, c, d, buffer, offset, length) -> {

@@ -103,8 +103,11 @@ final class CountedLane implements Lane {
     }
 
     private void await(long ticket) {
+        Progress progress = owner.progress;
         for (long wait = Progress.START; completed.get() < ticket; ) {
-            wait = owner.progress.idle(wait, this);
+            wait = progress.shouldPark(wait)
+                    ? progress.watch(wait, this, () -> completed.get() >= ticket, Progress.FOREVER)
+                    : progress.idle(wait, this);
         }
     }
 

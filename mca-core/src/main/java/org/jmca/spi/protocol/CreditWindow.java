@@ -36,7 +36,9 @@ public final class CreditWindow {
     /** Takes credit, and drives progress until there is enough. For {@code what}, see {@link Progress#idle}. */
     public void take(long cost, Progress progress, Object what) {
         for (long wait = Progress.START; !tryTake(cost); ) {
-            wait = progress.idle(wait, what);
+            wait = progress.shouldPark(wait)
+                    ? progress.watch(wait, what, () -> canTake(cost), Progress.FOREVER)
+                    : progress.idle(wait, what);
         }
     }
 

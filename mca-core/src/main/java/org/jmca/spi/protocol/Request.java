@@ -76,7 +76,7 @@ public class Request implements Completion, AutoCloseable {
      * Makes the operation asynchronous, so that {@link #close} does not wait. Call it before sending.
      *
      * @param lane the lane on which the operation completes at {@code quiet}, which then also reports a refusal; or null
-     *     if a subclass reports the outcome in {@link #ended}
+     *     if the protocol counts the pieces on its lanes itself, or reports the outcome in {@link #ended}
      */
     public final void detach(@Nullable Lane lane) {
         this.lane = lane;
@@ -208,9 +208,16 @@ public class Request implements Completion, AutoCloseable {
     private void awaitPieces() {
         // If this wait throws, the job has stopped, and close need not wait again.
         callerWaits = false;
-        for (long wait = Progress.START; unfinished.get() > HELD; ) {
-            wait = pool.progress.idle(wait, this);
+        Progress progress = pool.progress;
+        for (long wait = Progress.START; !piecesEnded(); ) {
+            wait = progress.shouldPark(wait)
+                    ? progress.watch(wait, this, this::piecesEnded, Progress.FOREVER)
+                    : progress.idle(wait, this);
         }
+    }
+
+    private boolean piecesEnded() {
+        return unfinished.get() <= HELD;
     }
 
     private void onWrongLength() {

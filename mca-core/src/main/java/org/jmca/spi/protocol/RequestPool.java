@@ -70,7 +70,9 @@ public final class RequestPool<R extends Request> {
     public R take(int pe) {
         R request = tryTake(pe);
         for (long wait = Progress.START; request == null; request = tryTake(pe)) {
-            wait = progress.idle(wait, exhausted);
+            wait = progress.shouldPark(wait)
+                    ? progress.watch(wait, exhausted, () -> (int) head.get() != END, Progress.FOREVER)
+                    : progress.idle(wait, exhausted);
         }
         return request;
     }

@@ -9,12 +9,13 @@ import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.job.Card;
+import org.jmca.spi.protocol.RequestPool;
 import org.jmca.spi.spml.Transfers;
+import org.jmca.spml.ikrit.send.Messages;
 import org.jspecify.annotations.Nullable;
 
 /** {@code spml/ikrit}: puts, gets and messages over mapped memory, RDMA or active messages. */
 public final class IkritComponent implements Component<Transfers> {
-    private static final int MAX_REQUESTS = 1 << 20;
     private static final long MIB = 1 << 20;
 
     private @Nullable Settings settings;
@@ -51,18 +52,29 @@ public final class IkritComponent implements Component<Transfers> {
                         .jobWide()
                         .declare("This many of a host's first PEs receive the puts from other hosts, and pass them on"
                                 + " to its other PEs. 0 and -1 turn relays off."),
-                registrar
-                        .integer("free_list_num", 16, 0, MAX_REQUESTS)
-                        .level(6)
-                        .declare("How many requests the put pool and the get pool each start with, up to the maximum."),
-                registrar
-                        .integer("free_list_max", 1024, 1, MAX_REQUESTS)
-                        .level(6)
-                        .declare("How many requests each pool may grow to. A caller that finds none drives progress."),
-                registrar
-                        .integer("free_list_inc", 16, 1, MAX_REQUESTS)
-                        .level(6)
-                        .declare("How many requests an empty pool grows by."),
+                poolSize(registrar),
+                messageLimits(registrar));
+        registrar.retired("shared_copy_size", "the caller of a put or get now always copies alone");
+    }
+
+    private static RequestPool.Size poolSize(Registrar registrar) {
+        int initial = registrar
+                .integer("free_list_num", 16, 0, RequestPool.MAX_SIZE)
+                .level(6)
+                .declare("How many requests the put pool and the get pool each start with, up to the maximum.");
+        int max = registrar
+                .integer("free_list_max", 1024, 1, RequestPool.MAX_SIZE)
+                .level(6)
+                .declare("How many requests each pool may grow to. A caller that finds none drives progress.");
+        int step = registrar
+                .integer("free_list_inc", 16, 1, RequestPool.MAX_SIZE)
+                .level(6)
+                .declare("How many requests an empty pool grows by.");
+        return new RequestPool.Size(initial, step, max, "spml_ikrit_free_list_max");
+    }
+
+    private static Messages.Limits messageLimits(Registrar registrar) {
+        return new Messages.Limits(
                 registrar
                         .size("message_buffer", 4 * MIB, 1024, 1024 * MIB)
                         .jobWide()
@@ -79,7 +91,6 @@ public final class IkritComponent implements Component<Transfers> {
                         .declare(
                                 "How long PEs may wait in send for each other, with no thread receiving those messages,"
                                         + " before send throws: on both of two PEs, and on the lowest of a longer cycle."));
-        registrar.retired("shared_copy_size", "the caller of a put or get now always copies alone");
     }
 
     @Override

@@ -1,14 +1,7 @@
 package org.jmca.spml.ikrit;
 
-import java.time.Duration;
+import org.jmca.spi.protocol.RequestPool;
+import org.jmca.spml.ikrit.send.Messages;
 
 /** The parameters' values. {@link IkritComponent#register} says what each means. */
-record Settings(
-        int smallestJob,
-        int relays,
-        int poolStart,
-        int poolMax,
-        int poolStep,
-        long messageBuffer,
-        long maxMessage,
-        Duration deadlockTimeout) {}
+record Settings(int smallestJob, int relays, RequestPool.Size pools, Messages.Limits messages) {}

@@ -17,6 +17,7 @@ import org.jmca.shmem.LongArray;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.ShmemException;
 import org.jmca.spi.job.Heap;
+import org.jmca.spi.protocol.RequestPool;
 import org.jmca.support.Logs;
 import org.jmca.support.Tap;
 import org.jmca.support.Tap.Packet;
@@ -71,41 +72,6 @@ public class SoftwareAtomicsTest {
         });
     }
 
-    public void aStreamCostsOneMessageEachAndOneCompletion() {
-        TestJob job = twoHosts(2);
-        Taps taps = new Taps(job, UcpComponent::new);
-        job.run(shmem -> {
-            LongArray cell = shmem.allocateLongs(1);
-            if (shmem.myPe() == 0) {
-                for (int i = 0; i < 1000; i++) {
-                    cell.on(1).add(0, 1);
-                }
-                shmem.quiet();
-                assertThat(taps.at(1).arrived(Packets.REQUEST)).hasSize(1000);
-                shmem.quiet();
-            }
-        });
-        assertThat(taps.at(1).arrived(Packets.FLUSH)).hasSize(1);
-        assertThat(taps.at(0).arrived(Packets.COMPLETION)).hasSize(1);
-        assertThat(taps.at(0).arrived(Packets.REPLY)).isEmpty();
-    }
-
-    public void aStreamOfBadRequestsGetsOneError() {
-        TestJob job = twoHosts(3);
-        Taps taps = new Taps(job, UcpComponent::new);
-        job.run(shmem -> {
-            LongArray cell = shmem.allocateLongs(1);
-            if (shmem.myPe() == 0) {
-                taps.at(1).rewrite(Packets.REQUEST, p -> List.of(withHeader(p, 8, Packets.COMPARE_SWAP)));
-                for (int i = 0; i < 200; i++) {
-                    cell.on(1).add(0, 1);
-                }
-                assertThatThrownBy(shmem::quiet).hasMessageContaining("no such operation");
-            }
-        });
-        assertThat(taps.at(0).arrived(Packets.ERROR)).hasSize(1);
-    }
-
     public void aRepeatedReplyAnswersNoLaterRequest() {
         TestJob job = twoHosts(4).set("amo_tap_max_requests", 1);
         Taps taps = new Taps(job, UcpComponent::new);
@@ -113,7 +79,10 @@ public class SoftwareAtomicsTest {
             LongArray cell = shmem.allocateLongs(1);
             if (shmem.myPe() == 0) {
                 taps.at(0)
-                        .rewrite(Packets.REPLY, p -> List.of(p.with(p.a() - 1, -1, 0, 0), p, p.with(p.a(), -2, 0, 0)));
+                        .rewrite(
+                                Packets.REPLY,
+                                p -> List.of(
+                                        p.with(p.a() - RequestPool.MAX_SIZE, -1, 0, 0), p, p.with(p.a(), -2, 0, 0)));
                 for (long i = 0; i < 100; i++) {
                     assertThat(cell.on(1).getAndAdd(0, 1)).isEqualTo(i);
                 }
@@ -185,7 +154,7 @@ public class SoftwareAtomicsTest {
 
     private static boolean idles(Thread thread) {
         return Arrays.stream(thread.getStackTrace())
-                .anyMatch(frame -> frame.getMethodName().equals("idle"));
+                .anyMatch(frame -> List.of("idle", "watch").contains(frame.getMethodName()));
     }
 
     public void traceVerbosityDumpsEachPacketOnOneLine() {
@@ -197,10 +166,11 @@ public class SoftwareAtomicsTest {
                 cell.on(1).compareAndExchange(0, 0x2a, 0xff);
             }
         });
-        assertThat(taps.at(0).log()).hasSize(2);
-        assertThat(taps.at(0).log().get(0))
+        List<String> lines = taps.at(0).log();
+        assertThat(lines).hasSize(3).startsWith("the atomic pool has 16 requests");
+        assertThat(lines.get(1))
                 .matches("to PE 1: ATOMIC_REQ \\[id \\d+ op cswap size 4 segment \\d+ offset \\d+] 0xff if 0x2a");
-        assertThat(taps.at(0).log().get(1)).matches("from PE 1: ATOMIC_REP \\[id \\d+] 0x0");
+        assertThat(lines.get(2)).matches("from PE 1: ATOMIC_REP \\[id \\d+] 0x0");
         assertThat(taps.at(1).log()).isEmpty();
     }
 

@@ -17,6 +17,9 @@ import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.spi.job.Heap;
+import org.jmca.spi.protocol.RequestPool;
+import org.jmca.spml.ikrit.rma.Wire;
+import org.jmca.spml.ikrit.send.SendWire;
 import org.jmca.support.Tap;
 import org.jmca.support.Tap.Packet;
 import org.jmca.support.Tap.Taps;
@@ -93,7 +96,7 @@ public class CorruptTransfersTest {
             shmem.barrier();
             if (shmem.myPe() == 0) {
                 taps.at(0).rewrite(Wire.VALUE, p -> {
-                    return List.of(p.with(p.a() - (1L << 32), -1, 0, 0), p, p.with(p.a(), -2, 0, 0));
+                    return List.of(p.with(p.a() - RequestPool.MAX_SIZE, -1, 0, 0), p, p.with(p.a(), -2, 0, 0));
                 });
                 assertThat(LongStream.range(0, 50).map(cells.on(1)::get).toArray())
                         .isEqualTo(cells.toArray());
@@ -103,10 +106,10 @@ public class CorruptTransfersTest {
 
     public void aMessageWithAHugeLengthIsRefused() {
         TestJob job = twoHosts(4);
-        Taps taps = new Taps(job, IkritComponent::new);
+        Taps taps = new Taps(job, IkritComponent::new, SendWire.CHANNEL);
         job.run(shmem -> {
             if (shmem.myPe() == 0) {
-                taps.at(1).rewrite(Wire.MESSAGE, p -> List.of(p.with(Integer.MAX_VALUE, 0, 0, 0)));
+                taps.at(1).rewrite(SendWire.MESSAGE, p -> List.of(p.with(Integer.MAX_VALUE, 0, 0, 0)));
                 LongArray cell = shmem.allocateLongs(1);
                 assertQuietThrows(shmem, "length or fragments are wrong", () -> {
                     shmem.send(1, new byte[] {1});
@@ -178,8 +181,14 @@ public class CorruptTransfersTest {
         int width = (int) pick(random, 0, 1, 3, 4, 8, 8, -1);
         long segmentSize = tap.heap().segment(Heap.segmentOf(start)).byteSize();
         long end = Heap.locationOf(Heap.segmentOf(start), segmentSize);
-        int kind =
-                (int) pick(random, random.nextInt(3), random.nextInt(Wire.TRACER + 1), random.nextInt(256), 16, 18, 32);
+        int kind = (int) pick(
+                random,
+                random.nextInt(3),
+                random.nextInt(Wire.FROM_RELAY + Wire.TO_RELAY),
+                random.nextInt(256),
+                16,
+                18,
+                32);
         tap.channel()
                 .send(
                         random.nextInt(3),

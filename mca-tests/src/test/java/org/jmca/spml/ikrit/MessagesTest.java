@@ -18,6 +18,7 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
+import org.jmca.spml.ikrit.send.SendWire;
 import org.jmca.support.Logs;
 import org.jmca.support.Threads;
 import org.jmca.testkit.Fabric;
@@ -29,7 +30,7 @@ import org.testng.annotations.Test;
 @Test(timeOut = 90_000)
 public class MessagesTest {
     private static final int BUFFER = 4096;
-    private static final byte[] QUARTER = new byte[BUFFER / 4 - Wire.OVERHEAD];
+    private static final byte[] QUARTER = new byte[BUFFER / 4 - SendWire.OVERHEAD];
 
     private static TestJob job(int nPes, long seed) {
         return TestJob.of(nPes).hosts(nPes).fabric(Fabric.seeded(seed)).set("spml_ikrit_message_buffer", BUFFER);

@@ -14,6 +14,8 @@ import org.jmca.shmem.LongArray;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.spml.ikrit.relay.Relays;
+import org.jmca.spml.ikrit.rma.Wire;
 import org.jmca.support.Logs;
 import org.jmca.support.Tap;
 import org.jmca.support.Tap.Taps;
@@ -120,7 +122,7 @@ public class RelayTest {
 
     @Test(dataProvider = "ways", timeOut = 90_000)
     public void transfersManyTimesTheCreditArriveWhole(Fabric fabric, String transports) {
-        int length = 3 * RelayCredit.WINDOW / Long.BYTES;
+        int length = 3 * Relays.WINDOW / Long.BYTES;
         job(4, fabric, transports).set("spml_ikrit_use_relays", 1).run(shmem -> {
             long[] data = new SplittableRandom(1).longs(length).toArray();
             LongArray cells = shmem.allocateLongs(length);
@@ -139,12 +141,12 @@ public class RelayTest {
         TestJob job = job(3, Fabric.ideal(), "sim").set("spml_tap_use_relays", 1);
         Taps taps = new Taps(job, IkritComponent::new);
         job.run(shmem -> {
-            ByteArray cells = shmem.allocateBytes(2 * RelayCredit.WINDOW);
+            ByteArray cells = shmem.allocateBytes(2 * Relays.WINDOW);
             if (shmem.myPe() == 0) {
                 taps.at(0).rewrite(Wire.RELAY_CREDIT, _ -> List.of());
                 Thread putter = Thread.ofPlatform().start(() -> cells.on(2).put(0, cells));
                 assertThat(putter.join(Duration.ofMillis(200))).isFalse();
-                assertThat(relayedBytes(taps)).isLessThanOrEqualTo(RelayCredit.WINDOW);
+                assertThat(relayedBytes(taps)).isLessThanOrEqualTo(Relays.WINDOW);
 
                 taps.at(0).stopRewriting();
                 while (!putter.join(Duration.ofMillis(10))) {
@@ -152,7 +154,7 @@ public class RelayTest {
                 }
             }
         });
-        assertThat(relayedBytes(taps)).isEqualTo(2 * RelayCredit.WINDOW);
+        assertThat(relayedBytes(taps)).isEqualTo(2 * Relays.WINDOW);
     }
 
     private static int relayedBytes(Taps taps) {

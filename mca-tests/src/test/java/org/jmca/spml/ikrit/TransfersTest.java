@@ -11,6 +11,8 @@ import org.jmca.component.Log;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Span;
+import org.jmca.spi.protocol.RequestPool;
+import org.jmca.spml.ikrit.rma.Wire;
 import org.jmca.support.Logs;
 import org.jmca.support.Tap.Packet;
 import org.jmca.support.Tap.Taps;
@@ -26,22 +28,6 @@ import org.testng.annotations.Test;
 public class TransfersTest {
     private static TestJob twoHosts(Fabric fabric) {
         return TestJob.of(2).hosts(2).fabric(fabric);
-    }
-
-    public void aStreamOfPutsCostsOneMessageEachAndOneMarker() {
-        TestJob job = twoHosts(Fabric.seeded(1));
-        Taps taps = new Taps(job, IkritComponent::new);
-        job.run(shmem -> {
-            LongArray cells = shmem.allocateLongs(1000);
-            for (int i = 0; shmem.myPe() == 0 && i < 1000; i++) {
-                cells.on(1).put(i, i);
-                shmem.fence();
-            }
-            shmem.barrier();
-        });
-        assertThat(taps.at(1).arrived(Wire.PUT_VALUE)).hasSize(1000);
-        assertThat(taps.at(1).arrived(Wire.MARK)).hasSize(1);
-        assertThat(taps.at(0).arrived(Wire.MARKED)).hasSize(1);
     }
 
     public void aBlockingPutHasFinishedWithALentSource() {
@@ -116,7 +102,9 @@ public class TransfersTest {
         assertThat(taps.at(0).log().stream().filter(line -> line.contains("get pool")))
                 .containsExactly(
                         "the get pool has 2 requests", "the get pool has 5 requests", "the get pool has 7 requests");
-        assertThat(taps.at(1).arrived(Wire.GET).stream().map(p -> (int) p.a()).distinct())
+        assertThat(taps.at(1).arrived(Wire.GET).stream()
+                        .map(p -> p.a() % RequestPool.MAX_SIZE)
+                        .distinct())
                 .hasSize(7);
     }
 

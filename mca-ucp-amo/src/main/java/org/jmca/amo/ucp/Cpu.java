@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** The processor's atomic instructions that are no {@link org.jmca.spi.amo.AtomicOp}. */
+/** The processor's atomic instructions that {@link org.jmca.spi.amo.AtomicOp} lacks: load and compare-and-exchange. */
 final class Cpu {
     private static final VarHandle LONGS = JAVA_LONG.varHandle();
     private static final VarHandle INTS = JAVA_INT.varHandle();

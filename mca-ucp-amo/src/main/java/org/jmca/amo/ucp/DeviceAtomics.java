@@ -1,9 +1,6 @@
 package org.jmca.amo.ucp;
 
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jmca.amo.ucp.Requests.Request;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
@@ -18,6 +15,10 @@ import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Region;
+import org.jmca.spi.protocol.Lanes;
+import org.jmca.spi.protocol.Request;
+import org.jmca.spi.protocol.RequestPool;
+import org.jspecify.annotations.Nullable;
 
 /** 64-bit atomics by the target's adapter, which has fetch-add and compare-swap. The rest are compare-swap loops. */
 final class DeviceAtomics {
@@ -25,16 +26,15 @@ final class DeviceAtomics {
             ". Set amo_ucp_mode=cpu, or give all PEs one RDMA fabric with atomics; `mca info btl` shows what is usable.";
 
     private final Network network;
-    private final Ordering ordering;
+    private final Lanes lanes;
     private final Progress progress;
-    private final Requests requests;
+    private final RequestPool<Request> requests;
     private final Log log;
     private final boolean tracing;
-    private final Map<Integer, Peer> peers = new ConcurrentHashMap<>();
 
-    DeviceAtomics(Context context, Requests requests) {
+    DeviceAtomics(Context context, RequestPool<Request> requests) {
         this.network = context.get(Network.class);
-        this.ordering = context.get(Ordering.class);
+        this.lanes = context.get(Lanes.class);
         this.progress = context.get(Progress.class);
         this.requests = requests;
         this.log = context.log();
@@ -64,90 +64,44 @@ final class DeviceAtomics {
         }
     }
 
-    AtomicRoute route(int pe, Region region) {
-        return new DeviceRoute(peers.computeIfAbsent(pe, Peer::new), region.segment(), region.offset());
+    AtomicRoute route(int pe, Region region, Ordering ordering) {
+        Rail rail = network.rails(pe).getFirst();
+        // All atomics to a PE are one path. It is not that of the rail's puts, since a put may overtake an atomic.
+        return new DeviceRoute(pe, rail, lanes.rail(ordering, pe, this, rail), region);
     }
 
-    /** The way to one target's adapter. */
-    private final class Peer {
+    private final class DeviceRoute implements AtomicRoute {
         private final int pe;
         private final Rail rail;
         private final Lane lane;
+        private final int segment;
+        private final long start;
 
-        Peer(int pe) {
+        DeviceRoute(int pe, Rail rail, Lane lane, Region region) {
             this.pe = pe;
-            this.rail = network.rails(pe).getFirst();
-            // A path of its own: on a rail, a put may overtake an atomic.
-            this.lane = ordering.lane(pe, this, this::flush);
+            this.rail = rail;
+            this.lane = lane;
+            this.segment = region.segment();
+            this.start = region.offset();
         }
 
-        void postAdd(int segment, long offset, long value) {
-            trace("add", segment, offset, value);
-            lane.enter();
-            for (long wait = Progress.START; !rail.tryFetchAdd(segment, offset, value, null); ) {
-                wait = progress.idle(wait, this);
-            }
-            lane.issued();
-        }
-
-        long fetchAdd(int segment, long offset, long value) {
-            trace("fadd", segment, offset, value);
-            lane.enter();
-            Request request = requests.start(pe);
-            for (long wait = Progress.START; !rail.tryFetchAdd(segment, offset, value, request); ) {
-                wait = progress.idle(wait, this);
-            }
-            return request.finish();
-        }
-
-        long compareSwap(int segment, long offset, long expected, long value) {
-            trace("cswap", segment, offset, value);
-            lane.enter();
-            Request request = requests.start(pe);
-            for (long wait = Progress.START; !rail.tryCompareSwap(segment, offset, expected, value, request); ) {
-                wait = progress.idle(wait, this);
-            }
-            return request.finish();
-        }
-
-        private void trace(String op, int segment, long offset, long value) {
-            if (tracing) {
-                log.log(
-                        Log.TRACE,
-                        "to the adapter of PE " + pe + ": [op " + op + " segment " + segment + " offset " + offset
-                                + "] 0x" + Long.toHexString(value));
-            }
-        }
-
-        private void flush(long ticket) {
-            Completion done = _ -> lane.completed(ticket);
-            for (long wait = Progress.START; !rail.tryFlush(done); ) {
-                wait = progress.idle(wait, this);
-            }
-        }
-
-        @Override
-        public String toString() {
-            return "room for an atomic on the rail to PE " + pe;
-        }
-    }
-
-    private record DeviceRoute(Peer peer, int segment, long start) implements AtomicRoute {
         @Override
         public void post(AtomicOp op, long offset, long value) {
-            if (op == AtomicOp.ADD) {
-                peer.postAdd(segment, start + offset, value);
-            } else {
+            if (op != AtomicOp.ADD) {
                 fetch(op, offset, value);
+                return;
             }
+            begin("add", offset, value);
+            add(offset, value, null);
+            lane.issued();
         }
 
         @Override
         public long fetch(AtomicOp op, long offset, long value) {
             if (op == AtomicOp.ADD) {
-                return peer.fetchAdd(segment, start + offset, value);
+                return fetchAdd(offset, value);
             }
-            // A wrong guess costs what a read would, and returns the value as well.
+            // The first guess saves a read: a compare-swap that fails returns the value too.
             long guess = 0;
             while (true) {
                 long found = compareAndExchange(offset, guess, apply(op, guess, value));
@@ -160,12 +114,50 @@ final class DeviceAtomics {
 
         @Override
         public long read(long offset) {
-            return peer.fetchAdd(segment, start + offset, 0);
+            return fetchAdd(offset, 0);
         }
 
         @Override
         public long compareAndExchange(long offset, long expected, long value) {
-            return peer.compareSwap(segment, start + offset, expected, value);
+            begin("cswap", offset, value);
+            try (Request request = requests.take(pe)) {
+                long wait = Progress.START;
+                while (!rail.tryCompareSwap(segment, start + offset, expected, value, request)) {
+                    wait = progress.idle(wait, this);
+                }
+                request.started();
+                return request.await();
+            }
+        }
+
+        private long fetchAdd(long offset, long value) {
+            begin("fadd", offset, value);
+            try (Request request = requests.take(pe)) {
+                add(offset, value, request);
+                request.started();
+                return request.await();
+            }
+        }
+
+        private void add(long offset, long value, @Nullable Completion fetched) {
+            for (long wait = Progress.START; !rail.tryFetchAdd(segment, start + offset, value, fetched); ) {
+                wait = progress.idle(wait, this);
+            }
+        }
+
+        private void begin(String op, long offset, long value) {
+            if (tracing) {
+                log.log(
+                        Log.TRACE,
+                        "to the adapter of PE " + pe + ": [op " + op + " segment " + segment + " offset "
+                                + (start + offset) + "] 0x" + Long.toHexString(value));
+            }
+            lane.enter();
+        }
+
+        @Override
+        public String toString() {
+            return "room for an atomic on the rail to PE " + pe;
         }
 
         private static long apply(AtomicOp op, long old, long value) {

@@ -4,10 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 
-/**
- * Atomics by this CPU. One class serves both widths, so that a call site sees two kinds of route at most and stays
- * inlined.
- */
+/** Atomics by this CPU, on elements of 8 bytes if {@code wide}, and else of 4. */
 record MappedRoute(MemorySegment memory, boolean wide) implements AtomicRoute {
     @Override
     public MemorySegment mapped() {

@@ -12,18 +12,14 @@ import org.jmca.spi.job.Heap;
  * REQUEST     id:48 size:8 opcode:8    heap location  operand   expected value
  * REPLY       id                       old value
  * ERROR       id                       fault
- * FLUSH       ticket
- * COMPLETION  ticket
  * </pre>
  *
- * A request whose id is {@link #POSTED} gets no reply: one COMPLETION vouches for all requests before its FLUSH.
+ * A request whose id is {@link #POSTED} gets no reply: its lane's next marker vouches for it.
  */
 final class Packets {
     static final int REQUEST = 0;
     static final int REPLY = 1;
     static final int ERROR = 2;
-    static final int FLUSH = 3;
-    static final int COMPLETION = 4;
 
     static final int ADD = 0;
     static final int AND = 1;
@@ -97,8 +93,6 @@ final class Packets {
                         + (opcode(a) == COMPARE_SWAP ? " if " + hex(d) : "");
             case REPLY -> "ATOMIC_REP [id " + a + "] " + hex(b);
             case ERROR -> "ATOMIC_ERR [id " + a + "] " + describeFault(b);
-            case FLUSH -> "FLUSH [ticket " + a + "]";
-            case COMPLETION -> "CMPL [ticket " + a + "]";
             default -> "UNKNOWN [kind " + kind + "]";
         };
     }

@@ -1,10 +1,6 @@
 package org.jmca.amo.ucp;
 
 import java.lang.foreign.MemorySegment;
-import java.util.BitSet;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import org.jmca.amo.ucp.Requests.Request;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.amo.AtomicOp;
@@ -17,7 +13,9 @@ import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
-import org.jspecify.annotations.Nullable;
+import org.jmca.spi.protocol.Lanes;
+import org.jmca.spi.protocol.Request;
+import org.jmca.spi.protocol.RequestPool;
 
 /**
  * Atomics by active message, which the target's CPU carries out: see {@link Packets}. When the transport has no room,
@@ -25,37 +23,26 @@ import org.jspecify.annotations.Nullable;
  * once.
  */
 final class SoftwareAtomics implements Receiver {
-    private final Ordering ordering;
-    private final Requests requests;
-    private final Target target;
+    private final int myPe;
+    private final Lanes lanes;
+    private final RequestPool<Request> requests;
+    private final AtomicTarget target;
     private final Log log;
     private final boolean tracing;
-    private final AtomicReferenceArray<@Nullable Peer> peers;
-    // PEs that were told of a bad posted request since their last flush. Telling each once bounds the pending queue.
-    private final BitSet told = new BitSet();
     private final Channel channel;
 
-    SoftwareAtomics(Context context, Requests requests, boolean deviceMode) {
-        this.ordering = context.get(Ordering.class);
+    SoftwareAtomics(Context context, RequestPool<Request> requests, boolean deviceMode) {
+        this.myPe = context.get(Job.class).myPe();
+        this.lanes = context.get(Lanes.class);
         this.requests = requests;
-        this.target = new Target(context.get(Heap.class), deviceMode);
-        this.peers = new AtomicReferenceArray<>(context.get(Job.class).nPes());
+        this.target = new AtomicTarget(context.get(Heap.class), deviceMode);
         this.log = context.log();
         this.tracing = log.enabled(Log.TRACE);
         this.channel = context.get(Network.class).channel("amo.ucp", this);
     }
 
-    AtomicRoute route(int pe, Region region, int width) {
-        return new MessageRoute(peer(pe), region.segment(), region.offset(), width);
-    }
-
-    private synchronized Peer peer(int pe) {
-        Peer peer = peers.get(pe);
-        if (peer == null) {
-            peer = new Peer(pe);
-            peers.set(pe, peer);
-        }
-        return peer;
+    AtomicRoute route(int pe, Region region, int width, Ordering ordering) {
+        return new MessageRoute(pe, lanes.messages(ordering, pe), region, width);
     }
 
     @Override
@@ -66,13 +53,7 @@ final class SoftwareAtomics implements Receiver {
         }
         switch (kind) {
             case Packets.REQUEST -> serve(source, a, b, c, d, length);
-            case Packets.FLUSH -> {
-                told.clear(source);
-                answer(source, Packets.COMPLETION, a, 0);
-            }
-            case Packets.REPLY -> onReply(source, a, b);
-            case Packets.ERROR -> onError(source, a, b);
-            case Packets.COMPLETION -> onCompletion(source, a);
+            case Packets.REPLY, Packets.ERROR -> onReply(source, kind, a, b);
             default -> refuse(source, Packets.POSTED, Packets.BAD_MESSAGE);
         }
     }
@@ -92,47 +73,21 @@ final class SoftwareAtomics implements Receiver {
 
     private void refuse(int source, long id, int fault) {
         if (id == Packets.POSTED) {
-            if (told.get(source)) {
-                return;
-            }
-            told.set(source);
+            lanes.refuse(source, myPe, "an atomic: " + Packets.describeFault(fault));
+        } else {
+            answer(source, Packets.ERROR, id, fault);
         }
-        answer(source, Packets.ERROR, id, fault);
     }
 
-    private void onReply(int source, long id, long old) {
+    private void onReply(int source, int kind, long id, long word) {
         Request request = requests.find(source, id);
         if (request == null) {
-            ignore(source, "a reply");
+            log.log(Log.INFO, "ignored a reply from PE " + source + " that answers no request");
+        } else if (kind == Packets.REPLY) {
+            request.onValue(word);
         } else {
-            request.complete(old);
+            request.onRefused("PE " + source + " refused an atomic: " + Packets.describeFault(word));
         }
-    }
-
-    private void onError(int source, long id, long fault) {
-        String why = "PE " + source + " refused an atomic: " + Packets.describeFault(fault);
-        Request request = requests.find(source, id);
-        Peer peer = peers.get(source);
-        if (request != null) {
-            request.refuse(why);
-        } else if (id == Packets.POSTED && peer != null) {
-            peer.lane.refused(why);
-        } else {
-            ignore(source, "an error");
-        }
-    }
-
-    private void onCompletion(int source, long ticket) {
-        Peer peer = peers.get(source);
-        if (peer == null || ticket < 0 || ticket > peer.lastTicket.get()) {
-            ignore(source, "a completion");
-        } else {
-            peer.lane.completed(ticket);
-        }
-    }
-
-    private void ignore(int source, String what) {
-        log.log(Log.INFO, "ignored " + what + " from PE " + source + " that answers no request");
     }
 
     private void answer(int pe, int kind, long a, long b) {
@@ -146,64 +101,58 @@ final class SoftwareAtomics implements Receiver {
         }
     }
 
-    /** The initiator's side for one target. */
-    private final class Peer {
+    private final class MessageRoute implements AtomicRoute {
         private final int pe;
-        private final AtomicLong lastTicket = new AtomicLong(-1);
         private final Lane lane;
+        private final int segment;
+        private final long start;
+        private final int width;
 
-        Peer(int pe) {
+        MessageRoute(int pe, Lane lane, Region region, int width) {
             this.pe = pe;
-            this.lane = ordering.lane(pe, Ordering.MESSAGES, this::flush);
+            this.lane = lane;
+            this.segment = region.segment();
+            this.start = region.offset();
+            this.width = width;
         }
 
-        void post(int size, int opcode, long location, long operand) {
-            lane.enter();
-            send(Packets.REQUEST, Packets.header(Packets.POSTED, size, opcode), location, operand, 0);
-            lane.issued();
-        }
-
-        long fetch(int size, int opcode, long location, long operand, long expected) {
-            lane.enter();
-            Request request = requests.start(pe);
-            send(Packets.REQUEST, Packets.header(request.id(), size, opcode), location, operand, expected);
-            return request.finish();
-        }
-
-        private void flush(long ticket) {
-            lastTicket.accumulateAndGet(ticket, Math::max);
-            send(Packets.FLUSH, ticket, 0, 0, 0);
-        }
-
-        private void send(int kind, long a, long b, long c, long d) {
-            traceSent(pe, kind, a, b, c, d);
-            channel.send(pe, kind, a, b, c, d);
-        }
-    }
-
-    private record MessageRoute(Peer peer, int segment, long start, int width) implements AtomicRoute {
         @Override
         public void post(AtomicOp op, long offset, long value) {
-            peer.post(width, Packets.opcodeOf(op), locate(offset), value);
+            lane.enter();
+            send(Packets.POSTED, Packets.opcodeOf(op), offset, value, 0);
+            lane.issued();
         }
 
         @Override
         public long fetch(AtomicOp op, long offset, long value) {
-            return peer.fetch(width, Packets.opcodeOf(op), locate(offset), value, 0);
+            return roundTrip(Packets.opcodeOf(op), offset, value, 0);
         }
 
         @Override
         public long read(long offset) {
-            return peer.fetch(width, Packets.READ, locate(offset), 0, 0);
+            return roundTrip(Packets.READ, offset, 0, 0);
         }
 
         @Override
         public long compareAndExchange(long offset, long expected, long value) {
-            return peer.fetch(width, Packets.COMPARE_SWAP, locate(offset), value, expected);
+            return roundTrip(Packets.COMPARE_SWAP, offset, value, expected);
         }
 
-        private long locate(long offset) {
-            return Heap.locationOf(segment, start + offset);
+        private long roundTrip(int opcode, long offset, long operand, long expected) {
+            lane.enter();
+            try (Request request = requests.take(pe)) {
+                request.expectValue();
+                send(request.id(), opcode, offset, operand, expected);
+                request.started();
+                return request.await();
+            }
+        }
+
+        private void send(long id, int opcode, long offset, long operand, long expected) {
+            long header = Packets.header(id, width, opcode);
+            long location = Heap.locationOf(segment, start + offset);
+            traceSent(pe, Packets.REQUEST, header, location, operand, expected);
+            channel.send(pe, Packets.REQUEST, header, location, operand, expected);
         }
     }
 }

@@ -9,12 +9,16 @@ import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.job.Job;
-import org.jmca.spi.job.Progress;
+import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
+import org.jmca.spi.protocol.Request;
+import org.jmca.spi.protocol.RequestPool;
 import org.jspecify.annotations.Nullable;
 
 /** {@code amo/ucp}: atomics by this CPU on mapped memory, by the target's CPU, or by the adapter. */
 public final class UcpComponent implements Component<Atomics> {
+    private static final int POOL_STEP = 16;
+
     private enum Mode {
         CPU,
         DEVICE;
@@ -63,22 +67,34 @@ public final class UcpComponent implements Component<Atomics> {
     public Atomics init(InitContext<Atomics> context) {
         Job job = context.get(Job.class);
         Network network = context.get(Network.class);
-        Requests requests = new Requests(maxRequests, job, context.get(Progress.class));
+        var size = new RequestPool.Size(POOL_STEP, POOL_STEP, maxRequests, "amo_ucp_max_requests");
+        RequestPool<Request> requests = new RequestPool<>(context, "atomic", size, Request::new);
         DeviceAtomics device = mode == Mode.DEVICE ? new DeviceAtomics(context, requests) : null;
         SoftwareAtomics software = new SoftwareAtomics(context, requests, device != null);
-        return new Router(job.myPe(), network, software, device);
+        return new Router(job.myPe(), network, context.get(Ordering.class), software, device);
     }
 
     private record Router(
             int myPe,
             Network network,
+            Ordering root,
             SoftwareAtomics software,
             @Nullable DeviceAtomics device) implements Atomics {
         @Override
+        public boolean takesOrdering() {
+            return true;
+        }
+
+        @Override
         public AtomicRoute route(int pe, Region region, int width) {
+            return route(pe, region, width, root);
+        }
+
+        @Override
+        public AtomicRoute route(int pe, Region region, int width, Ordering ordering) {
             boolean wide = width == Long.BYTES;
             if (device != null && wide) {
-                return device.route(pe, region);
+                return device.route(pe, region, ordering);
             }
             if (pe == myPe) {
                 return new MappedRoute(region.local(), wide);
@@ -86,7 +102,7 @@ public final class UcpComponent implements Component<Atomics> {
             if (network.endpoint(pe).isMapped()) {
                 return new MappedRoute(region.within(network.map(pe, region.segment())), wide);
             }
-            return software.route(pe, region, width);
+            return software.route(pe, region, width, ordering);
         }
     }
 }

@@ -1,0 +1,2 @@
+/** The byte messages of {@code Shmem.send}, on a channel of their own. */
+package org.jmca.spml.ikrit.send;

@@ -1,0 +1,82 @@
+package org.jmca.spml.ikrit.rma;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.FakePe;
+import org.jmca.spi.btl.Completion;
+import org.jmca.spi.btl.Rail;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Ordering;
+import org.jmca.spi.protocol.RequestPool;
+import org.testng.annotations.Test;
+
+/** How a transfer is cut, on rails that finish everything at once. */
+public class RailTransfersTest {
+    private static final int MAX_TRANSFER = 40_000;
+
+    private record Piece(int rail, long offset, long from, int length) {}
+
+    @Test
+    public void aSmallTransferKeepsToTheFirstRail() {
+        assertThat(piecesOf(RailTransfers.MIN_STRIPE, 3))
+                .containsExactly(new Piece(0, 128, 0, RailTransfers.MIN_STRIPE));
+    }
+
+    @Test
+    public void aLargeTransferIsSharedEvenlyAndCutBetweenElements() {
+        int size = 1_000_003;
+        long[] perRail = new long[3];
+        long next = 0;
+        for (Piece piece : piecesOf(size, 3)) {
+            assertThat(piece.from()).isEqualTo(next).isEqualTo(piece.offset() - 128);
+            assertThat(piece.from() % Long.BYTES).isZero();
+            assertThat(piece.length()).isBetween(1, MAX_TRANSFER);
+            perRail[piece.rail()] += piece.length();
+            next += piece.length();
+        }
+        assertThat(next).isEqualTo(size);
+        assertThat(LongStream.of(perRail)).allMatch(bytes -> Math.abs(bytes - size / 3) <= MAX_TRANSFER);
+    }
+
+    /** The pieces of a put, after checking that a get has the same. */
+    private static List<Piece> piecesOf(int size, int railCount) {
+        List<Piece> pieces = new ArrayList<>();
+        List<Rail> rails =
+                IntStream.range(0, railCount).mapToObj(i -> rail(i, pieces)).toList();
+        FakePe pe = FakeJob.onSeparateHosts(2).pe(0);
+        Ordering root = pe.provideOrdering();
+        RmaServices services = RmaServices.of(pe.context(), pe, new RequestPool.Size(1, 1, 1, "max"));
+        RailTransfers rdma = new RailTransfers(services, root, 1, rails);
+        MemorySegment local = MemorySegment.ofArray(new byte[size]);
+        rdma.put(Heap.locationOf(5, 128), local, true);
+        List<Piece> ofPut = List.copyOf(pieces);
+        pieces.clear();
+        rdma.get(Heap.locationOf(5, 128), local, true);
+        assertThat(pieces).isEqualTo(ofPut);
+        return ofPut;
+    }
+
+    private static Rail rail(int number, List<Piece> pieces) {
+        return fake(Rail.class, arguments -> {
+            if (arguments.length == 1) {
+                return MAX_TRANSFER;
+            }
+            pieces.add(new Piece(number, (long) arguments[1], (long) arguments[3], (int) arguments[4]));
+            ((Completion) arguments[5]).complete(0);
+            return true;
+        });
+    }
+
+    private static <T> T fake(Class<T> type, Function<Object[], Object> answer) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (_, _, arguments) -> answer.apply(arguments)));
+    }
+}
