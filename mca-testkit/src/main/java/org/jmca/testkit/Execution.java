@@ -183,7 +183,8 @@ final class Execution {
             problems.add(complaint);
         }
         for (String report : reports.stream().distinct().toList()) {
-            if (expectedWarnings.stream().noneMatch(report::contains)) {
+            // A note is about a long wait, which a correct program may have too.
+            if (!report.startsWith("mca: note: ") && expectedWarnings.stream().noneMatch(report::contains)) {
                 problems.add("it reported: " + report);
             }
         }

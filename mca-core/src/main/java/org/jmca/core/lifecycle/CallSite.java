@@ -39,6 +39,12 @@ public record CallSite(String call, List<String> frames) {
         return new CallSite(call, List.copyOf(frames.subList(0, Math.min(frames.size(), MOST_FRAMES))));
     }
 
+    /** The lines that follow an error of that PE's, in a form that {@code mca run} knows. They may be none. */
+    public String describe(int pe) {
+        String place = "\n    PE " + pe + " was" + (call.isEmpty() ? "" : " in " + call);
+        return frames.isEmpty() ? "" : place + "\n        at " + String.join("\n        at ", frames);
+    }
+
     /** The API's nested classes are what lower layers call back, as when they make an exception. */
     private static boolean isApi(String type) {
         return type.startsWith(API) && type.indexOf('$') < 0;

@@ -77,17 +77,13 @@ public final class FailureReporter {
         }
     }
 
-    /** The application's lines in the first exception that has any. {@code mca run} knows this form. */
+    /** The application's lines in the first exception that has any. */
     private static String placeOf(List<Throwable> causes, int myPe) {
-        for (Throwable cause : causes) {
-            CallSite site = CallSite.of(cause.getStackTrace());
-            if (!site.frames().isEmpty()) {
-                String call = site.call().isEmpty() ? "" : " in " + site.call();
-                return "\n    PE " + myPe + " was" + call + "\n        at "
-                        + String.join("\n        at ", site.frames());
-            }
-        }
-        return "";
+        return causes.stream()
+                .map(cause -> CallSite.of(cause.getStackTrace()).describe(myPe))
+                .filter(place -> !place.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     private static List<Throwable> causesOf(Throwable thrown) {

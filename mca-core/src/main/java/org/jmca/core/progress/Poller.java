@@ -1,7 +1,6 @@
 package org.jmca.core.progress;
 
 import java.util.Arrays;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jmca.component.SetupException;
@@ -16,7 +15,7 @@ public final class Poller {
 
     private final Job job;
     private final ParkedThreads parked;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ProgressLock lock = new ProgressLock();
 
     private Transport[] transports = {};
     private Task[] tasks = {};
@@ -33,15 +32,18 @@ public final class Poller {
 
     /** Runs code in progress context. */
     public <T> T exclusively(Supplier<T> code) {
+        if (lock.isHeldByCurrentThread()) {
+            return code.get();
+        }
         lock.lock();
         try {
             return code.get();
         } finally {
-            lock.unlock();
+            lock.owner = null;
         }
     }
 
-    /** Does {@link #exclusively} unless the lock is taken, since queueing for it would allocate. */
+    /** Does {@link #exclusively} unless the lock is taken. */
     <T> T exclusivelyIfFree(Supplier<T> code, T ifTaken) {
         if (!lock.tryLock()) {
             return ifTaken;
@@ -49,7 +51,7 @@ public final class Poller {
         try {
             return code.get();
         } finally {
-            lock.unlock();
+            lock.owner = null;
         }
     }
 
@@ -92,10 +94,10 @@ public final class Poller {
 
     /** Polls, unless another thread is doing so, and returns the amount of work done. */
     int poll() {
-        if (!lock.tryLock()) {
+        int work = turn(true, false);
+        if (work == TAKEN) {
             return 0;
         }
-        int work = runAndUnlock(true);
         // A thread may have left a flush to this one when it found the lock taken.
         flush();
         return work;
@@ -103,18 +105,17 @@ public final class Poller {
 
     /** Does {@link #poll} for a progress thread, which flushes before it sleeps, or returns {@link #TAKEN}. */
     int pollIfFree() {
-        return lock.tryLock() ? runAndUnlock(true) : TAKEN;
+        return turn(true, false);
     }
 
     /** Polls as soon as the lock is free. */
     void pollInTurn() {
-        lock.lock();
-        runAndUnlock(true);
+        turn(true, true);
     }
 
     void flush() {
-        if (due && !lock.isHeldByCurrentThread() && lock.tryLock()) {
-            runAndUnlock(false);
+        if (due) {
+            turn(false, false);
         }
     }
 
@@ -181,7 +182,13 @@ public final class Poller {
         }
     }
 
-    private int runAndUnlock(boolean receive) {
+    /** Takes the lock, runs the transports and tasks, and returns the amount of work done or {@link #TAKEN}. */
+    private int turn(boolean receive, boolean waitForLock) {
+        if (waitForLock) {
+            lock.lock();
+        } else if (!lock.tryLock()) {
+            return TAKEN;
+        }
         int work = 0;
         try {
             if (running && reportFailure()) {
@@ -192,7 +199,7 @@ public final class Poller {
             unreported = unreported == null ? e : unreported;
             reportFailure();
         } finally {
-            lock.unlock();
+            lock.owner = null;
         }
         parked.afterPoll(work > 0);
         return work;

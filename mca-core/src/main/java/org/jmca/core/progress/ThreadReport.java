@@ -3,6 +3,7 @@ package org.jmca.core.progress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jmca.core.lifecycle.CallSite;
 import org.jmca.core.os.Threads;
@@ -12,17 +13,36 @@ public final class ThreadReport {
     /** A waiting thread is parked most of the time, but not at every instant. */
     private static final Duration SAMPLING = Duration.ofMillis(100);
 
+    private static final Duration GLANCE = Duration.ofMillis(10);
+
     private ThreadReport() {}
 
     /** One line for each waiting thread, and one for the thread that started the stack. */
     public static String of(ProgressEngine progress, Thread starter) {
+        return describe(sample(progress, SAMPLING), starter);
+    }
+
+    /** The same lines if the PE only waits, as far as one can tell: its first thread does, in JMCA or for another. */
+    public static Optional<String> ifWaiting(ProgressEngine progress, Thread starter) {
+        Map<Thread, String> reasons = sample(progress, GLANCE);
+        boolean waitsForOthers = !starter.isAlive() || starter.getState() == Thread.State.WAITING;
+        return reasons.containsKey(starter) || (waitsForOthers && !reasons.isEmpty())
+                ? Optional.of(describe(reasons, starter))
+                : Optional.empty();
+    }
+
+    private static Map<Thread, String> sample(ProgressEngine progress, Duration time) {
         Map<Thread, String> reasons = new HashMap<>();
         Threads.waitUntil(
                 () -> {
                     progress.parkedThreads().forEach((thread, what) -> reasons.put(thread, what.toString()));
                     return false;
                 },
-                SAMPLING);
+                time);
+        return reasons;
+    }
+
+    private static String describe(Map<Thread, String> reasons, Thread starter) {
         if (starter.isAlive()) {
             reasons.putIfAbsent(starter, "");
         }
