@@ -96,7 +96,7 @@ final class Connection implements OutboundHandshake.Outcome, Acceptor.Callee, So
         }
         try {
             context.poller().register(connection, this);
-            stream = new SocketStream(connection, path.heap(), path.arena());
+            stream = new SocketStream(connection);
             sender.attach(connection, stream);
         } catch (IOException e) {
             fail(describeLoss(e));

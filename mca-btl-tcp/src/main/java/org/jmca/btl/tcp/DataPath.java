@@ -1,7 +1,6 @@
 package org.jmca.btl.tcp;
 
 import java.lang.foreign.Arena;
-import org.jmca.btl.tcp.socket.HeapFiles;
 import org.jmca.spi.btl.Receiver;
 
 /**
@@ -9,4 +8,4 @@ import org.jmca.spi.btl.Receiver;
  *
  * @param arena holds their buffers, and is closed after them
  */
-record DataPath(Settings settings, Arena arena, HeapFiles heap, FlushQueue flushQueue, Receiver receiver) {}
+record DataPath(Settings settings, Arena arena, FlushQueue flushQueue, Receiver receiver) {}

@@ -2,13 +2,13 @@ package org.jmca.btl.tcp;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Queue;
 import org.jmca.btl.tcp.frame.ByteStream;
 import org.jmca.btl.tcp.frame.Frame;
 import org.jmca.btl.tcp.frame.FrameQueue;
 import org.jmca.btl.tcp.frame.FrameReader;
-import org.jmca.btl.tcp.frame.Loans;
-import org.jmca.btl.tcp.socket.HeapFiles;
 import org.jmca.btl.tcp.socket.SocketError;
 import org.jmca.btl.tcp.socket.SocketPoller;
 import org.jmca.btl.tcp.socket.TcpSocket;
@@ -17,8 +17,8 @@ import org.jmca.spi.btl.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending half of a connection, which any thread may use. It writes to the socket itself where that pays, and leaves all
- * else (connecting, completions, reporting a loss) to its {@link Connection} in progress context.
+ * The sending half of a connection, which any thread may use. It writes to the socket itself where that pays, and
+ * leaves all else (connecting, completions, reporting a loss) to its {@link Connection} in progress context.
  */
 final class Sender implements Endpoint, FrameReader.Receipts {
     /** Below this, a copy costs less than a write of its own. */
@@ -32,12 +32,16 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private final Connection connection;
     private final FlushQueue flushQueue;
     private final SocketPoller poller;
-    private final HeapFiles heap;
-    private final long zeroCopySize;
     private final int maxPayload;
     private final int coalesceSize;
     private final FrameQueue queue;
-    private final Loans loans = new Loans();
+
+    /** The lenders whose payloads the kernel has copied, until a poll tells them. */
+    private final Queue<Completion> returnable = new ArrayDeque<>(2);
+
+    /** The lender of the payload that the queue has borrowed. */
+    private @Nullable Completion lender;
+
     private @Nullable ByteStream stream;
     private @Nullable TcpSocket socket;
     private boolean selected = true;
@@ -56,8 +60,6 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         this.connection = connection;
         this.flushQueue = path.flushQueue();
         this.poller = poller;
-        this.heap = path.heap();
-        this.zeroCopySize = path.settings().zeroCopySize();
         this.maxPayload = path.settings().maxPayload();
         this.coalesceSize = path.settings().coalesceSize();
         this.queue = new FrameQueue(path.arena(), path.settings().queueSize(), maxPayload);
@@ -96,9 +98,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private boolean trySendArray(
             int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
-        if (!isWritable()
-                || !queue.couldCopy(length)
-                || !queue.tryBorrow(tag, a, b, c, d, payload, offset, length, false)) {
+        if (!isWritable() || !queue.couldCopy(length) || !queue.tryBorrow(tag, a, b, c, d, payload, offset, length)) {
             return false;
         }
         dispatch(true);
@@ -151,14 +151,10 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (!payload.scope().isAlive()) {
             throw new IllegalStateException("the memory to send has been freed");
         }
-        if (failure != null || !loans.hasRoom()) {
+        if (failure != null || !queue.tryBorrow(tag, a, b, c, d, payload, offset, length)) {
             return false;
         }
-        boolean zeroCopy = length >= zeroCopySize && returned.isPatient() && heap.holds(payload, offset, length);
-        if (!queue.tryBorrow(tag, a, b, c, d, payload, offset, length, zeroCopy)) {
-            return false;
-        }
-        loans.add(returned, zeroCopy ? accepted + 1 : Loans.COPIED);
+        lender = returned;
         dispatch(true);
         return true;
     }
@@ -200,8 +196,8 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             long count = queue.isEmpty() ? 0 : queue.writeTo(open);
             wrote |= count > 0;
             setBlocked(!queue.isEmpty());
-            if (!queue.hasLoan() && loans.written()) {
-                schedule();
+            if (!queue.hasLoan()) {
+                endLoan();
             }
             return count;
         } catch (IOException e) {
@@ -210,6 +206,14 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             refuse("memory was freed while it was being sent there, which has broken the TCP connection");
         }
         return 0;
+    }
+
+    private void endLoan() {
+        if (lender != null) {
+            returnable.add(lender);
+            lender = null;
+            schedule();
+        }
     }
 
     private void setBlocked(boolean now) {
@@ -244,8 +248,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (failure == null) {
             failure = why;
             discard();
-            loans.written();
-            loans.confirmed(Long.MAX_VALUE);
+            endLoan();
             schedule();
         }
     }
@@ -276,7 +279,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
             resume();
         }
         scheduled = false;
-        return failure != null || loans.hasReturnable();
+        return failure != null || !returnable.isEmpty();
     }
 
     boolean isBlocked() {
@@ -289,18 +292,11 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         if (receiptOwed != NONE) {
             requested(receiptOwed);
         }
-        // One request at a time, so that a stream of loans does not cost the peer a write for each.
-        if (loans.receiptNeeded() > receiptGot && receiptAsked == receiptGot) {
-            askForReceipt();
-        }
-        if (stream != null && !blocked) {
-            stream.push();
-        }
         return moved;
     }
 
     synchronized @Nullable Completion nextReturned() {
-        return loans.nextReturnable();
+        return returnable.poll();
     }
 
     synchronized @Nullable String failure() {
@@ -319,14 +315,10 @@ final class Sender implements Endpoint, FrameReader.Receipts {
      * enough: it drops what it still holds if anything arrives on a closed socket.
      */
     synchronized boolean drained() {
-        askForReceipt();
-        return failure != null || receiptGot == accepted;
-    }
-
-    private void askForReceipt() {
         if (receiptAsked != accepted && sendOwn(Frame.RECEIPT_REQUEST, accepted)) {
             receiptAsked = accepted;
         }
+        return failure != null || receiptGot == accepted;
     }
 
     @Override
@@ -336,10 +328,6 @@ final class Sender implements Endpoint, FrameReader.Receipts {
 
     @Override
     public synchronized void received(long mark) {
-        if (loans.receiptNeeded() > receiptGot) {
-            loans.confirmed(mark);
-            schedule();
-        }
         receiptGot = mark;
     }
 

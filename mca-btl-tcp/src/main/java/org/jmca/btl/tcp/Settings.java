@@ -16,14 +16,14 @@ record Settings(
         String congestionControl,
         int maxPayload,
         int coalesceSize,
-        int queueSize,
-        long zeroCopySize) {
+        int queueSize) {
 
     SocketOptions socketOptions() {
         return new SocketOptions(linkTimeout, congestionControl);
     }
 
     static Settings declare(Registrar registrar) {
+        registrar.retired("zero_copy_size", "TCP no longer uses sendfile");
         var include =
                 registrar.list("if_include").map(InterfacePattern::parseAll).level(1);
         var exclude =
@@ -69,12 +69,6 @@ record Settings(
                         .level(5)
                         .declare("How much may wait for one peer, beside what the kernel holds, before senders are"
                                 + " pushed back. One message always fits.")
-                        .intValue(),
-                registrar
-                        .size("zero_copy_size", 64 << 10, 16 << 10, Long.MAX_VALUE)
-                        .level(5)
-                        .declare("From this length on, the kernel sends a piece of an async put or a collective"
-                                + " from the symmetric heap without copying it. Its sender then waits for the peer's"
-                                + " receipt, so raise this past max_payload where a round trip takes milliseconds."));
+                        .intValue());
     }
 }

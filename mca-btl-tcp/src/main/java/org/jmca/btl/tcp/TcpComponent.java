@@ -12,7 +12,6 @@ import org.jmca.btl.tcp.connect.AddressBook;
 import org.jmca.btl.tcp.connect.Handshake;
 import org.jmca.btl.tcp.connect.Listener;
 import org.jmca.btl.tcp.connect.TcpContext;
-import org.jmca.btl.tcp.socket.HeapFiles;
 import org.jmca.btl.tcp.socket.SocketError;
 import org.jmca.btl.tcp.socket.SocketPoller;
 import org.jmca.component.Component;
@@ -129,7 +128,6 @@ public final class TcpComponent implements Component<Transport> {
         var path = new DataPath(
                 settings(),
                 Objects.requireNonNull(arena),
-                new HeapFiles(),
                 new FlushQueue(context.get(Progress.class)),
                 context.get(Receiver.class));
         transport = new TcpTransport(shared, listeners, path);

@@ -16,7 +16,6 @@ import org.jmca.btl.tcp.socket.SocketPoller;
 import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Transport;
-import org.jmca.spi.job.Segment;
 
 /** Drives one PE's connections. */
 final class TcpTransport implements Transport {
@@ -218,16 +217,6 @@ final class TcpTransport implements Transport {
     @Override
     public void wake() {
         poller.wake();
-    }
-
-    @Override
-    public void expose(Segment segment) {
-        path.heap().add(segment);
-    }
-
-    @Override
-    public void withdraw(Segment segment) {
-        path.heap().remove(segment);
     }
 
     void close() {

@@ -89,34 +89,29 @@ public final class NativeFunction {
 
     /** Calls it once and returns its plain result, without allocating. It may block. */
     public long invoke(long a, long b, long c, long d) {
-        return invoke(a, b, c, d, 0);
-    }
-
-    /** Does {@link #invoke(long, long, long, long)} with five arguments. */
-    public long invoke(long a, long b, long c, long d, long e) {
         try {
-            return narrow((long) Plain.HANDLE.invokeExact(function, a, b, c, d, e, 0L, 0L));
+            return narrow((long) Plain.HANDLE.invokeExact(function, a, b, c, d, 0L, 0L, 0L));
         } catch (Throwable thrown) {
             throw unchecked(thrown);
         }
     }
 
     /**
-     * Calls a function like {@code send}, {@code recv} or {@code sendfile} on a non-blocking descriptor, without allocating.
+     * Calls a function like {@code send} or {@code recv} on a non-blocking descriptor, without allocating.
      *
      * @return the number of bytes, or -errno; -{@link #EAGAIN} means that nothing can move now
      */
-    public long transfer(int descriptor, long b, long c, long d) {
-        long result = invoke(descriptor, b, c, d);
+    public long transfer(int descriptor, long address, int length, int flags) {
+        long result = invoke(descriptor, address, length, flags);
         if (result != -1) {
             return result;
         }
         int likely = Errno.likely();
-        return likely == EAGAIN ? -EAGAIN : confirm(likely, call(descriptor, b, c, d));
+        return likely == EAGAIN ? -EAGAIN : confirm(likely, call(descriptor, address, length, flags));
     }
 
     /**
-     * Does {@link #transfer(int, long, long, long)} in place on any memory, Java arrays included. The memory cannot be
+     * Does {@link #transfer(int, long, int, int)} in place on any memory, Java arrays included. The memory cannot be
      * freed or moved meanwhile: the garbage collector waits for the call, so keep the length small.
      *
      * @throws IllegalStateException if the memory has been freed

@@ -17,10 +17,4 @@ public interface ByteStream {
     int write(FrameBuffer from, int at, int length, boolean more) throws IOException;
 
     int write(MemorySegment from, long at, int length, boolean more) throws IOException;
-
-    /** Writes part of the symmetric heap with zero copies: the kernel reads the pages until the peer has them. */
-    int writePages(MemorySegment from, long at, int length) throws IOException;
-
-    /** Must follow {@link #writePages}, whose end may wait for more until then. */
-    void push();
 }

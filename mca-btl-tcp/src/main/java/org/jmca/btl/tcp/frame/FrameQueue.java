@@ -24,7 +24,6 @@ public final class FrameQueue {
     private @Nullable MemorySegment loan;
     private long loanOffset;
     private int loanLength;
-    private boolean zeroCopy;
     private int loanWritten;
     private int loanAt;
 
@@ -52,8 +51,7 @@ public final class FrameQueue {
     }
 
     /** Appends a frame whose payload is read in place until {@link #hasLoan} turns false. */
-    public boolean tryBorrow(
-            int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length, boolean asPages) {
+    public boolean tryBorrow(int tag, long a, long b, long c, long d, MemorySegment payload, long offset, int length) {
         int room = Frame.HEADER + Long.BYTES;
         if (loan != null || (tail + room > block.capacity() && !makeRoom(room))) {
             return false;
@@ -62,7 +60,6 @@ public final class FrameQueue {
         loan = payload;
         loanOffset = offset;
         loanLength = length;
-        zeroCopy = asPages;
         loanWritten = 0;
         loanAt = tail + Frame.HEADER;
         block.words().putLong(loanAt, 0);
@@ -153,9 +150,7 @@ public final class FrameQueue {
         }
         long from = loanOffset + loanWritten;
         int rest = loanLength - loanWritten;
-        int count = zeroCopy
-                ? stream.writePages(borrowed, from, rest)
-                : stream.write(borrowed, from, rest, tail > loanAt + gap);
+        int count = stream.write(borrowed, from, rest, tail > loanAt + gap);
         loanWritten += count;
         if (count == rest) {
             head += gap;

@@ -10,7 +10,7 @@ public record SocketOptions(Duration linkTimeout, String congestionControl) {
     /** As a congestion control: the host's own. */
     public static final String SYSTEM = "system";
 
-    static final int IPPROTO_TCP = 6;
+    private static final int IPPROTO_TCP = 6;
     private static final int SOL_SOCKET = 1;
     private static final int SO_REUSEADDR = 2;
     private static final int SO_KEEPALIVE = 9;

@@ -6,19 +6,15 @@ import static org.jmca.btl.tcp.socket.TcpSocket.SEND;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import org.jmca.btl.tcp.frame.ByteStream;
 import org.jmca.btl.tcp.frame.FrameBuffer;
 import org.jmca.spi.job.NativeFunction;
 
 /** Moves a connected socket's bytes. One thread may read while another writes. No call may follow the closing. */
 public final class SocketStream implements ByteStream {
-    private static final NativeFunction SENDFILE = NativeFunction.ofLong("sendfile");
     private static final int MSG_TRUNC = 0x20;
     private static final int MSG_MORE = 0x8000;
-    private static final int TCP_CORK = 3;
 
     /** The most of the application's memory that one call moves, since the garbage collector waits for it. */
     private static final int LONGEST_PINNED = 512 << 10;
@@ -26,14 +22,9 @@ public final class SocketStream implements ByteStream {
     private static final int MOST_DISCARDED = 4 << 20;
 
     private final int descriptor;
-    private final HeapFiles heap;
-    private final MemorySegment argument;
-    private boolean corked;
 
-    public SocketStream(TcpSocket socket, HeapFiles heap, Arena arena) {
+    public SocketStream(TcpSocket socket) {
         this.descriptor = socket.descriptor();
-        this.heap = heap;
-        this.argument = arena.allocate(ValueLayout.JAVA_LONG);
     }
 
     @Override
@@ -63,36 +54,9 @@ public final class SocketStream implements ByteStream {
         return done;
     }
 
-    @Override
-    public int writePages(MemorySegment from, long at, int length) throws IOException {
-        cork(true);
-        HeapFiles.File file = heap.acquire(from, at, length);
-        try {
-            argument.set(ValueLayout.JAVA_LONG, 0, from.address() + at - file.address());
-            return moved(SENDFILE.transfer(descriptor, file.descriptor(), argument.address(), length));
-        } finally {
-            heap.release();
-        }
-    }
-
-    @Override
-    public void push() {
-        cork(false);
-    }
-
     /** Closing with unread input would reset the connection, and drop what the kernel has yet to send. */
     public void discardInput() {
         RECV.call(descriptor, 0, MOST_DISCARDED, MSG_TRUNC);
-    }
-
-    /** Sendfile feeds the socket 64 KiB at a time. Without a cork, what each leaves over is a packet of its own. */
-    private void cork(boolean now) {
-        if (corked != now) {
-            corked = now;
-            argument.set(ValueLayout.JAVA_INT, 0, now ? 1 : 0);
-            TcpSocket.SETSOCKOPT.invoke(
-                    descriptor, SocketOptions.IPPROTO_TCP, TCP_CORK, argument.address(), Integer.BYTES);
-        }
     }
 
     private static int flags(boolean more) {

@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A non-blocking socket of the C library's, with the calls that set a connection up. NIO's sockets would copy Java
- * arrays, and hide the descriptor that sendfile needs. No call may overlap or follow {@link #close}, since the kernel
+ * arrays. No call may overlap or follow {@link #close}, since the kernel
  * gives the descriptor's number to the next file.
  */
 public final class TcpSocket implements AutoCloseable {
     static final NativeFunction SEND = NativeFunction.ofLong("send");
     static final NativeFunction RECV = NativeFunction.ofLong("recv");
-    static final NativeFunction SETSOCKOPT = NativeFunction.ofInt("setsockopt");
     static final NativeFunction CLOSE = NativeFunction.ofInt("close");
     static final int NONBLOCK = 0x800;
     static final int CLOEXEC = 0x80000;
     static final int MSG_NOSIGNAL = 0x4000;
 
     private static final NativeFunction SOCKET = NativeFunction.ofInt("socket");
+    private static final NativeFunction SETSOCKOPT = NativeFunction.ofInt("setsockopt");
     private static final NativeFunction BIND = NativeFunction.ofInt("bind");
     private static final NativeFunction LISTEN = NativeFunction.ofInt("listen");
     private static final NativeFunction ACCEPT = NativeFunction.ofInt("accept4");

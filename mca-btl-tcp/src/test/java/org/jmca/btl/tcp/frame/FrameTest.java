@@ -66,23 +66,15 @@ public class FrameTest {
             assertThat((at + length) % Long.BYTES)
                     .as("the next frame's misalignment, which could tear its elements")
                     .isZero();
-            return writePages(from.memory(), at, length);
+            return write(from.memory(), at, length, more);
         }
 
         @Override
         public int write(MemorySegment from, long at, int length, boolean more) {
-            return writePages(from, at, length);
-        }
-
-        @Override
-        public int writePages(MemorySegment from, long at, int length) {
             int count = Math.min(piece(), length);
             written.writeBytes(from.asSlice(at, count).toArray(JAVA_BYTE));
             return count;
         }
-
-        @Override
-        public void push() {}
     }
 
     private static final class Sink implements Receiver, FrameReader.Receipts {
@@ -159,8 +151,7 @@ public class FrameTest {
         long[] w = message.words.stream().mapToLong(Long::longValue).toArray();
         byte[] bytes = MemorySegment.ofBuffer(message.payload).toArray(JAVA_BYTE);
         return lend
-                ? queue.tryBorrow(
-                        message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), 0, bytes.length, false)
+                ? queue.tryBorrow(message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), 0, bytes.length)
                 : queue.tryCopy(message.tag, w[0], w[1], w[2], w[3], MemorySegment.ofArray(bytes), 0, bytes.length);
     }
 
