@@ -59,8 +59,8 @@ public final class ForeignSender {
         random.nextBytes(secret);
         List<byte[]> datagrams = new ArrayList<>();
         for (int flags : List.of(Hello.ANSWER, Hello.CONNECTED, Hello.GOODBYE)) {
-            datagrams.add(
-                    new Hello(flags, source, destination, 0, new QueuePair.Info(99, 0, 1, false, 0, 0)).encode(secret));
+            datagrams.add(new Hello(flags, source, destination, 0, new QueuePair.ConnectInfo(99, 0, 1, false, 0, 0))
+                    .encode(secret));
         }
         int hello = datagrams.getFirst().length;
         for (int length : List.of(1, hello - 1, hello, hello + 1, 200, mtu)) {

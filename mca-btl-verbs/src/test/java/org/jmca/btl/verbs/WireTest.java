@@ -29,7 +29,11 @@ public class WireTest {
             r.nextBytes(secret);
             int[] n = r.ints(8).toArray();
             Hello hello = new Hello(
-                    n[0], n[1], n[2], n[3], new QueuePair.Info(n[4], n[5], n[6], r.nextBoolean(), n[7], r.nextLong()));
+                    n[0],
+                    n[1],
+                    n[2],
+                    n[3],
+                    new QueuePair.ConnectInfo(n[4], n[5], n[6], r.nextBoolean(), n[7], r.nextLong()));
             byte[] datagram = hello.encode(secret);
             assertThat(Hello.decode(datagram, secret)).contains(hello);
             assertThat(datagram.length).isLessThanOrEqualTo(DatagramPort.OUTGOING_SIZE);

@@ -53,7 +53,7 @@ public final class Handshake {
         this.settings = settings;
         secret = job.secret();
         pair = QueuePair.reliable(adapter, connection.local.port, settings.maxInline());
-        var info = new QueuePair.Info(
+        var info = new QueuePair.ConnectInfo(
                 pair.number(),
                 new SecureRandom().nextInt(PACKET_NUMBERS),
                 adapter.device.limits().responderDepth(),
@@ -140,7 +140,7 @@ public final class Handshake {
         return unresolved == null;
     }
 
-    private void connect(QueuePair.Info peer) {
+    private void connect(QueuePair.ConnectInfo peer) {
         pair.connect(connection.pair, remote, mine.sender(), peer, settings);
         int here = Connection.id(connection.pe, connection.rail);
         int there = Connection.id(mine.source(), connection.rail);

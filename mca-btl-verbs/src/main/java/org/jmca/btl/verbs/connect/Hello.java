@@ -15,7 +15,7 @@ import org.jmca.btl.verbs.device.QueuePair;
  *
  * @param rail which of the two PEs' port pairs it is for
  */
-public record Hello(int flags, int source, int destination, int rail, QueuePair.Info sender) {
+public record Hello(int flags, int source, int destination, int rail, QueuePair.ConnectInfo sender) {
     /** The sender's queue pair is ready to receive, so the other end may post. */
     public static final int CONNECTED = 1;
     /** The sender has not seen {@link #CONNECTED} yet, and wants a reply. */
@@ -61,7 +61,7 @@ public record Hello(int flags, int source, int destination, int rail, QueuePair.
                 bytes.getInt(),
                 bytes.getInt(),
                 bytes.getInt(),
-                new QueuePair.Info(
+                new QueuePair.ConnectInfo(
                         bytes.getInt(),
                         bytes.getInt(),
                         bytes.getInt(),

@@ -42,7 +42,7 @@ public final class Connection {
     }
 
     /** The state that exists once the local queue pair is connected to the peer's. */
-    public record Attachment(SendQueue queue, int queuePair, QueuePair.Info peer) {}
+    public record Attachment(SendQueue queue, int queuePair, QueuePair.ConnectInfo peer) {}
 
     private record KeyRequest(int segment, long ticket) {}
 
@@ -191,7 +191,7 @@ public final class Connection {
     public synchronized void probe() {
         SendQueue queue = use();
         if (queue != null && !queue.awaitsLast()) {
-            QueuePair.Info peer = attached().peer();
+            QueuePair.ConnectInfo peer = attached().peer();
             queue.probe(peer.targetAddress(), peer.targetKey());
         }
     }

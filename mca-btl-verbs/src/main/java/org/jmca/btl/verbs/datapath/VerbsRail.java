@@ -105,7 +105,7 @@ public final class VerbsRail implements Rail {
             if (queue == null) {
                 return false;
             }
-            QueuePair.Info peer = connection.attached().peer();
+            QueuePair.ConnectInfo peer = connection.attached().peer();
             return queue.read(peer.targetAddress(), peer.targetKey(), null, 0, Long.BYTES, done);
         }
     }

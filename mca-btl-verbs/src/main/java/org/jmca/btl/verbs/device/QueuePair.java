@@ -83,7 +83,7 @@ public final class QueuePair {
      * @param atomics whether it allows atomics
      * @param targetKey the remote key of its {@link Adapter#target}
      */
-    public record Info(
+    public record ConnectInfo(
             int number, int firstPacket, int responderDepth, boolean atomics, int targetKey, long targetAddress) {}
 
     private QueuePair(Adapter adapter, Port port, MemorySegment init, int wantedInline) {
@@ -146,7 +146,7 @@ public final class QueuePair {
     }
 
     /** Connects a reliable queue pair to the one that a peer has announced. If it throws, it may be called again. */
-    public void connect(PortPair pair, PortAddress to, Info mine, Info theirs, Settings settings) {
+    public void connect(PortPair pair, PortAddress to, ConnectInfo mine, ConnectInfo theirs, Settings settings) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = QP_ATTR.allocate(arena);
             int forbidden = mine.atomics() ? 0 : IBV_ACCESS_REMOTE_ATOMIC;
