@@ -9,7 +9,7 @@ import org.jmca.spi.job.Progress;
 /** What the waits for an element share. */
 final class Awaiting {
     /** A condition may also read other state, such as a stop flag, so it is retested even if no element changes. */
-    private static final long RETEST_NANOS = 1_000_000_000;
+    static final long RETEST_NANOS = 1_000_000_000;
 
     private Awaiting() {}
 
@@ -26,11 +26,11 @@ final class Awaiting {
         return array.stack.progress().watch(state, array, changed, Math.min(nanosLeft, RETEST_NANOS));
     }
 
-    private static long load(SymmetricArray<?> array, long index) {
+    static long load(SymmetricArray<?> array, long index) {
         return array instanceof LongArray longs ? longs.getAcquire(index) : ((IntArray) array).getAcquire(index);
     }
 
-    private static void checkInterrupt(SymmetricArray<?> array) {
+    static void checkInterrupt(SymmetricArray<?> array) {
         if (Thread.currentThread().isInterrupted()) {
             throw new ShmemException("interrupted while awaiting an element of " + array);
         }

@@ -15,6 +15,8 @@ import org.jmca.spi.job.Progress;
 public final class LongArray extends SymmetricArray<long[]> {
     private static final VarHandle ELEMENT = JAVA_LONG.varHandle();
 
+    private final RangeWaits ranges = new RangeWaits(this);
+
     LongArray(Stack stack, CallKind kind, long length) {
         super(stack, kind, ElementType.LONG, length);
     }
@@ -60,6 +62,51 @@ public final class LongArray extends SymmetricArray<long[]> {
             wait = Awaiting.idle(this, wait, index, value, left);
         }
         return OptionalLong.of(value);
+    }
+
+    /**
+     * Waits, as {@link #await(long, LongPredicate)} does, until one of {@code count} elements of this PE's copy passes a
+     * test. Repeated calls starve no element that keeps passing.
+     *
+     * @return that element's index in the array
+     * @throws IllegalArgumentException if the count is 0
+     */
+    public long awaitAny(long from, long count, ElementTest until) {
+        return ranges.any(from, count, until, Progress.FOREVER);
+    }
+
+    /** Does {@link #awaitAny(long, long, ElementTest)}, and returns empty if the time runs out. Zero tests once. */
+    public OptionalLong awaitAny(long from, long count, ElementTest until, Duration timeout) {
+        long index = ranges.any(from, count, until, Awaiting.nanos(timeout));
+        return index == RangeWaits.NONE ? OptionalLong.empty() : OptionalLong.of(index);
+    }
+
+    /**
+     * Waits, as {@link #awaitAny(long, long, ElementTest)} does, until at least one element passes.
+     *
+     * @return the indices in the array of all that pass, ascending
+     * @throws IllegalArgumentException if the count is 0
+     */
+    public long[] awaitSome(long from, long count, ElementTest until) {
+        return ranges.some(from, count, until, Progress.FOREVER);
+    }
+
+    /** Does {@link #awaitSome(long, long, ElementTest)}, and returns no index if the time runs out. Zero tests once. */
+    public long[] awaitSome(long from, long count, ElementTest until, Duration timeout) {
+        return ranges.some(from, count, until, Awaiting.nanos(timeout));
+    }
+
+    /**
+     * Waits, as {@link #await(long, LongPredicate)} does, until each of {@code count} elements has passed a test. It
+     * takes them in order, and does not test an element again once it has passed.
+     */
+    public void awaitAll(long from, long count, ElementTest until) {
+        boolean _ = ranges.all(from, count, until, Progress.FOREVER);
+    }
+
+    /** Does {@link #awaitAll(long, long, ElementTest)}, and returns false if the time runs out. Zero tests once. */
+    public boolean awaitAll(long from, long count, ElementTest until, Duration timeout) {
+        return ranges.all(from, count, until, Awaiting.nanos(timeout));
     }
 
     @Override

@@ -85,6 +85,7 @@ public final class Semantics implements Program {
         checks.put("transfers", TransferChecks::transfers);
         checks.put("strided", TransferChecks::strided);
         checks.put("signals", TransferChecks::signals);
+        checks.put("ranges", WaitChecks::ranges);
         checks.put("atomics", AtomicChecks::forms);
         checks.put("counter", AtomicChecks::counter);
         checks.put("fence", OrderChecks::fence);
