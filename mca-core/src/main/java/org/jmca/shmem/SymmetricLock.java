@@ -1,5 +1,7 @@
 package org.jmca.shmem;
 
+import org.jmca.core.lifecycle.CloseWatch;
+import org.jmca.core.lock.QueueLock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
@@ -14,31 +16,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lock for all threads of all PEs. It is owned by a thread, is not reentrant, and has no conditions.
  *
- * <p>{@link #lock} is first come, first served, for up to 64 threads of each PE at once. The calls that can give up
- * take no place in that queue: they get the lock only when nobody holds or awaits it.
+ * <p>It is first come, first served, for any number of threads, in {@link #lock}, {@link #lockInterruptibly} and the
+ * timed {@link #tryLock(long, TimeUnit)} alike. Either of the last two may take over a place in the queue that a thread
+ * of its PE has given up, so a loop of timed attempts keeps its turn.
  */
 public final class SymmetricLock implements Lock {
-    // A queue lock after Mellor-Crummey and Scott: each waiter watches a word of its own PE. A place in the queue has
-    // two words, and is known by the number pe * PLACES + slot + 1.
-    private static final int PLACES = Long.SIZE;
-    private static final long TAIL = 2 * PLACES;
-    private static final long NOBODY = 0;
-    private static final long FIRST_PAUSE_NANOS = 20_000;
-    private static final long LONGEST_PAUSE_NANOS = 2_000_000;
-    private static final long CHECK_EVERY_NANOS = 100_000_000;
-    private static final int CHECK_EVERY_TURNS = 32;
-
     private final Stack stack;
-    private final LongArray words;
-    private final int home;
-    private final AtomicLong slotsTaken = new AtomicLong();
+    private final LongArray word;
+    private final QueueLock queue;
     private volatile @Nullable Thread owner;
-    private int ownerSlot;
 
     SymmetricLock(Stack stack) {
         this.stack = stack;
-        this.words = new LongArray(stack, CallKind.ALLOCATE_LOCK, TAIL + 1);
-        this.home = (int) (words.number() % stack.job().nPes());
+        this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
+        CloseWatch closing = (CloseWatch) stack.closingPeers();
+        this.queue = new QueueLock(
+                new TailWord(), closing.lockPlaces(), stack.job(), stack.progress(), closing);
     }
 
     /**
@@ -50,80 +43,56 @@ public final class SymmetricLock implements Lock {
     @Override
     public void lock() {
         checkUsable();
-        int slot;
-        for (long wait = Progress.START; (slot = takeSlot()) < 0; ) {
-            wait = stack.progress().idle(wait, this);
-        }
-        long ahead = words.on(home).getAndSet(TAIL, placeOf(slot));
-        if (ahead != NOBODY) {
-            tell(ahead, nextOf(slotAt(ahead)), placeOf(slot));
-            awaitWord(turnOf(slot), ahead);
-        }
-        own(slot);
+        queue.acquire();
+        owner = Thread.currentThread();
     }
 
+    /** Does {@link #lock}, but gives up on an interrupt. */
     @Override
     public void lockInterruptibly() throws InterruptedException {
-        while (!tryLock(CHECK_EVERY_NANOS, TimeUnit.NANOSECONDS)) {
-            long last = tail();
-            if (isDeserted(last) && tail() == last) {
-                failBecauseOf(last);
-            }
-        }
+        boolean _ = tryLock(Progress.FOREVER, TimeUnit.NANOSECONDS);
     }
 
+    /** Takes the lock if nobody holds it. */
     @Override
     public boolean tryLock() {
         checkUsable();
-        int slot = takeSlot();
-        if (slot < 0) {
-            return false;
-        }
-        if (words.on(home).compareAndExchange(TAIL, NOBODY, placeOf(slot)) != NOBODY) {
-            giveSlot(slot);
-            return false;
-        }
-        own(slot);
-        return true;
+        return ownIf(queue.tryAcquire());
     }
 
+    /** Waits in the queue for at most that long, and gives up on an interrupt. */
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        long start = System.nanoTime();
-        for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
-            if (tryLock()) {
-                return true;
-            }
-            long waited = System.nanoTime() - start;
-            if (waited >= unit.toNanos(time)) {
-                return false;
-            }
-            TimeUnit.NANOSECONDS.sleep(Math.min(pause, unit.toNanos(time) - waited));
+        throwIfInterrupted();
+        if (time <= 0) {
+            return tryLock();
         }
+        checkUsable();
+        if (ownIf(queue.acquireOrGiveUp(unit.toNanos(time)))) {
+            return true;
+        }
+        throwIfInterrupted();
+        return false;
     }
 
     /**
-     * Completes this PE's operations, as {@link Shmem#quiet} does, and passes the lock on.
+     * Completes this PE's operations, as {@link Shmem#quiet} does, and passes the lock on. The lock is released even
+     * if one of those operations fails, and this call throws for it.
      *
      * @throws IllegalMonitorStateException if this thread does not hold it
      */
     @Override
     public void unlock() {
-        words.allocation.checkAlive();
+        word.allocation.checkAlive();
         if (!Thread.currentThread().equals(owner)) {
             throw new IllegalMonitorStateException("this thread does not hold " + this);
         }
-        stack.transfers().quiet();
-        int slot = ownerSlot;
         owner = null;
-        if (words.on(home).compareAndExchange(TAIL, placeOf(slot), NOBODY) != placeOf(slot)) {
-            long next = awaitWord(nextOf(slot), NOBODY);
-            tell(next, turnOf(slotAt(next)), 1);
+        try {
+            stack.transfers().quiet();
+        } finally {
+            queue.release();
         }
-        giveSlot(slot);
     }
 
     /** Always throws {@link UnsupportedOperationException}. */
@@ -134,99 +103,63 @@ public final class SymmetricLock implements Lock {
 
     /** Frees the lock. Every PE must call it, as for {@link SymmetricArray#free}. */
     public void free() {
-        words.free();
+        word.free();
     }
 
     /** The lock's number among the job's allocations. */
     @Override
     public String toString() {
-        return "the lock of allocation number " + words.number();
+        return "the lock of allocation number " + word.number();
     }
 
     private void checkUsable() {
-        words.allocation.checkAlive();
+        word.allocation.checkAlive();
         stack.job().check();
         if (Thread.currentThread().equals(owner)) {
             throw new IllegalStateException("this thread holds " + this + " already, and it is not reentrant");
         }
     }
 
-    private void own(int slot) {
-        ownerSlot = slot;
-        owner = Thread.currentThread();
-    }
-
-    private void tell(long place, long word, long value) {
-        words.on(peAt(place)).setAtomic(word, value);
-        stack.progress().flush();
-    }
-
-    /** Waits for a word that the thread at that place sets, or with {@link #NOBODY} one that has just queued up. */
-    private long awaitWord(long index, long setter) {
-        long value;
-        long turns = 0;
-        for (long wait = Progress.START; (value = words.getAcquire(index)) == 0; ) {
-            if (++turns > ClosingPeers.QUICK_TURNS && turns % CHECK_EVERY_TURNS == 0) {
-                // A newcomer is the tail, unless others have followed it, and then the next of those looks at it.
-                long place = setter != NOBODY ? setter : tail();
-                if (isDeserted(place) && words.getAcquire(index) == 0) {
-                    failBecauseOf(place);
-                }
-            }
-            wait = stack.progress().idle(wait, this);
+    private boolean ownIf(boolean acquired) {
+        if (acquired) {
+            owner = Thread.currentThread();
         }
-        return value;
+        return acquired;
     }
 
-    private long tail() {
-        return words.on(home).getAtomic(TAIL);
-    }
-
-    private boolean isDeserted(long place) {
-        return place != NOBODY && stack.closingPeers().isClosing(peAt(place));
-    }
-
-    /** No waiter can leave the queue, so the lock is lost for good, and so is every PE that needs it. */
-    private void failBecauseOf(long place) {
-        String message = "PE " + peAt(place) + " called close() while it held or awaited " + this
-                + ", which other PEs are waiting for; unlock before closing";
-        stack.job().end(Ending.deadlock(stack.job().myPe(), message));
-        stack.job().check();
-    }
-
-    /** Returns a slot whose words are cleared, or -1 if all are taken. */
-    private int takeSlot() {
-        long before = slotsTaken.getAndUpdate(taken -> taken | (taken + 1));
-        if (before == -1) {
-            return -1;
+    private static void throwIfInterrupted() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
         }
-        int slot = Long.numberOfTrailingZeros(~before);
-        words.set(nextOf(slot), 0);
-        words.set(turnOf(slot), 0);
-        return slot;
     }
 
-    private void giveSlot(int slot) {
-        slotsTaken.addAndGet(-(1L << slot));
-    }
+    /** The tail lives on one PE, which differs from lock to lock. */
+    private final class TailWord implements QueueLock.Tail {
+        private final int home = (int) (word.number() % stack.job().nPes());
 
-    private long placeOf(int slot) {
-        return (long) stack.job().myPe() * PLACES + slot + 1;
-    }
+        @Override
+        public long get() {
+            return word.on(home).getAtomic(0);
+        }
 
-    private static int peAt(long place) {
-        return (int) ((place - 1) / PLACES);
-    }
+        @Override
+        public long getAndSet(long id) {
+            return word.on(home).getAndSet(0, id);
+        }
 
-    private static int slotAt(long place) {
-        return (int) ((place - 1) % PLACES);
-    }
+        @Override
+        public boolean compareAndSet(long expected, long id) {
+            return word.on(home).compareAndExchange(0, expected, id) == expected;
+        }
 
-    private static long nextOf(int slot) {
-        return 2L * slot;
-    }
+        @Override
+        public void checkAlive() {
+            word.allocation.checkAlive();
+        }
 
-    private static long turnOf(int slot) {
-        return 2L * slot + 1;
+        @Override
+        public String toString() {
+            return SymmetricLock.this.toString();
+        }
     }
 }

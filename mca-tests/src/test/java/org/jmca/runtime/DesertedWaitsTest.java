@@ -76,9 +76,10 @@ public class DesertedWaitsTest {
         CountDownLatch queued = new CountDownLatch(1);
         Outcome outcome = TestJob.of(2)
                 .set("amo_wrapper_priority", 1000)
-                .component(() -> Wrapper.flawed(Atomics.FRAMEWORK, "ucp", "post", (_, _) -> {
+                .component(() -> Wrapper.flawed(Atomics.FRAMEWORK, "ucp", "fetch", (_, real) -> {
+                    real.call();
                     queued.countDown();
-                    return null;
+                    throw new IllegalStateException("this Shmem is closed");
                 }))
                 .attempt(shmem -> {
                     SymmetricLock lock = shmem.allocateLock();

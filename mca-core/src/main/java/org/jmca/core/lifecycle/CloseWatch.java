@@ -1,5 +1,6 @@
 package org.jmca.core.lifecycle;
 
+import org.jmca.core.lock.LockPlaces;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Queue;
@@ -26,6 +27,7 @@ public final class CloseWatch implements ClosingPeers, Receiver {
     private final JobState job;
     private final Progress progress;
     private final Channel channel;
+    private final LockPlaces lockPlaces;
     private final AtomicIntegerArray states;
     private final Queue<Integer> askers = new ConcurrentLinkedQueue<>();
 
@@ -33,6 +35,7 @@ public final class CloseWatch implements ClosingPeers, Receiver {
         this.job = job;
         this.progress = progress;
         this.states = new AtomicIntegerArray(job.nPes());
+        this.lockPlaces = new LockPlaces(job, network);
         this.channel = network.channel("core.closing", this);
     }
 
@@ -47,9 +50,17 @@ public final class CloseWatch implements ClosingPeers, Receiver {
 
     /** Call it again and again while {@code close}, which began at that {@link System#nanoTime}, waits. */
     public void answer(long closingSince) {
-        while (!askers.isEmpty() && System.nanoTime() - closingSince > GRACE.toNanos()) {
-            tell(askers.remove(), CLOSING);
+        if (System.nanoTime() - closingSince > GRACE.toNanos()) {
+            while (!askers.isEmpty()) {
+                tell(askers.remove(), CLOSING);
+            }
+            lockPlaces.reportDeserted();
         }
+    }
+
+    /** This PE's places in the queues of locks. Those that wait behind them are told without asking. */
+    public LockPlaces lockPlaces() {
+        return lockPlaces;
     }
 
     @Override

@@ -81,7 +81,7 @@ final class ThreadChecks {
         });
         Thread thread = Thread.ofPlatform().daemon().start(waiter);
         // The API does not show that a thread has its place, and a parked one may still be on its way there.
-        while (thread.isAlive() && !Arrays.toString(thread.getStackTrace()).contains("SymmetricLock.awaitWord")) {
+        while (thread.isAlive() && !Arrays.toString(thread.getStackTrace()).contains("QueueLock.awaitTurn")) {
             Thread.sleep(1);
         }
         return waiter;
