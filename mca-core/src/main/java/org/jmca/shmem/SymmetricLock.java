@@ -1,15 +1,12 @@
 package org.jmca.shmem;
 
-import org.jmca.core.lifecycle.CloseWatch;
-import org.jmca.core.lock.QueueLock;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
-import org.jmca.core.lifecycle.Ending;
+import org.jmca.core.lifecycle.CloseWatch;
+import org.jmca.core.lock.QueueLock;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
-import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +27,7 @@ public final class SymmetricLock implements Lock {
         this.stack = stack;
         this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
         CloseWatch closing = (CloseWatch) stack.closingPeers();
-        this.queue = new QueueLock(
-                new TailWord(), closing.lockPlaces(), stack.job(), stack.progress(), closing);
+        this.queue = new QueueLock(new TailWord(), closing.lockPlaces(), stack.job(), stack.progress(), closing);
     }
 
     /**

@@ -32,7 +32,9 @@ public class LockQueueTest {
     @DataProvider
     Object[] jobs() {
         return new Object[] {
-            TestJob.of(3), TestJob.of(3).set("btl", "tcp"), TestJob.of(3).hosts(3).fabric(Fabric.seeded(5))
+            TestJob.of(3),
+            TestJob.of(3).set("btl", "tcp"),
+            TestJob.of(3).hosts(3).fabric(Fabric.seeded(5))
         };
     }
 
@@ -69,7 +71,8 @@ public class LockQueueTest {
                 assertThat(lock.tryLock()).isTrue();
             }
             shmem.barrier();
-            var interrupted = Parked.start(() -> drawTicket(lock, 1, new AtomicLong())).in(QUEUED);
+            var interrupted =
+                    Parked.start(() -> drawTicket(lock, 1, new AtomicLong())).in(QUEUED);
             assertThat(Parked.start(() -> lock.tryLock(3, MILLISECONDS)).get()).isFalse();
             interrupted.thread().interrupt();
             assertThatThrownBy(interrupted::get).hasCauseInstanceOf(InterruptedException.class);

@@ -1,11 +1,11 @@
 package org.jmca.core.lifecycle;
 
-import org.jmca.core.lock.LockPlaces;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jmca.core.lock.LockPlaces;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
+import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 import org.jmca.spi.pmi.Launcher;
 
@@ -165,7 +166,12 @@ public final class Lifecycle {
             // Not a daemon: else the JVM could end with status 0 when the application's threads do.
             Thread thread = new Thread(null, () -> leave(ending.status()), "jmca-exit-" + job.myPe(), 0, false);
             thread.setDaemon(false);
-            thread.start();
+            try {
+                Threads.start(thread);
+            } catch (SetupException noThread) {
+                // The process is ending anyway, so this thread may as well do it.
+                leave(ending.status());
+            }
         }
     }
 

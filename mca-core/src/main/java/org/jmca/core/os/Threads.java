@@ -1,6 +1,7 @@
 package org.jmca.core.os;
 
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jmca.component.SetupException;
@@ -32,11 +33,42 @@ public final class Threads {
         }
     }
 
-    /** Explains the error with which the JVM reports that it could not start the thread of that name. */
-    public static SetupException refusal(String name, OutOfMemoryError error) {
-        var refusal = new SetupException("cannot start the thread " + name + ": " + error.getMessage()
-                + ". Use fewer threads or PEs on this host, or raise the limit that was reached: ulimit -u (the user's"
-                + " threads), pids.max (a container's or batch job's), kernel.threads-max, or ulimit -v (for stacks)");
+    /**
+     * Does {@link #start} through an executor that makes threads of that name as it needs them.
+     *
+     * @throws SetupException if the system has no room for another; the message names the limits
+     */
+    public static void execute(Executor executor, String name, Runnable code) {
+        try {
+            executor.execute(code);
+        } catch (OutOfMemoryError e) {
+            throw refusal(name, e);
+        }
+    }
+
+    /**
+     * Runs code, and again after a pause whenever it finds the Java heap full, which the application may be about to
+     * mend. It is for the bodies of our threads, and the code must be safe to repeat.
+     */
+    public static void retryWhileHeapIsFull(Runnable code) {
+        while (true) {
+            try {
+                code.run();
+                return;
+            } catch (OutOfMemoryError e) {
+                park(LONGEST_PAUSE_NANOS);
+            }
+        }
+    }
+
+    /** The JVM reports a full heap and a refused thread with the same class of error. */
+    private static SetupException refusal(String name, OutOfMemoryError error) {
+        String remedy = String.valueOf(error.getMessage()).contains("native thread")
+                ? "Use fewer threads or PEs on this host, or raise the limit that was reached: ulimit -u (the user's"
+                        + " threads), pids.max (a container's or batch job's), kernel.threads-max, or ulimit -v (for"
+                        + " their stacks)"
+                : "Give the JVM more memory, with -Xmx";
+        var refusal = new SetupException("cannot start the thread " + name + ": " + error + ". " + remedy);
         refusal.initCause(error);
         return refusal;
     }

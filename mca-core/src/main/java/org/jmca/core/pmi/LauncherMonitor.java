@@ -1,6 +1,7 @@
 package org.jmca.core.pmi;
 
 import org.jmca.component.SetupException;
+import org.jmca.core.os.Threads;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +20,12 @@ final class LauncherMonitor implements Runnable {
         WireConnection link = WireConnection.connect(socket);
         link.ask("cmd=watch pe=" + pe, "watch_result");
         LauncherMonitor watch = new LauncherMonitor(link);
-        Thread thread = new Thread(watch, "jmca-launcher-watch");
-        thread.setDaemon(true);
-        thread.start();
+        try {
+            Threads.start(Threads.daemon("jmca-launcher-watch", () -> Threads.retryWhileHeapIsFull(watch)));
+        } catch (SetupException refused) {
+            link.close();
+            throw refused;
+        }
         return watch;
     }
 
@@ -41,6 +45,8 @@ final class LauncherMonitor implements Runnable {
     @Override
     public void run() {
         try {
+            // A full heap may have cut the last attempt short.
+            passFailureOn();
             while (true) {
                 handle(new WireMessage(link.readLine()));
             }
@@ -59,7 +65,7 @@ final class LauncherMonitor implements Runnable {
         }
     }
 
-    private void passFailureOn() {
+    private synchronized void passFailureOn() {
         if (listener != null && failure != null) {
             listener.peerFailed(failure.number("pe"), failure.text());
         }

@@ -157,7 +157,7 @@ public final class Poller {
     }
 
     /** Fails the job. It never throws: if reporting fails too, the next poll tries again. */
-    void fail(Throwable cause) {
+    public void fail(Throwable cause) {
         if (unreported == null) {
             unreported = cause;
         }

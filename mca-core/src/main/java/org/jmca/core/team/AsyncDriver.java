@@ -6,19 +6,27 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
+import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.job.Progress;
 
 /** The threads behind async collectives: one that drives them while any are outstanding, and others for callbacks. */
 public final class AsyncDriver {
-    private final Progress progress;
+    private static final String NAME = "jmca-async";
+
+    private final ProgressEngine progress;
     private final ExecutorService threads;
     private final Set<AsyncQueue> queues = new CopyOnWriteArraySet<>();
     private final AtomicBoolean running = new AtomicBoolean();
 
-    public AsyncDriver(int myPe, Progress progress) {
+    public AsyncDriver(int myPe, ProgressEngine progress) {
+        this(progress, Executors.newCachedThreadPool(code -> Threads.daemon(NAME + "-" + myPe, code)));
+    }
+
+    AsyncDriver(ProgressEngine progress, ExecutorService threads) {
         this.progress = progress;
-        this.threads = Executors.newCachedThreadPool(code -> Threads.daemon("jmca-async-" + myPe, code));
+        this.threads = threads;
     }
 
     /** Lets the threads end once they have nothing to do. */
@@ -29,16 +37,28 @@ public final class AsyncDriver {
     void adopt(AsyncQueue queue) {
         queues.add(queue);
         if (!running.getAndSet(true)) {
-            execute(this::drive);
+            execute(() -> Threads.retryWhileHeapIsFull(this::drive));
         }
     }
 
-    /** Runs the code on a thread of its own, so that a callback that blocks holds up nothing else. */
+    /**
+     * Runs the code on a thread of its own, so that a callback that blocks holds up nothing else. If there is no room
+     * for a thread, the job fails and the caller runs the code, which is then left only futures to complete.
+     */
     void execute(Runnable code) {
         try {
-            threads.execute(code);
+            start(code);
+        } catch (SetupException refused) {
+            progress.poller().fail(refused);
+            code.run();
+        }
+    }
+
+    private void start(Runnable code) {
+        try {
+            Threads.execute(threads, NAME, code);
         } catch (RejectedExecutionException closed) {
-            Threads.daemon("jmca-async", code).start();
+            Threads.start(Threads.daemon(NAME, code));
         }
     }
 

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The map of the job. PEs with the same host and traits share one profile, which keeps it small. */
 public final class Directory implements JobMap {
+    private static final String LOOK_UP_THREAD = "jmca-look-up";
+
     private final Launcher launcher;
     private final byte[] secret;
     private final Profile[] profiles;
@@ -30,7 +32,7 @@ public final class Directory implements JobMap {
             1,
             TimeUnit.MILLISECONDS,
             new LinkedBlockingQueue<>(),
-            code -> Threads.daemon("jmca-look-up", code),
+            code -> Threads.daemon(LOOK_UP_THREAD, code),
             new ThreadPoolExecutor.DiscardPolicy());
 
     record Profile(String host, Map<String, String> traits) {
@@ -116,7 +118,8 @@ public final class Directory implements JobMap {
     public CompletableFuture<@Nullable String> detailAsync(int pe, String key) {
         return details.containsKey(pe)
                 ? JobMap.super.detailAsync(pe, key)
-                : CompletableFuture.<@Nullable String>supplyAsync(() -> detail(pe, key), lookUps);
+                : CompletableFuture.<@Nullable String>supplyAsync(
+                        () -> detail(pe, key), code -> Threads.execute(lookUps, LOOK_UP_THREAD, code));
     }
 
     /** Ends the look-ups, so that none is inside the launcher's library when that is closed. */
