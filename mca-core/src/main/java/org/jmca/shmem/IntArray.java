@@ -3,6 +3,7 @@ package org.jmca.shmem;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.invoke.VarHandle;
+import java.nio.IntBuffer;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -17,9 +18,11 @@ public final class IntArray extends SymmetricArray<int[]> {
     private static final VarHandle ELEMENT = JAVA_INT.varHandle();
 
     private final RangeWaits ranges = new RangeWaits(this);
+    private final IntBuffer view;
 
     IntArray(Stack stack, long length) {
         super(stack, CallKind.ALLOCATE, ElementType.INT, length);
+        this.view = firstBytes().asIntBuffer();
     }
 
     /** Reads an element of this PE's copy. It is a plain load: to wait for a change, use {@link #await}. */
@@ -30,6 +33,20 @@ public final class IntArray extends SymmetricArray<int[]> {
     /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
     public void set(long index, int value) {
         memory.set(JAVA_INT, offsetOf(index, Integer.BYTES), value);
+    }
+
+    /** Does {@link #get(long)}. In a loop the JIT checks this form only once. */
+    public int get(int index) {
+        return isInView(index) ? view.get(index) : get((long) index);
+    }
+
+    /** Does {@link #set(long, int)}. In a loop the JIT checks this form only once. */
+    public void set(int index, int value) {
+        if (isInView(index)) {
+            view.put(index, value);
+        } else {
+            set((long) index, value);
+        }
     }
 
     /**

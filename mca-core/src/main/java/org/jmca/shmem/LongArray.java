@@ -3,6 +3,7 @@ package org.jmca.shmem;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.invoke.VarHandle;
+import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.function.LongPredicate;
@@ -16,9 +17,11 @@ public final class LongArray extends SymmetricArray<long[]> {
     private static final VarHandle ELEMENT = JAVA_LONG.varHandle();
 
     private final RangeWaits ranges = new RangeWaits(this);
+    private final LongBuffer view;
 
     LongArray(Stack stack, CallKind kind, long length) {
         super(stack, kind, ElementType.LONG, length);
+        this.view = firstBytes().asLongBuffer();
     }
 
     /** Reads an element of this PE's copy. It is a plain load: to wait for a change, use {@link #await}. */
@@ -29,6 +32,20 @@ public final class LongArray extends SymmetricArray<long[]> {
     /** Writes an element of this PE's copy with a plain store, which a collective, message or unlock publishes. */
     public void set(long index, long value) {
         memory.set(JAVA_LONG, offsetOf(index, Long.BYTES), value);
+    }
+
+    /** Does {@link #get(long)}. In a loop the JIT checks this form only once. */
+    public long get(int index) {
+        return isInView(index) ? view.get(index) : get((long) index);
+    }
+
+    /** Does {@link #set(long, long)}. In a loop the JIT checks this form only once. */
+    public void set(int index, long value) {
+        if (isInView(index)) {
+            view.put(index, value);
+        } else {
+            set((long) index, value);
+        }
     }
 
     /**

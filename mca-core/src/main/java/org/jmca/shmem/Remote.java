@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <A> the array type of the elements, such as {@code long[]}
  */
-public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDoubles, RemoteFloats, RemoteBytes {
+public abstract sealed class Remote<A>
+        permits RemoteLongs, RemoteInts, RemoteDoubles, RemoteFloats, RemoteShorts, RemoteBytes {
     final Route route;
 
     /** The PE's copy, where single elements are plain loads and stores. */
     final @Nullable MemorySegment mapped;
 
+    private final PiecewiseTransfers pieces;
     private final SymmetricArray<A> array;
     private final Allocation allocation;
     private final JobState job;
@@ -42,38 +44,60 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
         this.pe = pe;
         this.route = GuardedRoute.of(array.stack.transfers().route(pe, allocation), allocation, array.stack.heap());
         this.mapped = route.mapped();
+        this.pieces = new PiecewiseTransfers(route, array.stack.heap().staging(), array.type.width());
     }
 
     /** Writes elements from {@code index} on. The source may change once this returns. */
     public final void put(long index, Span<A> source) {
-        route.put(offsetOf(index, source), source.lend(job));
+        long offset = offsetOf(index, source);
+        if (source.gaps) {
+            pieces.put(index, 1, source.lendBuffer(job), false);
+        } else {
+            route.put(offset, source.lend(job));
+        }
     }
 
     /** Reads elements from {@code index} on. */
     public final void get(long index, Span<A> destination) {
-        route.get(offsetOf(index, destination), destination.lendToFill(job));
+        long offset = offsetOf(index, destination);
+        if (destination.gaps) {
+            pieces.get(index, 1, destination.lendBufferToFill(job), false);
+        } else {
+            route.get(offset, destination.lendToFill(job));
+        }
     }
 
     /** Starts a {@link #put}. The source must not change until {@link Shmem#quiet}, nor be of a confined arena. */
     public final void putAsync(long index, Span<A> source) {
-        route.putAsync(offsetOf(index, source), source.share());
+        long offset = offsetOf(index, source);
+        if (source.gaps) {
+            pieces.put(index, 1, source.shareBuffer(), true);
+        } else {
+            route.putAsync(offset, source.share());
+        }
     }
 
-    /** Starts a {@link #get}. The destination is off limits until {@link Shmem#quiet}, and not of a confined arena. */
+    /**
+     * Starts a {@link #get}. The destination is off limits until {@link Shmem#quiet}, and not of a confined arena. If it
+     * is a strided view with blocks of less than 16 KiB, the call waits for the data.
+     */
     public final void getAsync(long index, Span<A> destination) {
-        route.getAsync(offsetOf(index, destination), destination.shareToFill());
+        long offset = offsetOf(index, destination);
+        if (destination.gaps) {
+            pieces.get(index, 1, destination.shareBufferToFill(), true);
+        } else {
+            route.getAsync(offset, destination.shareToFill());
+        }
     }
 
     /** Writes elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void putStrided(long index, long stride, Span<A> source) {
-        long step = strideInBytes(index, stride, source);
-        route.putStrided(index * width(), step, source.lend(job), width());
+        pieces.put(index, checkStride(index, stride, source), source.lendBuffer(job), false);
     }
 
     /** Reads the elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void getStrided(long index, long stride, Span<A> destination) {
-        long step = strideInBytes(index, stride, destination);
-        route.getStrided(index * width(), step, destination.lendToFill(job), width());
+        pieces.get(index, checkStride(index, stride, destination), destination.lendBufferToFill(job), false);
     }
 
     /**
@@ -92,7 +116,13 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
             throw new IllegalArgumentException("the signal, element " + signalIndex + ", lies within the data");
         }
         AtomicOp op = Objects.requireNonNull(how) == Signal.SET ? AtomicOp.SWAP : AtomicOp.ADD;
-        route.putSignal(offset, source.lend(job), target.atomics, signalOffset, op, value);
+        if (source.gaps) {
+            put(index, source);
+            array.stack.ordering().fence();
+            route.putSignal(offset, MemorySegment.NULL, target.atomics, signalOffset, op, value);
+        } else {
+            route.putSignal(offset, source.lend(job), target.atomics, signalOffset, op, value);
+        }
     }
 
     /** The array and the PE. */
@@ -118,19 +148,20 @@ public abstract sealed class Remote<A> permits RemoteLongs, RemoteInts, RemoteDo
         return Objects.checkFromIndexSize(index, span.length, length) * width();
     }
 
-    private long strideInBytes(long index, long stride, Span<A> span) {
+    /** Returns the stride, or 1 where it does not matter. */
+    private long checkStride(long index, long stride, Span<A> span) {
         if (stride < 1) {
             throw new IllegalArgumentException("a stride must be at least 1, but is " + stride);
         }
         offsetOf(index, span);
         if (span.length <= 1) {
-            return width();
+            return 1;
         }
         if (stride > (length - 1 - index) / (span.length - 1)) {
             throw new IndexOutOfBoundsException(
                     span + " from index " + index + " with stride " + stride + " do not fit length " + length);
         }
-        return stride * width();
+        return stride;
     }
 
     private int width() {

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * the memory, all get the same {@link ShmemException}, and the job can go on.
  */
 public final class Shmem implements AutoCloseable {
+    /** A constant, since a manifest does not survive an application's repackaging. A test compares it with the POM. */
+    private static final String VERSION = "0.2.0";
+
     private final Stack stack;
     private final Team world;
     private final Team host;
@@ -64,6 +67,11 @@ public final class Shmem implements AutoCloseable {
     /** Does {@link #init()} with the parameters under {@code mca} in a config, in place of application.conf. */
     public static Shmem init(Config config) {
         return new Shmem(Startup.join(Launch.current(), Objects.requireNonNull(config), new ApiErrors()));
+    }
+
+    /** The version of JMCA, such as "0.2.0". */
+    public static String version() {
+        return VERSION;
     }
 
     /** This PE's number, from 0 to {@code nPes() - 1}. */
@@ -104,6 +112,11 @@ public final class Shmem implements AutoCloseable {
     /** Allocates that many zeroed floats on every PE. */
     public FloatArray allocateFloats(long length) {
         return new FloatArray(stack, length);
+    }
+
+    /** Allocates that many zeroed shorts on every PE. */
+    public ShortArray allocateShorts(long length) {
+        return new ShortArray(stack, length);
     }
 
     /** Allocates that many zeroed bytes on every PE. */

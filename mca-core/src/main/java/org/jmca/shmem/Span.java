@@ -5,16 +5,19 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
 import java.util.Objects;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.job.LocalBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A run of local elements, on the Java heap or off it: the source or destination of a bulk operation. It is a view, and
- * copies nothing.
+ * Local elements, on the Java heap or off it: the source or destination of a bulk operation. It is a view, and copies
+ * nothing. A {@linkplain #strided strided} view has gaps between its elements, which no operation touches.
  *
  * @param <A> the array type of the elements, such as {@code long[]}
  */
@@ -22,16 +25,39 @@ public sealed class Span<A> permits SymmetricArray {
     /** Never started: memory that it may access is not confined to another thread. */
     private static final Thread STRANGER = new Thread(null, null, "jmca-unstarted", 0, false);
 
+    private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+
     final ElementType type;
+
+    /** The elements if there are no {@link #gaps}, and otherwise memory in which they all lie. */
     final MemorySegment memory;
+
     final long length;
+    final boolean gaps;
     private final boolean confined;
+
+    /** The layout of a strided view. */
+    private final @Nullable LocalBuffer view;
+
+    /** The same for any other span, made on first use. Threads may race to do so, since it is immutable. */
+    private @Nullable LocalBuffer buffer;
 
     Span(ElementType type, MemorySegment memory) {
         this.type = type;
         this.memory = memory;
         this.length = memory.byteSize() / type.width();
+        this.gaps = false;
+        this.view = null;
         this.confined = !memory.isAccessibleBy(STRANGER);
+    }
+
+    private Span(Span<A> whole, LocalBuffer part) {
+        this.type = whole.type;
+        this.memory = part.memory();
+        this.length = part.length();
+        this.gaps = part.hasGaps();
+        this.confined = whole.confined;
+        this.view = part;
     }
 
     /** Views an array. */
@@ -52,6 +78,11 @@ public sealed class Span<A> permits SymmetricArray {
     /** Views an array. */
     public static Span<float[]> of(float[] array) {
         return new Span<>(ElementType.FLOAT, MemorySegment.ofArray(array));
+    }
+
+    /** Views an array. */
+    public static Span<short[]> of(short[] array) {
+        return new Span<>(ElementType.SHORT, MemorySegment.ofArray(array));
     }
 
     /** Views an array. */
@@ -79,6 +110,11 @@ public sealed class Span<A> permits SymmetricArray {
         return viewing(ElementType.FLOAT, memory);
     }
 
+    /** Views memory as shorts. Its address and size must be multiples of 2. */
+    public static Span<short[]> ofShorts(MemorySegment memory) {
+        return viewing(ElementType.SHORT, memory);
+    }
+
     /** Views memory as bytes. */
     public static Span<byte[]> ofBytes(MemorySegment memory) {
         return viewing(ElementType.BYTE, memory);
@@ -93,7 +129,31 @@ public sealed class Span<A> permits SymmetricArray {
     public final Span<A> slice(long from, long count) {
         checkAlive();
         Objects.checkFromIndexSize(from, count, length);
-        return new Span<>(type, memory.asSlice(from * type.width(), count * type.width()));
+        return gaps
+                ? new Span<>(this, buffer().slice(from, count))
+                : new Span<>(type, memory.asSlice(from * type.width(), count * type.width()));
+    }
+
+    /**
+     * Views the {@code count} elements at {@code from}, {@code from + stride} and so on, such as a column of a matrix.
+     *
+     * @throws IllegalArgumentException if the stride is less than 1
+     * @throws IndexOutOfBoundsException if the count is negative, or an element lies outside this span
+     */
+    public final Span<A> strided(long from, long stride, long count) {
+        return strided(from, stride, count, 1);
+    }
+
+    /**
+     * Views the blocks of {@code blockLength} elements that start at {@code from}, {@code from + stride} and so on, such
+     * as a tile of a matrix.
+     *
+     * @throws IllegalArgumentException if the stride is less than a block's length
+     * @throws IndexOutOfBoundsException if a count is negative, or an element lies outside this span
+     */
+    public final Span<A> strided(long from, long stride, long blocks, long blockLength) {
+        checkAlive();
+        return new Span<>(this, buffer().strided(from, stride, blocks, blockLength));
     }
 
     /** Copies all of a span of the same length into this one. The two may overlap. */
@@ -105,12 +165,25 @@ public sealed class Span<A> permits SymmetricArray {
         }
         checkAlive();
         source.checkAlive();
-        memory.copyFrom(source.memory);
+        if (gaps || source.gaps) {
+            checkWritable();
+            buffer().copyFrom(source.buffer());
+        } else {
+            memory.copyFrom(source.memory);
+        }
     }
 
-    /** The memory itself. That of a symmetric array becomes inaccessible when the array is freed. */
+    /**
+     * The memory itself. That of a symmetric array becomes inaccessible when the array is freed.
+     *
+     * @throws UnsupportedOperationException if this view has gaps
+     */
     public final MemorySegment segment() {
         checkAlive();
+        if (gaps) {
+            throw new UnsupportedOperationException("this view of " + this
+                    + " has gaps, so no segment holds just its elements; use toArray or copyFrom");
+        }
         return memory;
     }
 
@@ -118,9 +191,15 @@ public sealed class Span<A> permits SymmetricArray {
     @SuppressWarnings("unchecked")
     public final A toArray() {
         checkAlive();
+        if (gaps) {
+            MemorySegment array = newArray();
+            buffer().read(0, length, array, 0);
+            return (A) array.heapBase().orElseThrow();
+        }
         return (A)
                 switch (type) {
                     case BYTE -> memory.toArray(JAVA_BYTE);
+                    case SHORT -> memory.toArray(JAVA_SHORT);
                     case INT -> memory.toArray(JAVA_INT);
                     case LONG -> memory.toArray(JAVA_LONG);
                     case FLOAT -> memory.toArray(JAVA_FLOAT);
@@ -134,10 +213,10 @@ public sealed class Span<A> permits SymmetricArray {
         return length + " " + nameOf(type);
     }
 
-    /** The memory, for a blocking call in which progress threads may read it. */
+    /** The memory of a span without gaps, for a blocking call in which progress threads may read it. */
     final MemorySegment lend(JobState job) {
-        checkAlive();
-        return confined ? borrowConfined(job) : memory;
+        MemorySegment elements = segment();
+        return confined ? borrowConfined(job) : elements;
     }
 
     /** The memory, for a blocking call in which progress threads may write it. */
@@ -148,12 +227,8 @@ public sealed class Span<A> permits SymmetricArray {
 
     /** The memory, for a call that returns before it has finished with it. */
     final MemorySegment share() {
-        checkAlive();
-        if (confined) {
-            throw new IllegalArgumentException("an async call cannot use memory of a confined arena, since another"
-                    + " thread may finish it; use Arena.ofShared(), a Java array or a symmetric array");
-        }
-        return memory;
+        checkShareable();
+        return segment();
     }
 
     final MemorySegment shareToFill() {
@@ -161,10 +236,64 @@ public sealed class Span<A> permits SymmetricArray {
         return share();
     }
 
+    /** Does {@link #lend} for any span. */
+    final LocalBuffer lendBuffer(JobState job) {
+        checkAlive();
+        return confined ? buffer().through(borrowConfined(job)) : buffer();
+    }
+
+    final LocalBuffer lendBufferToFill(JobState job) {
+        checkWritable();
+        return lendBuffer(job);
+    }
+
+    /** Does {@link #share} for any span. */
+    final LocalBuffer shareBuffer() {
+        checkShareable();
+        return buffer();
+    }
+
+    final LocalBuffer shareBufferToFill() {
+        checkWritable();
+        return shareBuffer();
+    }
+
+    final LocalBuffer buffer() {
+        LocalBuffer known = view != null ? view : buffer;
+        if (known == null) {
+            known = LocalBuffer.of(memory, type.width());
+            buffer = known;
+        }
+        return known;
+    }
+
     /** Only raw types get past the compiler's check. */
     final void checkType(ElementType expected) {
         if (type != expected) {
             throw new IllegalArgumentException("expected a span of " + nameOf(expected) + ", not of " + nameOf(type));
+        }
+    }
+
+    private MemorySegment newArray() {
+        if (length > LONGEST_ARRAY) {
+            throw new IllegalStateException(this + " do not fit a Java array; copy slices of the span");
+        }
+        int count = (int) length;
+        return switch (type) {
+            case BYTE -> MemorySegment.ofArray(new byte[count]);
+            case SHORT -> MemorySegment.ofArray(new short[count]);
+            case INT -> MemorySegment.ofArray(new int[count]);
+            case LONG -> MemorySegment.ofArray(new long[count]);
+            case FLOAT -> MemorySegment.ofArray(new float[count]);
+            case DOUBLE -> MemorySegment.ofArray(new double[count]);
+        };
+    }
+
+    private void checkShareable() {
+        checkAlive();
+        if (confined) {
+            throw new IllegalArgumentException("an async call cannot use memory of a confined arena, since another"
+                    + " thread may finish it; use Arena.ofShared(), a Java array or a symmetric array");
         }
     }
 

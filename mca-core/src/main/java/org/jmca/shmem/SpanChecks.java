@@ -6,9 +6,11 @@ final class SpanChecks {
 
     static void reduction(Span<?> destination, Span<?> source) {
         sameLength(destination, source);
-        if (overlap(destination, source) && destination.memory.address() != source.memory.address()) {
+        if (destination != source
+                && overlap(destination, source)
+                && !destination.buffer().coincides(source.buffer())) {
             throw new IllegalArgumentException(
-                    "the destination and the source overlap in part; they must be the same memory, or apart");
+                    "the destination and the source overlap in part; they must be the same elements, or apart");
         }
     }
 
@@ -64,8 +66,6 @@ final class SpanChecks {
 
     private static boolean overlap(Span<?> one, Span<?> other) {
         one.checkType(other.type);
-        return one.length > 0
-                && other.length > 0
-                && one.memory.asOverlappingSlice(other.memory).isPresent();
+        return one.buffer().overlaps(other.buffer());
     }
 }

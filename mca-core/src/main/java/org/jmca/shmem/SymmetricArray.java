@@ -1,5 +1,7 @@
 package org.jmca.shmem;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Objects;
 import org.jmca.core.heap.Allocation;
 import org.jmca.core.heap.Allocator;
@@ -15,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param <A> the array type of the elements, such as {@code long[]}
  */
 public abstract sealed class SymmetricArray<A> extends Span<A>
-        permits LongArray, IntArray, DoubleArray, FloatArray, ByteArray {
+        permits LongArray, IntArray, DoubleArray, FloatArray, ShortArray, ByteArray {
+    /** The JDK makes no buffer of quite 2 GiB. */
+    private static final long LONGEST_VIEW_BYTES = (1L << 31) - 16;
+
     final Stack stack;
     final Allocation allocation;
     private final Allocator.Numbered numbered;
@@ -25,6 +30,9 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
 
     /** The length, or 0 once the array is dead, so that one comparison guards an access against both mistakes. */
     private long limit;
+
+    /** The same for the elements that {@link #firstBytes} covers. */
+    private int viewLimit;
 
     SymmetricArray(Stack stack, CallKind kind, ElementType type, long length) {
         this(stack, type, stack.allocator().allocate(kind, type, length));
@@ -38,6 +46,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         this.allocation = numbered.memory();
         this.remotes = new Remote[stack.job().nPes()];
         this.limit = length;
+        this.viewLimit = (int) Math.min(length, LONGEST_VIEW_BYTES / type.width());
         allocation.onDeath(this::retire);
     }
 
@@ -77,6 +86,20 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         return index * width;
     }
 
+    /**
+     * The start of this PE's copy as a buffer, which dies with the array. The JIT lifts a buffer's checks out of a loop
+     * over an {@code int} and vectorizes it, as it does not for a segment.
+     */
+    final ByteBuffer firstBytes() {
+        return memory.asSlice(0, Math.min(memory.byteSize(), LONGEST_VIEW_BYTES))
+                .asByteBuffer()
+                .order(ByteOrder.nativeOrder());
+    }
+
+    final boolean isInView(int index) {
+        return index >= 0 && index < viewLimit;
+    }
+
     final void checkIndex(long index) {
         allocation.checkAlive();
         Objects.checkIndex(index, length);
@@ -96,6 +119,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
 
     private void retire() {
         limit = 0;
+        viewLimit = 0;
         synchronized (remotes) {
             for (int pe = 0; pe < remotes.length; pe++) {
                 Remote<A> remote = remotes[pe];

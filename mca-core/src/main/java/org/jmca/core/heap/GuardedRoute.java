@@ -29,6 +29,11 @@ public final class GuardedRoute implements Route {
     }
 
     @Override
+    public boolean movesShorts() {
+        return route.movesShorts();
+    }
+
+    @Override
     public void putValue(long offset, long value, int width) {
         target.acquire();
         try {

@@ -31,6 +31,7 @@ public final class SymmetricHeap implements Heap {
     private static final Duration LAST_CALLS = Duration.ofSeconds(3);
 
     private final Map<MemorySegment.Scope, Allocation> live = new ConcurrentHashMap<>();
+    private final StagingBuffers staging = new StagingBuffers();
     private final int fewSegments;
     private volatile @Nullable HeapSegment[] segments = {};
     private volatile HeapSegment[] byAddress = {};
@@ -97,6 +98,10 @@ public final class SymmetricHeap implements Heap {
             throw new IllegalStateException("this span's memory has been freed, or its Shmem or arena closed");
         }
         return owner == null ? UseCount.NONE : owner.uses();
+    }
+
+    public StagingBuffers staging() {
+        return staging;
     }
 
     /** Has an array that opens a segment take huge pages from now on. */

@@ -9,6 +9,7 @@ final class ArrayLoops {
         Operator operator = reduction.operator();
         switch (reduction.type()) {
             case BYTE -> combine(operator, (byte[]) a, (byte[]) b, count);
+            case SHORT -> combine(operator, (short[]) a, (short[]) b, count);
             case INT -> combine(operator, (int[]) a, (int[]) b, count);
             case LONG -> combine(operator, (long[]) a, (long[]) b, count);
             case FLOAT -> combine(operator, (float[]) a, (float[]) b, count);
@@ -38,6 +39,32 @@ final class ArrayLoops {
             }
             case XOR -> {
                 for (int i = 0; i < count; i++) a[i] = (byte) (a[i] ^ b[i]);
+            }
+        }
+    }
+
+    private static void combine(Operator operator, short[] a, short[] b, int count) {
+        switch (operator) {
+            case SUM -> {
+                for (int i = 0; i < count; i++) a[i] = (short) (a[i] + b[i]);
+            }
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) a[i] = (short) (a[i] * b[i]);
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) a[i] = (short) Math.min(a[i], b[i]);
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) a[i] = (short) Math.max(a[i], b[i]);
+            }
+            case AND -> {
+                for (int i = 0; i < count; i++) a[i] = (short) (a[i] & b[i]);
+            }
+            case OR -> {
+                for (int i = 0; i < count; i++) a[i] = (short) (a[i] | b[i]);
+            }
+            case XOR -> {
+                for (int i = 0; i < count; i++) a[i] = (short) (a[i] ^ b[i]);
             }
         }
     }

@@ -11,7 +11,9 @@ public enum ElementType {
     /** Java's {@code float}. */
     FLOAT(4),
     /** Java's {@code double}. */
-    DOUBLE(8);
+    DOUBLE(8),
+    /** Java's {@code short}. */
+    SHORT(2);
 
     private final int width;
 

@@ -92,6 +92,7 @@ public final class Reducer {
         private static MemorySegment newArray(ElementType type, int length) {
             return switch (type) {
                 case BYTE -> MemorySegment.ofArray(new byte[length]);
+                case SHORT -> MemorySegment.ofArray(new short[length]);
                 case INT -> MemorySegment.ofArray(new int[length]);
                 case LONG -> MemorySegment.ofArray(new long[length]);
                 case FLOAT -> MemorySegment.ofArray(new float[length]);

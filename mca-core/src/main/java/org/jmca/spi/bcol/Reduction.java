@@ -11,7 +11,7 @@ public record Reduction(ElementType type, Operator operator) {
     public Reduction {
         if (type.isFloating() && operator.isBitwise()) {
             throw new IllegalArgumentException(operator
-                    + " works on bytes, ints and longs only; floats and doubles take SUM, PRODUCT, MIN or MAX");
+                    + " works on bytes, shorts, ints and longs only; floats and doubles take SUM, PRODUCT, MIN or MAX");
         }
     }
 
@@ -27,7 +27,7 @@ public record Reduction(ElementType type, Operator operator) {
         return switch (type) {
             case DOUBLE -> Double.doubleToLongBits(floating);
             case FLOAT -> Float.floatToIntBits((float) floating);
-            case BYTE, INT, LONG ->
+            case BYTE, SHORT, INT, LONG ->
                 switch (operator) {
                     case SUM, OR, XOR -> 0;
                     case PRODUCT -> 1;

@@ -20,7 +20,12 @@ public interface Route {
     @Nullable
     MemorySegment mapped();
 
-    /** Stores the low {@code width} bytes of a value: 1, 4 or 8. */
+    /** Whether its methods take a {@code width} of 2. If not, core moves such elements by {@link #put} and {@link #get}. */
+    default boolean movesShorts() {
+        return false;
+    }
+
+    /** Stores the low {@code width} bytes of a value: 1, 4, 8, or 2 if it {@link #movesShorts}. */
     void putValue(long offset, long value, int width);
 
     /** Loads {@code width} bytes into the low end of the result. */

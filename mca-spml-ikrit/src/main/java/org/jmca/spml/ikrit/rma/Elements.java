@@ -3,10 +3,11 @@ package org.jmca.spml.ikrit.rma;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
-/** Moves elements of 1, 4 or 8 bytes, each in one access. */
+/** Moves elements of 1, 2, 4 or 8 bytes, each in one access. */
 public final class Elements {
     private Elements() {}
 
@@ -14,6 +15,7 @@ public final class Elements {
         return switch (width) {
             case Long.BYTES -> memory.get(JAVA_LONG_UNALIGNED, offset);
             case Integer.BYTES -> memory.get(JAVA_INT_UNALIGNED, offset);
+            case Short.BYTES -> memory.get(JAVA_SHORT_UNALIGNED, offset);
             default -> memory.get(JAVA_BYTE, offset);
         };
     }
@@ -22,6 +24,7 @@ public final class Elements {
         switch (width) {
             case Long.BYTES -> memory.set(JAVA_LONG_UNALIGNED, offset, value);
             case Integer.BYTES -> memory.set(JAVA_INT_UNALIGNED, offset, (int) value);
+            case Short.BYTES -> memory.set(JAVA_SHORT_UNALIGNED, offset, (short) value);
             default -> memory.set(JAVA_BYTE, offset, (byte) value);
         }
     }

@@ -9,6 +9,11 @@ import org.jmca.spi.spml.Route;
 /** Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop. */
 public record MappedRoute(MemorySegment mapped) implements Route {
     @Override
+    public boolean movesShorts() {
+        return true;
+    }
+
+    @Override
     public void putValue(long offset, long value, int width) {
         VarHandle.releaseFence();
         Elements.store(mapped, offset, value, width);

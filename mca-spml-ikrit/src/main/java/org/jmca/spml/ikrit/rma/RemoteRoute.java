@@ -33,6 +33,11 @@ public record RemoteRoute(
     }
 
     @Override
+    public boolean movesShorts() {
+        return true;
+    }
+
+    @Override
     public void putValue(long offset, long value, int width) {
         writer.putValue(locate(offset), value, width);
     }

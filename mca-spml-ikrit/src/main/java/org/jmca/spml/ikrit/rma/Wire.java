@@ -94,7 +94,7 @@ public final class Wire {
     public static int check(@Nullable MemorySegment segment, long location, long stride, long shape) {
         int width = width(shape);
         int length = length(shape);
-        if ((width != 1 && width != Integer.BYTES && width != Long.BYTES)
+        if ((width != 1 && width != Short.BYTES && width != Integer.BYTES && width != Long.BYTES)
                 || length <= 0
                 || (length & (width - 1)) != 0) {
             return BAD_SHAPE;

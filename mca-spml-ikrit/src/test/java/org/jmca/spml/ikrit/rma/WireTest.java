@@ -36,7 +36,7 @@ public class WireTest {
     }
 
     private static boolean fits(long offset, int length, long stride, int width) {
-        if (!List.of(1, 4, 8).contains(width) || offset < 0 || length <= 0 || stride < 0) {
+        if (!List.of(1, 2, 4, 8).contains(width) || offset < 0 || length <= 0 || stride < 0) {
             return false;
         }
         BigInteger end = BigInteger.valueOf(stride == 0 ? width : stride)
