@@ -90,7 +90,9 @@ final class SimRail implements Rail {
         checkLength(length, maxTransfer(local));
         MemorySegment destination = local.asSlice(from, length);
         return offer(Kind.GET, () -> {
-            destination.copyFrom(remote(segment, offset, length));
+            if (!arrived.isAbandoned()) {
+                destination.copyFrom(remote(segment, offset, length));
+            }
             VarHandle.acquireFence();
             arrived.complete(0);
         });

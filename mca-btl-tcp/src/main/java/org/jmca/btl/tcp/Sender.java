@@ -25,6 +25,8 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private static final int SHORTEST_LOAN = 16 << 10;
 
     private static final long NONE = -1;
+    private static final String FREED =
+            "memory was freed while it was being sent there, which has broken the TCP connection";
 
     /** Never started. What it may access, every thread may. */
     private static final Thread OTHER_THREAD = new Thread(null, null, "jmca-btl-tcp-unstarted", 0, false);
@@ -159,6 +161,15 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         return true;
     }
 
+    /** Stops reading the lender's memory, and keeps the stream whole for the messages behind it. */
+    synchronized void letGoOfLoan() {
+        try {
+            queue.replaceLoanWithCopy();
+        } catch (IllegalStateException freed) {
+            refuse(FREED);
+        }
+    }
+
     private void checkLength(int length) {
         if (length < 0 || length > maxPayload) {
             throw new IllegalArgumentException("a payload has 0 to " + maxPayload + " bytes, not " + length);
@@ -203,7 +214,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         } catch (IOException e) {
             refuse(connection.describeLoss(e));
         } catch (IllegalStateException freed) {
-            refuse("memory was freed while it was being sent there, which has broken the TCP connection");
+            refuse(FREED);
         }
         return 0;
     }

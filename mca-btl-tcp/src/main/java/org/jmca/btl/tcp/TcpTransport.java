@@ -55,6 +55,10 @@ final class TcpTransport implements Transport {
         this.path = path;
         this.flushQueue = path.flushQueue();
         this.acceptor = new Acceptor(context, this::connection);
+        context.job()
+                .onStop(() -> connections
+                        .values()
+                        .forEach(connection -> connection.sender().letGoOfLoan()));
     }
 
     @Override

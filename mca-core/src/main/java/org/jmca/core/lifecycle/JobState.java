@@ -3,8 +3,10 @@ package org.jmca.core.lifecycle;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -31,6 +33,7 @@ public final class JobState implements Job {
     private final AtomicReference<@Nullable Ending> ending = new AtomicReference<>();
     private final AtomicBoolean suspecting = new AtomicBoolean();
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+    private final List<Runnable> stopActions = new CopyOnWriteArrayList<>();
     private final Arena loans = Arena.ofShared();
 
     private volatile Phase phase = Phase.STARTING;
@@ -75,6 +78,11 @@ public final class JobState implements Job {
     @Override
     public boolean hasStopped(Thread thread) {
         return stopped && (ending.get() != null || phase.isReleased() || !thread.equals(closer));
+    }
+
+    @Override
+    public void onStop(Runnable letGo) {
+        stopActions.add(letGo);
     }
 
     /** Names what makes progress context let go of callers' memory. It runs each time before {@link #check} throws. */
@@ -175,6 +183,7 @@ public final class JobState implements Job {
     /** Takes back all that was {@linkplain #borrow borrowed}. Only for a job that has stopped. */
     public void endLoans() {
         beforeThrowing.run();
+        stopActions.forEach(Runnable::run);
         synchronized (loans) {
             Arenas.close(loans);
         }

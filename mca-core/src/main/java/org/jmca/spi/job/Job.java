@@ -26,6 +26,12 @@ public interface Job {
     }
 
     /**
+     * Adds what runs each time before {@link #check} throws, on that thread. It is for a component that uses callers'
+     * memory outside progress context: a transport must then copy what it has borrowed. Call it in {@code init}.
+     */
+    default void onStop(Runnable letGo) {}
+
+    /**
      * Fails the job because a peer is dead or out of reach. Repeats and reports during shutdown are ignored.
      *
      * @param how what was seen, to follow "PE 3 failed: ", such as "its process has ended"

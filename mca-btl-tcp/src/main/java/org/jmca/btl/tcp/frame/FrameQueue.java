@@ -26,6 +26,7 @@ public final class FrameQueue {
     private int loanLength;
     private int loanWritten;
     private int loanAt;
+    private boolean loanIsCopy;
 
     /** The unsent bytes at {@code loanAt}, which make a whole word with the loan's padding. */
     private int gap;
@@ -58,6 +59,7 @@ public final class FrameQueue {
         }
         putHeader(tag, a, b, c, d, length);
         loan = payload;
+        loanIsCopy = false;
         loanOffset = offset;
         loanLength = length;
         loanWritten = 0;
@@ -92,6 +94,18 @@ public final class FrameQueue {
         head += loanWritten;
         tail += size;
         loan = null;
+    }
+
+    /** Goes on with a private copy of the borrowed payload. Other frames may be behind it, so it stays a loan. */
+    public void replaceLoanWithCopy() {
+        MemorySegment payload = loan;
+        if (payload != null && !loanIsCopy) {
+            MemorySegment copy = MemorySegment.ofArray(new long[Math.ceilDiv(loanLength, Long.BYTES)]);
+            MemorySegment.copy(payload, loanOffset, copy, 0, loanLength);
+            loan = copy;
+            loanOffset = 0;
+            loanIsCopy = true;
+        }
     }
 
     private void putHeader(int tag, long a, long b, long c, long d, int length) {

@@ -259,7 +259,10 @@ public final class SendQueue {
         try {
             BufferPool pool = entry.pool;
             if (pool != null && entry.destination != null) {
-                MemorySegment.copy(pool.memory(), pool.offset(entry.slot), entry.destination, entry.from, entry.length);
+                if (completion == null || !completion.isAbandoned()) {
+                    MemorySegment.copy(
+                            pool.memory(), pool.offset(entry.slot), entry.destination, entry.from, entry.length);
+                }
             } else if (pool != null && isAtomic(entry.opcode)) {
                 value = pool.memory().get(JAVA_LONG, pool.offset(entry.slot));
             }

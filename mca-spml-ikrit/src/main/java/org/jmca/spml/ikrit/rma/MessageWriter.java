@@ -46,7 +46,6 @@ public final class MessageWriter implements Writer {
     private void lend(long location, MemorySegment source, boolean blocking) {
         lane.enter();
         try (Transfer request = pool.take(path.target)) {
-            request.patient = !blocking;
             if (!blocking) {
                 request.detach(null);
             }

@@ -10,12 +10,4 @@ public final class Transfer extends Request {
 
     /** What each reply of a get by message counts in {@link GetReplies}' window. */
     int replyCost;
-
-    /** Whether the caller of a put by message does not wait for its source. */
-    boolean patient;
-
-    @Override
-    public boolean isPatient() {
-        return patient;
-    }
 }
