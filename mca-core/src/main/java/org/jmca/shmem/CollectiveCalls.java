@@ -1,43 +1,52 @@
 package org.jmca.shmem;
 
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.BiFunction;
 import org.jmca.core.heap.SymmetricHeap;
 import org.jmca.core.heap.UseCount;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.runtime.Stack;
-import org.jmca.core.team.AsyncQueue;
+import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
+import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a team's collectives on spans. Each has the team's turn, and keeps its spans' symmetric arrays from being freed
- * until it ends. A member that uses one span names it twice.
+ * until it ends. A span that this member does not use is null.
  */
 final class CollectiveCalls {
+    private final JobState job;
     private final TeamEngine engine;
     private final SymmetricHeap heap;
     private final Progress progress;
 
     CollectiveCalls(Stack stack, TeamEngine engine) {
+        this.job = stack.job();
         this.engine = engine;
         this.heap = stack.heap();
         this.progress = stack.progress();
     }
 
-    void run(Span<?> destination, Span<?> source, Runnable collective) {
-        var _ = call(destination, source, () -> {
-            collective.run();
-            return true;
-        });
-    }
-
-    <R> R call(Span<?> destination, Span<?> source, Supplier<R> collective) {
-        UseCount first = heap.usesOf(destination.memory);
+    /** Runs a collective whose lengths all members know. It takes no lambda, so that it allocates nothing. */
+    void run(
+            CallKind kind,
+            ElementType type,
+            @Nullable Span<?> destination,
+            @Nullable Span<?> source,
+            @Nullable Reduction reduction,
+            int root) {
+        MemorySegment to = destination == null ? MemorySegment.NULL : destination.lendToFill(job);
+        MemorySegment from = source == null ? MemorySegment.NULL : source.lend(job);
+        UseCount first = usesOf(destination);
         UseCount second = acquire(first, source);
         try {
             engine.enter();
             try {
-                return collective.get();
+                engine.data().run(kind, to, from, type, reduction, root);
             } finally {
                 engine.leave();
             }
@@ -46,20 +55,54 @@ final class CollectiveCalls {
         }
     }
 
-    CompletableFuture<Void> start(Span<?> destination, Span<?> source, AsyncQueue.Operation operation) {
-        UseCount first = heap.usesOf(destination.memory);
+    /** Starts what {@link #run} does. */
+    CompletableFuture<Void> start(
+            CallKind kind,
+            ElementType type,
+            @Nullable Span<?> destination,
+            @Nullable Span<?> source,
+            @Nullable Reduction reduction,
+            int root) {
+        MemorySegment to = destination == null ? MemorySegment.NULL : destination.shareToFill();
+        MemorySegment from = source == null ? MemorySegment.NULL : source.share();
+        UseCount first = usesOf(destination);
         UseCount second = acquire(first, source);
         try {
-            return engine.start(operation.andFinally(() -> release(first, second)));
+            return engine.start(kind, to, from, type, reduction, root, () -> release(first, second));
         } catch (RuntimeException notStarted) {
             release(first, second);
             throw notStarted;
         }
     }
 
+    /** Runs any other collective, which gets the memory of the destination and of the source. */
+    <R> R call(
+            @Nullable Span<?> destination,
+            @Nullable Span<?> source,
+            BiFunction<MemorySegment, MemorySegment, R> collective) {
+        MemorySegment to = destination == null ? MemorySegment.NULL : destination.lendToFill(job);
+        MemorySegment from = source == null ? MemorySegment.NULL : source.lend(job);
+        UseCount first = usesOf(destination);
+        UseCount second = acquire(first, source);
+        try {
+            engine.enter();
+            try {
+                return collective.apply(to, from);
+            } finally {
+                engine.leave();
+            }
+        } finally {
+            release(first, second);
+        }
+    }
+
+    private UseCount usesOf(@Nullable Span<?> span) {
+        return span == null ? UseCount.NONE : heap.usesOf(span.memory);
+    }
+
     /** Takes a use of both arrays or of neither, and returns the source's. */
-    private UseCount acquire(UseCount first, Span<?> source) {
-        UseCount found = heap.usesOf(source.memory);
+    private UseCount acquire(UseCount first, @Nullable Span<?> source) {
+        UseCount found = usesOf(source);
         UseCount second = found == first ? UseCount.NONE : found;
         first.acquireForCollective(progress);
         try {

@@ -34,6 +34,11 @@ final class SpanChecks {
 
     static void unevenExchange(Span<?> destination, Span<?> source, long[] counts, int members) {
         disjoint(destination, source);
+        counts(source, counts, members);
+    }
+
+    /** The source holds a block of each count. */
+    static void counts(Span<?> source, long[] counts, int members) {
         if (counts.length != members) {
             throw new IllegalArgumentException(
                     "there must be a count for each of " + members + " members, but there are " + counts.length);
@@ -53,7 +58,7 @@ final class SpanChecks {
     static void disjoint(Span<?> one, Span<?> other) {
         if (overlap(one, other)) {
             throw new IllegalArgumentException(
-                    "the destination and the source overlap; only reductions and scans work in place");
+                    "the destination and the source overlap; only reductions and scans work in place, reduceScatter excepted");
         }
     }
 

@@ -1,22 +1,25 @@
 package org.jmca.shmem;
 
-import java.lang.foreign.MemorySegment;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
+import org.jmca.core.team.Reductions;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * PEs that run collectives together. Every member makes the same calls in the same order, from one thread at a time.
  * Members that differ in call, type, length, root or operation all get a {@link ShmemException} that shows both calls,
- * and the team can still be used.
+ * and the team can still be used. No span has changed.
  *
  * <p>Any span works, of any length, and members may pass different kinds. The destination may be the source in
- * reductions and scans; other overlaps throw. A span that only the root uses is ignored elsewhere. Every member gets
+ * {@code allReduce}, {@code reduce} and the scans; other overlaps throw. A span that only the root uses is ignored elsewhere. Every member gets
  * the same floating-point bits, and so does a rerun with the same layout; only the bits of a NaN may differ.
  *
  * <p>Async collectives finish in the order started, and need no further call. Until then their spans are off limits.
@@ -26,7 +29,6 @@ public final class Team implements AutoCloseable {
     private static final long SYNC = CallKind.SYNC.signature();
 
     private final Stack stack;
-    private final JobState job;
     private final CollectiveCalls calls;
     private final TeamEngine engine;
     private final boolean permanent;
@@ -34,7 +36,6 @@ public final class Team implements AutoCloseable {
 
     Team(Stack stack, TeamEngine engine, boolean permanent) {
         this.stack = stack;
-        this.job = stack.job();
         this.calls = new CollectiveCalls(stack, engine);
         this.engine = engine;
         this.permanent = permanent;
@@ -56,11 +57,21 @@ public final class Team implements AutoCloseable {
         return engine.pes().get(checkRank(rank));
     }
 
+    /** The rank of a PE, or empty if it is no member. */
+    public OptionalInt rankOf(int pe) {
+        if (pe < 0 || pe >= stack.job().nPes()) {
+            throw new IndexOutOfBoundsException("there is no PE " + pe + " in this job, whose PEs are 0 to "
+                    + (stack.job().nPes() - 1));
+        }
+        int rank = engine.pes().indexOf(pe);
+        return rank < 0 ? OptionalInt.empty() : OptionalInt.of(rank);
+    }
+
     /** Waits for all members, and publishes their local writes. Unlike {@link Shmem#barrier}, it completes no puts. */
     public void sync() {
         engine.enter();
         try {
-            engine.movements().sync(SYNC, 0);
+            engine.data().sync(SYNC, 0);
         } finally {
             engine.leave();
         }
@@ -76,13 +87,26 @@ public final class Team implements AutoCloseable {
         return Double.longBitsToDouble(allReduceBits(Double.doubleToRawLongBits(value), op.on(ElementType.DOUBLE)));
     }
 
+    /**
+     * Finds the least of the members' values, in the order of {@link Math#min}, so a NaN wins. Of equal values the one
+     * with the lowest index wins, and then the one with the lowest rank.
+     *
+     * @param index any number that goes with the value, such as its place in an array
+     */
+    public Extreme minAt(double value, long index) {
+        return extreme(false, value, index);
+    }
+
+    /** Finds the greatest of the members' values. A NaN and ties are treated as in {@link #minAt}. */
+    public Extreme maxAt(double value, long index) {
+        return extreme(true, value, index);
+    }
+
     /** Combines the members' sources, element by element, into every destination. */
     public <A> void allReduce(Span<A> destination, Span<A> source, Op op) {
         Reduction reduction = op.on(source.type);
         SpanChecks.reduction(destination, source);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        calls.run(destination, source, () -> engine.reductions().allReduce(to, from, reduction));
+        calls.run(CallKind.ALL_REDUCE, source.type, destination, source, reduction, 0);
     }
 
     /** Combines the members' sources, element by element, into the root's destination. */
@@ -92,26 +116,30 @@ public final class Team implements AutoCloseable {
         if (isRoot) {
             SpanChecks.reduction(destination, source);
         }
-        MemorySegment to = isRoot ? destination.lendToFill(job) : MemorySegment.NULL;
-        MemorySegment from = source.lend(job);
-        calls.run(
-                isRoot ? destination : source, source, () -> engine.reductions().reduce(to, from, reduction, root));
+        calls.run(CallKind.REDUCE, source.type, isRoot ? destination : null, source, reduction, root);
+    }
+
+    /** Combines the sources, which are {@code size()} times as long, and gives block {@code r} to rank {@code r}. */
+    public <A> void reduceScatter(Span<A> destination, Span<A> source, Op op) {
+        Reduction reduction = op.on(source.type);
+        SpanChecks.blocks("source", source, destination, size);
+        calls.run(CallKind.REDUCE_SCATTER, source.type, destination, source, reduction, 0);
     }
 
     /** Combines the sources of ranks 0 to this one. */
     public <A> void scan(Span<A> destination, Span<A> source, Op op) {
-        scan(destination, source, op, true);
+        scan(destination, source, op, CallKind.SCAN);
     }
 
     /** Combines the sources of the ranks before this one. Rank 0 gets the operation's identity. */
     public <A> void exclusiveScan(Span<A> destination, Span<A> source, Op op) {
-        scan(destination, source, op, false);
+        scan(destination, source, op, CallKind.EXCLUSIVE_SCAN);
     }
 
     /** Copies the root's data into every other member's. */
     public <A> void broadcast(Span<A> data, int root) {
-        MemorySegment memory = checkRank(root) == rank() ? data.lend(job) : data.lendToFill(job);
-        calls.run(data, data, () -> engine.movements().broadcast(memory, data.type, root));
+        boolean isRoot = checkRank(root) == rank();
+        calls.run(CallKind.BROADCAST, data.type, isRoot ? null : data, isRoot ? data : null, null, root);
     }
 
     /** Puts the sources, in rank order, into the root's destination, which is {@code size()} times as long. */
@@ -120,10 +148,7 @@ public final class Team implements AutoCloseable {
         if (isRoot) {
             SpanChecks.blocks("destination", destination, source, size);
         }
-        MemorySegment to = isRoot ? destination.lendToFill(job) : MemorySegment.NULL;
-        MemorySegment from = source.lend(job);
-        calls.run(
-                isRoot ? destination : source, source, () -> engine.movements().gather(to, from, source.type, root));
+        calls.run(CallKind.GATHER, source.type, isRoot ? destination : null, source, null, root);
     }
 
     /** Deals the root's source, which is {@code size()} times as long, to the destinations in rank order. */
@@ -132,20 +157,32 @@ public final class Team implements AutoCloseable {
         if (isRoot) {
             SpanChecks.blocks("source", source, destination, size);
         }
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = isRoot ? source.lend(job) : MemorySegment.NULL;
-        calls.run(
-                destination,
-                isRoot ? source : destination,
-                () -> engine.movements().scatter(to, from, destination.type, root));
+        calls.run(CallKind.SCATTER, destination.type, destination, isRoot ? source : null, null, root);
+    }
+
+    /**
+     * Deals {@code counts[r]} elements of the root's source to rank {@code r}, from its start on. Off the root the
+     * source gives only the type, and the counts may be null.
+     *
+     * @return this member's block, in a new array
+     * @throws ShmemException on every member, if any has no room for its array
+     */
+    public <A> A scatterBlocks(Span<A> source, long @Nullable [] counts, int root) {
+        boolean isRoot = checkRank(root) == rank();
+        long[] sending =
+                isRoot ? requireNonNull(counts, "the root needs counts").clone() : new long[0];
+        if (isRoot) {
+            SpanChecks.counts(source, sending, size);
+        }
+        var result = calls.call(
+                null, isRoot ? source : null, (_, from) -> engine.uneven().scatter(from, source.type, sending, root));
+        return new Blocks<A>(source.type, result).array();
     }
 
     /** Puts the sources, in rank order, into every destination, which is {@code size()} times as long. */
     public <A> void allGather(Span<A> destination, Span<A> source) {
         SpanChecks.blocks("destination", destination, source, size);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        calls.run(destination, source, () -> engine.movements().allGather(to, from, source.type));
+        calls.run(CallKind.ALL_GATHER, source.type, destination, source, null, 0);
     }
 
     /**
@@ -156,17 +193,36 @@ public final class Team implements AutoCloseable {
      */
     public <A> long[] concat(Span<A> destination, Span<A> source) {
         SpanChecks.disjoint(destination, source);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        return calls.call(destination, source, () -> engine.movements().concat(to, from, source.type));
+        return calls.call(destination, source, (to, from) -> engine.uneven().concat(to, from, source.type));
+    }
+
+    /**
+     * Puts sources of any lengths, in rank order, into a new array on every member.
+     *
+     * @throws ShmemException on every member, if any has no room for the array
+     */
+    public <A> Blocks<A> concat(Span<A> source) {
+        return new Blocks<>(
+                source.type,
+                calls.call(null, source, (_, from) -> engine.uneven().concat(from, source.type)));
+    }
+
+    /**
+     * Puts sources of any lengths, in rank order, into a new array on the root. Elsewhere every block is empty.
+     *
+     * @throws ShmemException on every member, if the root has no room for the array
+     */
+    public <A> Blocks<A> concat(Span<A> source, int root) {
+        checkRank(root);
+        return new Blocks<>(
+                source.type,
+                calls.call(null, source, (_, from) -> engine.uneven().concat(from, source.type, root)));
     }
 
     /** Sends block {@code r} of {@code size()} equal blocks to rank {@code r}, and receives that rank's in its place. */
     public <A> void allToAll(Span<A> destination, Span<A> source) {
         SpanChecks.evenExchange(destination, source, size);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        calls.run(destination, source, () -> engine.movements().allToAll(to, from, source.type));
+        calls.run(CallKind.ALL_TO_ALL, source.type, destination, source, null, 0);
     }
 
     /**
@@ -179,33 +235,64 @@ public final class Team implements AutoCloseable {
     public <A> long[] allToAll(Span<A> destination, Span<A> source, long[] counts) {
         long[] sending = counts.clone();
         SpanChecks.unevenExchange(destination, source, sending, size);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        return calls.call(destination, source, () -> engine.movements().allToAll(to, from, source.type, sending));
+        return calls.call(destination, source, (to, from) -> engine.uneven().allToAll(to, from, source.type, sending));
+    }
+
+    /**
+     * Does {@link #allToAll(Span, Span, long[])} into a new array.
+     *
+     * @throws ShmemException on every member, if any has no room for its array
+     */
+    public <A> Blocks<A> allToAll(Span<A> source, long[] counts) {
+        long[] sending = counts.clone();
+        SpanChecks.counts(source, sending, size);
+        return new Blocks<>(
+                source.type,
+                calls.call(null, source, (_, from) -> engine.uneven().allToAll(from, source.type, sending)));
     }
 
     /** Starts a {@link #sync}. */
     public CompletableFuture<Void> syncAsync() {
-        return engine.start(engine.movements().syncLater());
+        return engine.startSync();
     }
 
     /** Starts an {@link #allReduce(Span, Span, Op)}. */
     public <A> CompletableFuture<Void> allReduceAsync(Span<A> destination, Span<A> source, Op op) {
         Reduction reduction = op.on(source.type);
         SpanChecks.reduction(destination, source);
-        return calls.start(
-                destination,
-                source,
-                engine.reductions().allReduceLater(destination.shareToFill(), source.share(), reduction));
+        return calls.start(CallKind.ALL_REDUCE, source.type, destination, source, reduction, 0);
+    }
+
+    /** Starts a {@link #reduceScatter}. */
+    public <A> CompletableFuture<Void> reduceScatterAsync(Span<A> destination, Span<A> source, Op op) {
+        Reduction reduction = op.on(source.type);
+        SpanChecks.blocks("source", source, destination, size);
+        return calls.start(CallKind.REDUCE_SCATTER, source.type, destination, source, reduction, 0);
     }
 
     /** Starts a {@link #broadcast}. */
     public <A> CompletableFuture<Void> broadcastAsync(Span<A> data, int root) {
-        MemorySegment memory = checkRank(root) == rank() ? data.share() : data.shareToFill();
-        return calls.start(data, data, engine.movements().broadcastLater(memory, data.type, root));
+        boolean isRoot = checkRank(root) == rank();
+        return calls.start(CallKind.BROADCAST, data.type, isRoot ? null : data, isRoot ? data : null, null, root);
     }
 
-    /** Makes a team of the members that pass the same colour, ranked by key and then by their rank here. */
+    /** Starts an {@link #allGather}. */
+    public <A> CompletableFuture<Void> allGatherAsync(Span<A> destination, Span<A> source) {
+        SpanChecks.blocks("destination", destination, source, size);
+        return calls.start(CallKind.ALL_GATHER, source.type, destination, source, null, 0);
+    }
+
+    /** Starts an {@link #allToAll(Span, Span)}. */
+    public <A> CompletableFuture<Void> allToAllAsync(Span<A> destination, Span<A> source) {
+        SpanChecks.evenExchange(destination, source, size);
+        return calls.start(CallKind.ALL_TO_ALL, source.type, destination, source, null, 0);
+    }
+
+    /**
+     * Makes a team of the members that pass the same colour, ranked by key and then by their rank here.
+     *
+     * @throws ShmemException on every member, if any is running out of memory mappings or file descriptors
+     */
     public Team split(int color, int key) {
         return split(CallKind.SPLIT.signature(), 0, color, key);
     }
@@ -264,12 +351,20 @@ public final class Team implements AutoCloseable {
         }
     }
 
-    private <A> void scan(Span<A> destination, Span<A> source, Op op, boolean inclusive) {
+    private Extreme extreme(boolean greatest, double value, long index) {
+        engine.enter();
+        try {
+            Reductions.Winner winner = engine.reductions().extreme(greatest, value, index);
+            return new Extreme(winner.value(), winner.index(), winner.rank());
+        } finally {
+            engine.leave();
+        }
+    }
+
+    private <A> void scan(Span<A> destination, Span<A> source, Op op, CallKind kind) {
         Reduction reduction = op.on(source.type);
         SpanChecks.reduction(destination, source);
-        MemorySegment to = destination.lendToFill(job);
-        MemorySegment from = source.lend(job);
-        calls.run(destination, source, () -> engine.reductions().scan(to, from, reduction, inclusive));
+        calls.run(kind, source.type, destination, source, reduction, 0);
     }
 
     private Team split(long signature, long argument, int color, int key) {

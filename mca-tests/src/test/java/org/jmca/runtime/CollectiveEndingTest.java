@@ -30,7 +30,7 @@ public class CollectiveEndingTest {
         CountDownLatch woken = new CountDownLatch(1);
         Outcome outcome = TestJob.of(2).timeout(Duration.ofSeconds(20)).attempt(shmem -> {
             Team world = shmem.world();
-            Span<long[]> data = Span.of(new long[1000]);
+            Span<long[]> data = Span.of(new long[100_000]);
             if (shmem.myPe() == 0) {
                 Thread member = Thread.ofPlatform().start(() -> {
                     var _ = catchThrowable(() -> world.allReduce(data, data, Op.SUM));
@@ -51,7 +51,7 @@ public class CollectiveEndingTest {
 
         assertThat(outcome.thrownBy(0).orElseThrow())
                 .isInstanceOf(ShmemException.class)
-                .hasMessageContainingAll("allReduce(1000 longs, SUM)", "PE 0 called close()");
+                .hasMessageContainingAll("allReduce(100000 longs, SUM)", "PE 0 called close()");
     }
 
     public void aBurstOfEndingsCompletesFuturesInOrderThoughACallbackBlocks() {

@@ -5,14 +5,20 @@ import java.util.Arrays;
 import org.jmca.spi.job.Heap;
 
 /**
- * Broadcast, gather, scatter, allGather and allToAll: each receiver copies its blocks straight out of the senders'
- * symmetric memory. A sender whose source lies elsewhere passes it through its stages, filling one while the other is
- * read. The root of a large broadcast, who has nothing to receive, writes the end of each receiver's block itself.
+ * Broadcast, gather, scatter, allGather and allToAll. Each receiver copies its blocks straight out of the senders'
+ * symmetric memory. Any other source passes through its owner's stages, one being filled while the other is read. The
+ * root of a large broadcast has nothing to receive, so it writes the end of each receiver's block itself.
  */
 final class CopyStep extends DataStep {
     private static final int NOBODY = -1;
-    /** A shorter block is copied so soon that help gains nothing. */
+
+    /** A shorter block is copied so soon that the root's help gains nothing. */
     private static final long SHORTEST_SHARED = 16 << 10;
+
+    /** A sender that receives nothing cuts its data into this many pieces, so that receivers begin while it copies. */
+    private static final long PIPELINE = Long.getLong("t.pipe", 4);
+
+    private static final long SHORTEST_PIECE = Long.getLong("t.piece", 8 << 10);
 
     /** How many bytes go to each member, if they get different blocks, which lie packed in the source. */
     final long[] sendSizes;
@@ -20,28 +26,30 @@ final class CopyStep extends DataStep {
     /** How many bytes come from each member. They lie packed in the destination. */
     final long[] receiveSizes;
 
+    private final long[] sendOffsets;
     private final long[] receiveOffsets;
-    private MemorySegment source = MemorySegment.NULL;
-    private MemorySegment destination = MemorySegment.NULL;
+
+    /** The size of the pieces in which each member stages a block, or 0 if it stages nothing. */
+    private final long[] pieces;
+
     private boolean blockEach;
     private int helper = NOBODY;
-    private long piece;
     private long rounds;
 
-    CopyStep(Board board) {
-        super(board);
+    CopyStep(Board board, EnvelopeStep envelopes) {
+        super(board, envelopes);
         this.sendSizes = new long[board.size];
         this.receiveSizes = new long[board.size];
+        this.sendOffsets = new long[board.size];
         this.receiveOffsets = new long[board.size];
+        this.pieces = new long[board.size];
     }
 
     /** Sets up a step in which nothing moves, for the caller to fill in the sizes. */
     void prepare(MemorySegment to, MemorySegment from, boolean blockForEachReceiver) {
-        destination = to;
-        source = from;
+        restart(to, from);
         blockEach = blockForEachReceiver;
         helper = NOBODY;
-        piece = blockEach ? board.stageSize / board.size : board.stageSize;
         Arrays.fill(sendSizes, 0);
         Arrays.fill(receiveSizes, 0);
     }
@@ -57,123 +65,151 @@ final class CopyStep extends DataStep {
     }
 
     @Override
-    boolean run(long phase) {
-        if (phase == 0) {
-            writeNotes();
-            return true;
+    void announce() {
+        long longest = layOutBlocks();
+        long location = locateSource();
+        long piece = location == Heap.NOWHERE ? pieceFor(longest) : 0;
+        pieces[board.me] = piece;
+        board.setNote(Board.SOURCE, location);
+        board.setNote(Board.DESTINATION, helper == NOBODY ? Heap.NOWHERE : board.module.locate(destination));
+        board.setNote(Board.PIECE, piece);
+        board.setNote(Board.ROUNDS, piece == 0 ? 0 : Math.ceilDiv(longest, piece));
+        for (int member = 0; location != Heap.NOWHERE && member < board.size; member++) {
+            board.setNote(Board.BLOCK_OFFSETS + member, sendOffsets[member]);
         }
-        if (phase == 1) {
-            countRounds();
-        }
-        if (phase <= rounds && board.note(board.me, Board.SOURCE) == Heap.NOWHERE) {
-            fillStage(phase - 1);
-        }
-        if (phase == 1 && helper == board.me) {
-            writeEnds();
-        } else if (phase == 1) {
-            copyDirectBlocks();
-        } else if (phase - 2 < rounds) {
-            emptyStages(phase - 2);
-        }
-        // The last staged round reads notes, so one more meeting follows it.
-        boolean more = phase <= (rounds == 0 ? 1 : rounds + 1);
-        if (!more) {
-            source = MemorySegment.NULL;
-            destination = MemorySegment.NULL;
-        }
-        return more;
+        fillStage(0);
     }
 
-    private void writeNotes() {
-        long location = board.module.locate(source);
+    @Override
+    boolean run(long round) {
+        // A member whose memory others read in place must hear that they have finished, which takes one more meeting.
+        boolean readInPlace = round == 0 && readNotes();
+        if (readInPlace) {
+            copyInPlace();
+        }
+        emptyStages(round);
+        copyOwnBlock(round);
+        fillStage(round + 1);
+        return readInPlace || round + 1 < rounds;
+    }
+
+    /** Works out the offsets of the blocks, and returns the size of the longest one that goes to another member. */
+    private long layOutBlocks() {
         long longest = blockEach ? 0 : source.byteSize();
         long sent = 0;
         long received = 0;
         for (int member = 0; member < board.size; member++) {
-            board.setNote(Board.BLOCK_OFFSETS + member, sent);
             longest = Math.max(longest, member == board.me ? 0 : sendSizes[member]);
+            sendOffsets[member] = sent;
             sent += sendSizes[member];
             receiveOffsets[member] = received;
             received += receiveSizes[member];
         }
-        board.setNote(Board.SOURCE, location);
-        board.setNote(Board.DESTINATION, helper == NOBODY ? Heap.NOWHERE : board.module.locate(destination));
-        board.setNote(Board.LONGEST_BLOCK, location == Heap.NOWHERE ? longest : 0);
+        return longest;
     }
 
-    private void countRounds() {
-        long longest = 0;
+    private long pieceFor(long longest) {
+        long room = blockEach ? board.stageSize / (board.size - 1) / LINE * LINE : board.stageSize;
+        long wanted = destination.byteSize() > 0 ? longest : Math.max(longest / PIPELINE, SHORTEST_PIECE);
+        return Math.min(room, Board.roundUp(Math.min(wanted, longest), LINE));
+    }
+
+    /** Returns whether any member's source is read in place. */
+    private boolean readNotes() {
+        boolean any = false;
+        rounds = 0;
         for (int member = 0; member < board.size; member++) {
-            longest = Math.max(longest, board.note(member, Board.LONGEST_BLOCK));
+            any |= board.note(member, Board.SOURCE) != Heap.NOWHERE;
+            pieces[member] = board.note(member, Board.PIECE);
+            rounds = Math.max(rounds, board.note(member, Board.ROUNDS));
         }
-        rounds = Math.ceilDiv(longest, piece);
+        return any;
     }
 
     /** Members start at different senders, so that they do not all read one at once. */
-    private void copyDirectBlocks() {
-        for (int turn = 1; turn <= board.size; turn++) {
-            int sender = (board.me + turn) % board.size;
-            long size = receiveSizes[sender];
-            long location = board.note(sender, Board.SOURCE);
-            long offset = board.note(sender, Board.BLOCK_OFFSETS + board.me);
-            if (size > 0 && sender == board.me) {
-                MemorySegment.copy(source, offset, destination, receiveOffsets[sender], size);
-            } else if (size > 0 && location != Heap.NOWHERE) {
-                MemorySegment theirs = board.segmentAt(sender, location);
-                long part = receiversPart(board.me, size);
-                MemorySegment.copy(theirs, Heap.offsetOf(location) + offset, destination, receiveOffsets[sender], part);
+    private void copyInPlace() {
+        for (int turn = 1; turn < board.size; turn++) {
+            int other = after(board.me, turn);
+            long location = board.note(other, Board.SOURCE);
+            if (helper == board.me) {
+                writeEnd(other);
+            } else if (receiveSizes[other] > 0 && location != Heap.NOWHERE) {
+                long offset = Heap.offsetOf(location) + board.note(other, Board.BLOCK_OFFSETS + board.me);
+                long part = receiversPart(board.me, receiveSizes[other]);
+                MemorySegment.copy(board.segmentAt(other, location), offset, destination, receiveOffsets[other], part);
             }
         }
     }
 
-    private void writeEnds() {
+    private void writeEnd(int receiver) {
         long size = source.byteSize();
-        for (int member = 0; member < board.size; member++) {
-            long start = receiversPart(member, size);
-            if (start < size) {
-                long location = board.note(member, Board.DESTINATION);
-                MemorySegment theirs = board.segmentAt(member, location);
-                MemorySegment.copy(source, start, theirs, Heap.offsetOf(location) + start, size - start);
-            }
+        long start = receiversPart(receiver, size);
+        if (start < size) {
+            long location = board.note(receiver, Board.DESTINATION);
+            MemorySegment theirs = board.segmentAt(receiver, location);
+            MemorySegment.copy(source, start, theirs, Heap.offsetOf(location) + start, size - start);
         }
     }
 
     /** How much of its block a member copies itself. With help, all members copy the same amount. */
     private long receiversPart(int member, long size) {
-        boolean helped = helper != NOBODY
-                && member != helper
-                && board.note(helper, Board.SOURCE) != Heap.NOWHERE
-                && board.note(member, Board.DESTINATION) != Heap.NOWHERE;
+        boolean helped = helper != NOBODY && board.note(member, Board.DESTINATION) != Heap.NOWHERE;
         return helped ? (size - size / board.size) / LINE * LINE : size;
     }
 
+    /** With a block for each receiver, the stage holds their pieces in ring order from the sender on. */
     private void fillStage(long round) {
-        long stage = board.stage(board.me, round);
+        long piece = pieces[board.me];
+        long stage = board.outbox(Board.SOURCE);
+        long done = round * piece;
         if (!blockEach) {
-            copyPiece(source, round * piece, board.memory, stage, source.byteSize(), round);
+            copy(source, done, board.memory, stage, Math.min(piece, source.byteSize() - done));
             return;
         }
-        for (int member = 0; member < board.size; member++) {
-            long offset = board.note(board.me, Board.BLOCK_OFFSETS + member) + round * piece;
-            long size = member == board.me ? 0 : sendSizes[member];
-            copyPiece(source, offset, board.memory, stage + member * piece, size, round);
+        for (int turn = 1; turn < board.size; turn++, stage += piece) {
+            int receiver = after(board.me, turn);
+            copy(
+                    source,
+                    sendOffsets[receiver] + done,
+                    board.memory,
+                    stage,
+                    Math.min(piece, sendSizes[receiver] - done));
         }
     }
 
     private void emptyStages(long round) {
         for (int turn = 1; turn < board.size; turn++) {
-            int sender = (board.me + turn) % board.size;
-            if (board.note(sender, Board.SOURCE) == Heap.NOWHERE) {
-                long stage = board.stage(sender, round) + (blockEach ? board.me * piece : 0);
-                long offset = receiveOffsets[sender] + round * piece;
-                copyPiece(board.memory, stage, destination, offset, receiveSizes[sender], round);
-            }
+            int sender = after(board.me, turn);
+            long piece = pieces[sender];
+            long stage = board.inbox(sender, Board.SOURCE) + (blockEach ? (board.size - turn - 1) * piece : 0);
+            long done = round * piece;
+            copy(
+                    board.memory,
+                    stage,
+                    destination,
+                    receiveOffsets[sender] + done,
+                    Math.min(piece, receiveSizes[sender] - done));
         }
     }
 
-    private void copyPiece(
-            MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long block, long round) {
-        long size = Math.min(piece, block - round * piece);
+    /** It goes a piece in each round, so that the piece that has just been staged is still in the cache. */
+    private void copyOwnBlock(long round) {
+        long size = receiveSizes[board.me];
+        long piece = rounds <= 1 ? size : Board.roundUp(Math.ceilDiv(size, rounds), LINE);
+        long done = round * piece;
+        copy(
+                source,
+                sendOffsets[board.me] + done,
+                destination,
+                receiveOffsets[board.me] + done,
+                Math.min(piece, size - done));
+    }
+
+    private int after(int member, int places) {
+        return member + places < board.size ? member + places : member + places - board.size;
+    }
+
+    private static void copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long size) {
         if (size > 0) {
             MemorySegment.copy(from, fromOffset, to, toOffset, size);
         }

@@ -24,6 +24,7 @@ final class EnvelopeStep implements Step {
     }
 
     Step exchange(Envelope contents) {
+        board.exchanging();
         if (board.size <= FLAT_LIMIT) {
             return start(contents, true, board.size);
         }
@@ -63,9 +64,7 @@ final class EnvelopeStep implements Step {
     }
 
     private Step start(Envelope contents, boolean post, int readBelow) {
-        if (envelope != contents) {
-            envelope = contents;
-        }
+        envelope = contents;
         number++;
         mustPost = post;
         next = 0;

@@ -2,14 +2,16 @@ package org.jmca.bcol.sm;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jmca.bcol.sm.ReduceStep.Results;
 import org.jmca.component.Log;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
+import org.jmca.spi.bcol.Reducer;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
 
-/** Maps each step of a group onto one of three that are used again and again. */
+/** Maps each step of a group onto one of four that are used again and again. */
 final class SmGroup implements Group {
     private final Board board;
     private final long id;
@@ -17,6 +19,7 @@ final class SmGroup implements Group {
     private final boolean tracing;
     private final EnvelopeStep envelopes;
     private final CopyStep copies;
+    private final ShortReduceStep shortReductions;
     private final ReduceStep reductions;
 
     SmGroup(Board board, long id, Log log) {
@@ -25,14 +28,24 @@ final class SmGroup implements Group {
         this.log = log;
         this.tracing = log.enabled(Log.TRACE);
         this.envelopes = new EnvelopeStep(board);
-        this.copies = new CopyStep(board);
-        this.reductions = new ReduceStep(board);
+        this.copies = new CopyStep(board, envelopes);
+        Reducer reducer = new Reducer();
+        this.shortReductions = new ShortReduceStep(board, envelopes, reducer);
+        this.reductions = new ReduceStep(board, envelopes, reducer);
     }
 
     @Override
     public Step exchange(Envelope envelope) {
         trace("exchange");
         return envelopes.exchange(envelope);
+    }
+
+    /** No step of this group does anything before it is advanced, so one can be started and then dropped. */
+    @Override
+    public Step exchange(Envelope envelope, Supplier<Step> data) {
+        trace("exchange");
+        Step step = data.get();
+        return step instanceof DataStep own ? own.openWith(envelope) : Group.super.exchange(envelope, () -> step);
     }
 
     @Override
@@ -51,26 +64,32 @@ final class SmGroup implements Group {
     public Step broadcast(MemorySegment data, int root) {
         trace("broadcast");
         copies.prepareBroadcast(data, root);
-        return copies.restart();
+        return copies;
     }
 
     @Override
     public Step reduce(MemorySegment destination, MemorySegment source, Reduction reduction, int root) {
         trace("reduce");
-        return reductions.start(board.me == root ? destination : MemorySegment.NULL, source, reduction, Results.TOTAL);
+        return combine(board.me == root ? destination : MemorySegment.NULL, source, reduction, Results.TOTAL);
     }
 
     @Override
     public Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction) {
         trace("allReduce");
-        return reductions.start(destination, source, reduction, Results.TOTAL);
+        return combine(destination, source, reduction, Results.TOTAL);
+    }
+
+    @Override
+    public Step reduceScatter(MemorySegment destination, MemorySegment source, Reduction reduction, int index) {
+        trace("reduceScatter");
+        return combine(destination, source, reduction, Results.OWN_SHARE);
     }
 
     @Override
     public Step scan(MemorySegment destination, MemorySegment source, Reduction reduction, boolean inclusive) {
         trace("scan");
         MemorySegment wanted = inclusive || board.me > 0 ? destination : MemorySegment.NULL;
-        return reductions.start(wanted, source, reduction, inclusive ? Results.UP_TO_OWN : Results.BEFORE_OWN);
+        return combine(wanted, source, reduction, inclusive ? Results.UP_TO_OWN : Results.BEFORE_OWN);
     }
 
     @Override
@@ -78,7 +97,7 @@ final class SmGroup implements Group {
         trace("gather");
         copies.prepare(destination, source, false);
         Arrays.fill(copies.receiveSizes, board.me == root ? source.byteSize() : 0);
-        return copies.restart();
+        return copies;
     }
 
     @Override
@@ -87,7 +106,7 @@ final class SmGroup implements Group {
         copies.prepare(destination, source, true);
         Arrays.fill(copies.sendSizes, board.me == root ? destination.byteSize() : 0);
         copies.receiveSizes[root] = destination.byteSize();
-        return copies.restart();
+        return copies;
     }
 
     @Override
@@ -95,7 +114,7 @@ final class SmGroup implements Group {
         trace("allGather");
         copies.prepare(destination, source, false);
         System.arraycopy(sizes, 0, copies.receiveSizes, 0, board.size);
-        return copies.restart();
+        return copies;
     }
 
     @Override
@@ -104,12 +123,29 @@ final class SmGroup implements Group {
         copies.prepare(destination, source, true);
         System.arraycopy(sendSizes, 0, copies.sendSizes, 0, board.size);
         System.arraycopy(receiveSizes, 0, copies.receiveSizes, 0, board.size);
-        return copies.restart();
+        return copies;
+    }
+
+    @Override
+    public void abandon() {
+        board.abandon();
     }
 
     @Override
     public void close() {
         board.close();
+    }
+
+    private Step combine(MemorySegment to, MemorySegment from, Reduction reduction, Results results) {
+        if (!shortReductions.suits(from)) {
+            return reductions.start(to, from, reduction, results);
+        }
+        return switch (results) {
+            case TOTAL -> shortReductions.start(to, from, reduction, board.size, 0);
+            case OWN_SHARE -> shortReductions.start(to, from, reduction, board.size, board.me * to.byteSize());
+            case UP_TO_OWN -> shortReductions.start(to, from, reduction, board.me + 1, 0);
+            case BEFORE_OWN -> shortReductions.start(to, from, reduction, board.me, 0);
+        };
     }
 
     private void trace(String step) {

@@ -103,7 +103,7 @@ public final class Allocator {
         }
         MemorySegment text = MemorySegment.ofArray(new byte[Endpoint.MIN_PAYLOAD]);
         text.copyFrom(Texts.encode(String.valueOf(reason == null || first != job.myPe() ? "" : reason)));
-        world.movements().broadcast(text, ElementType.BYTE, (int) first);
+        world.data().broadcast(text, ElementType.BYTE, (int) first);
         throw job.error("cannot allocate " + length + " " + type.name().toLowerCase(Locale.ROOT) + "s ("
                 + AllocationLimits.bytes((double) length * type.width()) + ") on each PE: "
                 + Texts.decode(text, 0, text.byteSize()).replace("\0", ""));

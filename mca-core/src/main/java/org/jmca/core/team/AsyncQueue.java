@@ -4,13 +4,13 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
+import org.jmca.core.collective.Operation;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
 /** One team's outstanding async collectives. They run one at a time, in order, on whichever thread has a moment. */
-public final class AsyncQueue {
+final class AsyncQueue {
     private final Exchange exchange;
     private final Queue<CollectiveFuture> queue = new ConcurrentLinkedQueue<>();
     private final ReentrantLock driving = new ReentrantLock();
@@ -19,32 +19,17 @@ public final class AsyncQueue {
     private volatile @Nullable CollectiveFuture newest;
 
     private @Nullable Step step;
-    private boolean exchanging;
     private @Nullable Runnable whenEmpty;
 
-    /**
-     * A collective in two parts.
-     *
-     * @param open fills in the envelope
-     * @param data starts what follows the exchange
-     * @param ended runs when it has ended, well or not, before its future completes
-     */
-    public record Operation(Runnable open, Supplier<Step> data, Runnable ended) {
-        Operation(Runnable open, Supplier<Step> data) {
-            this(open, data, () -> {});
-        }
-
-        public Operation andFinally(Runnable ended) {
-            return new Operation(open, data, ended);
-        }
-    }
+    /** The words that members compare, and the operation that moves the data, if there is any. */
+    record Call(long signature, long argument, @Nullable Operation operation) {}
 
     AsyncQueue(Exchange exchange) {
         this.exchange = exchange;
     }
 
-    CompletableFuture<Void> add(Operation operation) {
-        CollectiveFuture future = new CollectiveFuture(operation, this, newest);
+    CompletableFuture<Void> add(Call call, Runnable ended) {
+        CollectiveFuture future = new CollectiveFuture(call, ended, this, newest);
         newest = future;
         queue.add(future);
         exchange.services.driver().adopt(this);
@@ -124,35 +109,43 @@ public final class AsyncQueue {
     }
 
     private boolean advance(CollectiveFuture head) {
+        Operation operation = head.call().operation();
         try {
-            exchange.services.job().check();
             if (step == null) {
-                head.operation().open().run();
-                step = exchange.start();
-                exchanging = true;
+                exchange.services.job().check();
+                begin(head.call());
+                step = Step.NOTHING; // From here on the others may be in the collective with this member.
+                step = exchange.start(operation);
             }
             Step.State state = step.advance();
-            if (state == Step.State.DONE && exchanging) {
+            if (state == Step.State.DONE) {
                 step = null;
-                exchange.verify();
-                exchanging = false;
-                step = head.operation().data().get();
-            } else if (state == Step.State.DONE) {
+                exchange.end(operation);
                 end(head, null);
             } else {
-                exchange.checkDepartures(exchanging);
+                exchange.services.job().check();
+                exchange.checkDepartures();
             }
             return state != Step.State.WAITING;
         } catch (RuntimeException | Error e) {
-            end(head, step == null ? e : explain(e));
+            end(head, step == null ? e : abandon(e));
             return true;
         }
     }
 
-    /** What the future of a collective that was left half way fails with. */
-    private Throwable explain(Throwable thrown) {
+    private void begin(Call call) {
+        if (call.operation() == null) {
+            exchange.begin(call.signature(), call.argument(), Operation.OVERLAY);
+        } else {
+            exchange.begin(call.signature(), call.argument(), call.operation());
+        }
+    }
+
+    /** Gives up a collective half way, and returns what its future fails with. */
+    private Throwable abandon(Throwable thrown) {
         try {
-            return exchange.broken(thrown, exchanging);
+            exchange.abandon(thrown);
+            return thrown;
         } catch (RuntimeException jobEnded) {
             return jobEnded;
         }
@@ -160,12 +153,15 @@ public final class AsyncQueue {
 
     private void end(CollectiveFuture head, @Nullable Throwable failure) {
         step = null;
+        Operation operation = head.call().operation();
+        if (operation != null) {
+            operation.release();
+        }
         queue.remove();
         if (whenEmpty != null && queue.isEmpty()) {
             whenEmpty.run();
             whenEmpty = null;
         }
-        head.operation().ended().run();
         head.end(failure);
     }
 }

@@ -16,6 +16,9 @@ public enum CallKind {
     ALL_REDUCE_ONE("allReduce(one of %t, %o)"),
     ALL_REDUCE("allReduce(%n %t, %o)"),
     REDUCE("reduce(%n %t, %o, root %r)"),
+    REDUCE_SCATTER("reduceScatter(%n %t each, %o)"),
+    MIN_AT("minAt()"),
+    MAX_AT("maxAt()"),
     SCAN("scan(%n %t, %o)"),
     EXCLUSIVE_SCAN("exclusiveScan(%n %t, %o)"),
     BROADCAST("broadcast(%n %t, root %r)"),
@@ -25,8 +28,14 @@ public enum CallKind {
     CONCAT("concat(%t)"),
     ALL_TO_ALL("allToAll(%n %t each)"),
     ALL_TO_ALL_UNEVEN("allToAll(%t, counts)"),
+    CONCAT_NEW("concat(%t) into a new array"),
+    CONCAT_AT_ROOT("concat(%t, root %r)"),
+    ALL_TO_ALL_NEW("allToAll(%t, counts) into a new array"),
+    SCATTER_BLOCKS("scatterBlocks(%t, root %r)"),
     SPLIT("split()"),
-    STRIDED("strided(start %r, stride %h, size %l)");
+    STRIDED("strided(start %r, stride %h, size %l)"),
+    /** What a member passes in place of a call whose result it cannot allocate. */
+    NO_ROOM("a result of %n %t");
 
     // A signature, from its low end: root (32 bits), operator (4), type (4), kind (8), sequence number (16).
     static final int SEQUENCE_SHIFT = 48;
@@ -48,12 +57,16 @@ public enum CallKind {
         return signature() | (long) type.ordinal() << TYPE_SHIFT | Integer.toUnsignedLong(root);
     }
 
-    long signature(Reduction reduction, int root) {
+    public long signature(Reduction reduction, int root) {
         return signature(reduction.type(), root) | (long) reduction.operator().ordinal() << OPERATOR_SHIFT;
     }
 
+    static CallKind of(long signature) {
+        return values()[(int) (signature >>> KIND_SHIFT) & 0xff];
+    }
+
     static String describe(long signature, long argument) {
-        CallKind kind = values()[(int) (signature >>> KIND_SHIFT) & 0xff];
+        CallKind kind = of(signature);
         ElementType type = ElementType.values()[(int) (signature >>> TYPE_SHIFT) & 0xf];
         String name = type.name().toLowerCase(Locale.ROOT);
         return kind.pattern

@@ -1,11 +1,13 @@
 package org.jmca.core.team;
 
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +15,12 @@ import org.jspecify.annotations.Nullable;
  * completes it, since until then its memory is in use.
  */
 final class CollectiveFuture extends CompletableFuture<Void> {
-    private final AsyncQueue.Operation operation;
+    private final AsyncQueue.Call call;
+    private final Runnable onEnd;
     private final AsyncQueue queue;
+
+    /** Where the application started the collective. The thread that finds a failure has none of its frames. */
+    private final Throwable origin = new Throwable();
 
     /** Completed when this future's thread is about to complete it. No application code depends on it. */
     private final CompletableFuture<@Nullable Void> publishing = new CompletableFuture<>();
@@ -23,14 +29,15 @@ final class CollectiveFuture extends CompletableFuture<Void> {
     private volatile @Nullable Throwable failure;
     private volatile boolean ended;
 
-    CollectiveFuture(AsyncQueue.Operation operation, AsyncQueue queue, @Nullable CollectiveFuture previous) {
-        this.operation = operation;
+    CollectiveFuture(AsyncQueue.Call call, Runnable onEnd, AsyncQueue queue, @Nullable CollectiveFuture previous) {
+        this.call = call;
+        this.onEnd = onEnd;
         this.queue = queue;
         this.previous = previous;
     }
 
-    AsyncQueue.Operation operation() {
-        return operation;
+    AsyncQueue.Call call() {
+        return call;
     }
 
     boolean hasEnded() {
@@ -42,6 +49,10 @@ final class CollectiveFuture extends CompletableFuture<Void> {
      * work: else a burst of ends would make a crowd of threads, each spinning on the one before.
      */
     void end(@Nullable Throwable cause) {
+        onEnd.run();
+        if (cause != null) {
+            showOrigin(cause);
+        }
         failure = cause;
         ended = true;
         CollectiveFuture before = previous;
@@ -57,6 +68,14 @@ final class CollectiveFuture extends CompletableFuture<Void> {
         while (!isDone()) {
             Thread.yield();
         }
+    }
+
+    /** Puts the frames that started the collective in the place of those of the thread that happened to drive it. */
+    private void showOrigin(Throwable cause) {
+        Stream<StackTraceElement> inCollective = Arrays.stream(cause.getStackTrace())
+                .takeWhile(frame -> !frame.getClassName().equals(AsyncQueue.class.getName()));
+        cause.setStackTrace(Stream.concat(inCollective, Arrays.stream(origin.getStackTrace()))
+                .toArray(StackTraceElement[]::new));
     }
 
     private void publish() {

@@ -1,215 +1,134 @@
 package org.jmca.core.team;
 
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import org.jmca.core.collective.AllGather;
+import org.jmca.core.collective.AllReduce;
+import org.jmca.core.collective.AllToAll;
+import org.jmca.core.collective.Broadcast;
+import org.jmca.core.collective.Gather;
+import org.jmca.core.collective.Operation;
+import org.jmca.core.collective.Reduce;
+import org.jmca.core.collective.ReduceScatter;
+import org.jmca.core.collective.Scan;
+import org.jmca.core.collective.Scatter;
+import org.jmca.core.collective.Workspace;
 import org.jmca.spi.bcol.ElementType;
-import org.jmca.spi.bcol.Envelope;
-import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
-import org.jmca.spi.bcol.Step;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One team's collectives that only move data, on checked arguments. Where all of the data is small, each member writes
- * its part into a zeroed payload, and the exchange overlays them.
- */
+/** One team's collectives on spans whose lengths every member knows, with checked arguments. */
 public final class DataCollectives {
-    private static final Reduction LEAST = new Reduction(ElementType.LONG, Operator.MIN);
-    private static final long ALL_FIT = Long.MAX_VALUE;
-
     private final Exchange exchange;
-    private final Reductions reductions;
-    private final Envelope envelope;
-    private final int inlineSize;
-    private final int size;
-    private final int rank;
 
-    DataCollectives(Exchange exchange, Reductions reductions) {
+    /** By kind. Blocking calls reuse them, and so allocate nothing. */
+    private final @Nullable Operation[] operations = new Operation[CallKind.values().length];
+
+    DataCollectives(Exchange exchange) {
         this.exchange = exchange;
-        this.reductions = reductions;
-        this.envelope = exchange.envelope;
-        this.inlineSize = exchange.services.inlineSize();
-        this.size = exchange.size;
-        this.rank = exchange.rank;
     }
 
     /** An exchange and nothing else. */
     public void sync(long signature, long argument) {
-        exchange.begin(signature, argument, Exchange.OVERLAY);
+        exchange.begin(signature, argument, Operation.OVERLAY);
         exchange.run();
     }
 
-    public AsyncQueue.Operation syncLater() {
-        return new AsyncQueue.Operation(
-                () -> exchange.begin(CallKind.SYNC.signature(), 0, Exchange.OVERLAY), () -> Chain.NOTHING);
+    /** Memory that this member does not use is empty. The reduction is null for a collective that only copies. */
+    public void run(
+            CallKind kind,
+            MemorySegment destination,
+            MemorySegment source,
+            ElementType type,
+            @Nullable Reduction reduction,
+            int root) {
+        Operation operation = bind(operation(kind), destination, source, reduction, root);
+        long signature = signature(kind, type, reduction, root);
+        long count = operation.block() / type.width();
+        if (kind != CallKind.REDUCE
+                || source.byteSize() <= Workspace.MAX_BUFFER
+                || exchange.size == 1
+                || exchange.levels().isFlat()) {
+            exchange.run(signature, count, operation);
+            return;
+        }
+        // A leader that is not the root has to keep partial results, so a long reduction goes in pieces.
+        for (long done = 0; done < source.byteSize(); done += Workspace.MAX_BUFFER) {
+            long size = Math.min(Workspace.MAX_BUFFER, source.byteSize() - done);
+            MemorySegment to = exchange.rank == root ? destination.asSlice(done, size) : destination;
+            exchange.run(signature, count, bind(operation, to, source.asSlice(done, size), reduction, root));
+        }
+    }
+
+    /** The same as {@link #run}, for the async queue. */
+    AsyncQueue.Call later(
+            CallKind kind,
+            MemorySegment destination,
+            MemorySegment source,
+            ElementType type,
+            @Nullable Reduction reduction,
+            int root) {
+        Operation operation = bind(create(kind), destination, source, reduction, root);
+        return new AsyncQueue.Call(signature(kind, type, reduction, root), operation.block() / type.width(), operation);
     }
 
     public void broadcast(MemorySegment data, ElementType type, int root) {
-        openBroadcast(data, type, root);
-        exchange.run();
-        exchange.finish(broadcastData(data, root));
-    }
-
-    public AsyncQueue.Operation broadcastLater(MemorySegment data, ElementType type, int root) {
-        return new AsyncQueue.Operation(() -> openBroadcast(data, type, root), () -> broadcastData(data, root));
-    }
-
-    public void gather(MemorySegment destination, MemorySegment source, ElementType type, int root) {
-        long block = source.byteSize();
-        if (exchangeInline(CallKind.GATHER.signature(type, root), block / type.width(), source, block, size, rank)) {
-            MemorySegment.copy(envelope.payload(), 0, destination, 0, destination.byteSize());
-        } else if (!copyIfAlone(destination, source)) {
-            exchange.finish(exchange.levels().whole().gather(destination, source, root));
-        }
-    }
-
-    public void scatter(MemorySegment destination, MemorySegment source, ElementType type, int root) {
-        long block = destination.byteSize();
-        if (exchangeInline(CallKind.SCATTER.signature(type, root), block / type.width(), source, block, size, 0)) {
-            MemorySegment.copy(envelope.payload(), rank * block, destination, 0, block);
-        } else if (!copyIfAlone(destination, source)) {
-            exchange.finish(exchange.levels().whole().scatter(destination, source, root));
-        }
-    }
-
-    public void allGather(MemorySegment destination, MemorySegment source, ElementType type) {
-        allGather(CallKind.ALL_GATHER.signature(type, 0), source.byteSize() / type.width(), destination, source);
+        boolean isRoot = exchange.rank == root;
+        run(
+                CallKind.BROADCAST,
+                isRoot ? MemorySegment.NULL : data,
+                isRoot ? data : MemorySegment.NULL,
+                type,
+                null,
+                root);
     }
 
     /** Gathers a few words from each member, as part of another collective call. */
     long[] allGather(long signature, long argument, long... words) {
-        long[] all = new long[size * words.length];
-        allGather(signature, argument, MemorySegment.ofArray(all), MemorySegment.ofArray(words));
-        return all;
+        return words(CallKind.ALL_GATHER, signature, argument, exchange.size * words.length, words, 0);
     }
 
-    public long[] concat(MemorySegment destination, MemorySegment source, ElementType type) {
-        int width = type.width();
-        long[] pairs = allGather(
-                CallKind.CONCAT.signature(type, 0), 0, source.byteSize() / width, destination.byteSize() / width);
-        long[] counts = new long[size];
-        Arrays.setAll(counts, member -> pairs[2 * member]);
-        long total = sum(counts);
-        for (int member = 0; member < size; member++) {
-            if (pairs[2 * member + 1] < total) {
-                throw tooShort("concat", member, pairs[2 * member + 1], total);
-            }
+    /** Runs a collective on words, as part of another collective call, and returns that many. */
+    long[] words(CallKind kind, long signature, long argument, int results, long[] source, int root) {
+        long[] destination = new long[results];
+        exchange.run(
+                signature,
+                argument,
+                bind(operation(kind), MemorySegment.ofArray(destination), MemorySegment.ofArray(source), null, root));
+        return destination;
+    }
+
+    private Operation operation(CallKind kind) {
+        Operation known = operations[kind.ordinal()];
+        if (known == null) {
+            known = create(kind);
+            operations[kind.ordinal()] = known;
         }
-        MemorySegment used = destination.asSlice(0, total * width);
-        if (total > 0 && !copyIfAlone(used, source)) {
-            exchange.finish(exchange.levels().whole().allGather(used, source, times(counts, width)));
-        }
-        return counts;
+        return known;
     }
 
-    public void allToAll(MemorySegment destination, MemorySegment source, ElementType type) {
-        allToAll(CallKind.ALL_TO_ALL.signature(type, 0), source.byteSize() / size / type.width(), destination, source);
+    private Operation create(CallKind kind) {
+        Workspace workspace = exchange.workspace;
+        return switch (kind) {
+            case ALL_REDUCE -> new AllReduce(workspace);
+            case REDUCE -> new Reduce(workspace);
+            case REDUCE_SCATTER -> new ReduceScatter(workspace);
+            case SCAN -> new Scan(workspace, true);
+            case EXCLUSIVE_SCAN -> new Scan(workspace, false);
+            case BROADCAST -> new Broadcast(workspace);
+            case GATHER -> new Gather(workspace);
+            case SCATTER -> new Scatter(workspace);
+            case ALL_GATHER -> new AllGather(workspace);
+            case ALL_TO_ALL -> new AllToAll(workspace);
+            default -> throw new IllegalArgumentException(kind + " is no collective on spans of known lengths");
+        };
     }
 
-    public long[] allToAll(MemorySegment destination, MemorySegment source, ElementType type, long[] counts) {
-        long signature = CallKind.ALL_TO_ALL_UNEVEN.signature(type, 0);
-        int width = type.width();
-        long[] received = new long[size];
-        allToAll(signature, 0, MemorySegment.ofArray(received), MemorySegment.ofArray(counts));
-        long total = sum(received);
-        long capacity = destination.byteSize() / width;
-        long firstShort = reductions.allReduce(signature, 0, capacity < total ? rank : ALL_FIT, LEAST);
-        if (firstShort != ALL_FIT) {
-            long[] pairs = allGather(signature, 0, capacity, total);
-            int member = (int) firstShort;
-            throw tooShort("allToAll", member, pairs[2 * member], pairs[2 * member + 1]);
-        }
-        MemorySegment to = destination.asSlice(0, total * width);
-        MemorySegment from = source.asSlice(0, sum(counts) * width);
-        if (!copyIfAlone(to, from)) {
-            exchange.finish(exchange.levels().whole().allToAll(to, from, times(counts, width), times(received, width)));
-        }
-        return received;
+    private static Operation bind(
+            Operation operation, MemorySegment to, MemorySegment from, @Nullable Reduction reduction, int root) {
+        return operation.bind(to, from, reduction == null ? Operation.OVERLAY : reduction, root);
     }
 
-    private void openBroadcast(MemorySegment data, ElementType type, int root) {
-        exchange.begin(CallKind.BROADCAST.signature(type, root), data.byteSize() / type.width(), Exchange.OVERLAY);
-        if (rank == root && data.byteSize() <= inlineSize) {
-            envelope.carry((int) data.byteSize());
-            envelope.payload().copyFrom(data);
-        }
-    }
-
-    private Step broadcastData(MemorySegment data, int root) {
-        if (data.byteSize() > inlineSize && size > 1) {
-            return exchange.levels().broadcast(data, root);
-        }
-        if (rank != root) {
-            MemorySegment.copy(envelope.payload(), 0, data, 0, data.byteSize());
-        }
-        return Chain.NOTHING;
-    }
-
-    private void allGather(long signature, long argument, MemorySegment destination, MemorySegment source) {
-        long block = source.byteSize();
-        if (exchangeInline(signature, argument, source, block, size, rank)) {
-            MemorySegment.copy(envelope.payload(), 0, destination, 0, destination.byteSize());
-        } else if (!copyIfAlone(destination, source)) {
-            exchange.finish(exchange.levels().whole().allGather(destination, source, each(block)));
-        }
-    }
-
-    private void allToAll(long signature, long argument, MemorySegment destination, MemorySegment source) {
-        long block = source.byteSize() / size;
-        if (exchangeInline(signature, argument, source, block, (long) size * size, (long) rank * size)) {
-            for (long member = 0; member < size; member++) {
-                MemorySegment.copy(
-                        envelope.payload(), (member * size + rank) * block, destination, member * block, block);
-            }
-        } else if (!copyIfAlone(destination, source)) {
-            long[] sizes = each(block);
-            exchange.finish(exchange.levels().whole().allToAll(destination, source, sizes, sizes));
-        }
-    }
-
-    /** Runs the exchange, and returns whether that many blocks were small enough to ride in it. */
-    private boolean exchangeInline(
-            long signature, long argument, MemorySegment mine, long block, long blocks, long firstBlock) {
-        boolean inline = block <= inlineSize / blocks;
-        exchange.begin(signature, argument, Exchange.OVERLAY);
-        if (inline) {
-            envelope.carry((int) (block * blocks));
-            MemorySegment.copy(mine, 0, envelope.payload(), firstBlock * block, mine.byteSize());
-        }
-        exchange.run();
-        return inline;
-    }
-
-    private boolean copyIfAlone(MemorySegment destination, MemorySegment source) {
-        if (size == 1) {
-            destination.copyFrom(source);
-        }
-        return size == 1;
-    }
-
-    private RuntimeException tooShort(String call, int member, long capacity, long needed) {
-        return exchange.services
-                .job()
-                .error(call + " on " + exchange.teamName() + ": PE " + exchange.pes.get(member) + " would receive "
-                        + needed + " elements, but its destination holds " + capacity + "; pass a longer one");
-    }
-
-    private long[] each(long value) {
-        long[] values = new long[size];
-        Arrays.fill(values, value);
-        return values;
-    }
-
-    private static long[] times(long[] counts, int width) {
-        long[] sizes = new long[counts.length];
-        Arrays.setAll(sizes, member -> counts[member] * width);
-        return sizes;
-    }
-
-    private static long sum(long[] counts) {
-        long total = 0;
-        for (long count : counts) {
-            total += count;
-        }
-        return total;
+    private static long signature(CallKind kind, ElementType type, @Nullable Reduction reduction, int root) {
+        return reduction == null ? kind.signature(type, root) : kind.signature(reduction, root);
     }
 }

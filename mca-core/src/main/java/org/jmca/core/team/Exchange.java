@@ -1,9 +1,9 @@
 package org.jmca.core.team;
 
 import java.util.List;
-import org.jmca.spi.bcol.ElementType;
+import org.jmca.core.collective.Operation;
+import org.jmca.core.collective.Workspace;
 import org.jmca.spi.bcol.Envelope;
-import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.Progress;
@@ -11,12 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The exchange that opens each of one team's collectives, and the waiting for their steps. One thread at a time. */
 final class Exchange {
-    /** Merges payloads in which each member has filled in its own part and left the rest zero. */
-    static final Reduction OVERLAY = new Reduction(ElementType.LONG, Operator.OR);
-
     final Envelope envelope = new Envelope();
+    final Workspace workspace;
     final TeamServices services;
     final long teamId;
+
     /** The same, boxed once: a wait looks it up on every turn. */
     final Long teamKey;
 
@@ -31,6 +30,8 @@ final class Exchange {
     private long sequence;
     private long signature;
     private long argument;
+    private boolean inline;
+    private boolean throughLeaders;
 
     Exchange(TeamServices services, long teamId, String teamName, List<Integer> pes) {
         this.services = services;
@@ -42,9 +43,10 @@ final class Exchange {
         this.pes = pes;
         this.size = pes.size();
         this.rank = pes.indexOf(myPe);
+        this.workspace = new Workspace(size, rank);
     }
 
-    /** The number of exchanges that have ended. */
+    /** The number of collectives that have ended. */
     long sequence() {
         return sequence;
     }
@@ -56,57 +58,88 @@ final class Exchange {
         envelope.begin(signature | sequence << CallKind.SEQUENCE_SHIFT, argument, myPe, merging);
     }
 
-    Step start() {
-        return size == 1 ? Chain.NOTHING : levels().exchange();
+    /** Fills in the envelope for an operation, and chooses its route. */
+    void begin(long signature, long argument, Operation operation) {
+        begin(signature, argument, operation.merging());
+        inline = operation.inlineBytes() <= services.inlineSize();
+        if (inline) {
+            operation.pack(envelope);
+        }
     }
 
-    /** Ends the exchange, and throws on every member alike if their calls differ. */
-    void verify() {
+    /** Starts the exchange that was begun, with the operation's data if there is one. */
+    Step start(@Nullable Operation operation) {
+        throughLeaders = false;
+        if (size == 1) {
+            return Step.NOTHING;
+        }
+        if (operation == null || inline) {
+            return levels().exchange();
+        }
+        throughLeaders = !levels().isFlat() && operation.usesLeaders();
+        return levels().exchange(operation, throughLeaders);
+    }
+
+    /** Follows the step's end. Throws on every member alike if their calls differ. */
+    void end(@Nullable Operation operation) {
         sequence++;
         Envelope.Call other = envelope.mismatch();
         if (other != null) {
             throw mismatch(envelope.call(), other);
         }
+        if (operation == null) {
+            return;
+        }
+        if (inline) {
+            operation.unpack(envelope.payload());
+        } else if (size == 1) {
+            operation.alone();
+        } else if (throughLeaders) {
+            operation.afterLeaders();
+        }
+        operation.complete();
     }
 
+    /** Runs an exchange that was begun, and that no data follows. */
     void run() {
-        try {
-            Step step = start();
-            long wait = Progress.START;
-            for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
-                checkDepartures(true);
-                wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
-            }
-        } catch (RuntimeException e) {
-            throw broken(e, true);
-        }
-        progress.flush();
-        verify();
+        await(null);
     }
 
-    /** Waits for a data step. Its loop is apart from the exchange's, so that the JIT sees few kinds of step there. */
-    void finish(Step step) {
+    /** Runs a whole collective. */
+    void run(long signature, long argument, Operation operation) {
         try {
+            begin(signature, argument, operation);
+            await(operation);
+        } finally {
+            operation.release();
+        }
+    }
+
+    private void await(@Nullable Operation operation) {
+        try {
+            Step step = start(operation);
             long wait = Progress.START;
             for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
-                checkDepartures(false);
+                checkDepartures();
                 wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
             }
-        } catch (RuntimeException e) {
-            throw broken(e, false);
+            progress.flush();
+        } catch (RuntimeException | Error e) {
+            abandon(e);
+            throw e;
         }
-        progress.flush();
+        end(operation);
     }
 
     /** Throws if a member has closed and so will never do its part of the current collective. */
-    void checkDepartures(boolean exchanging) {
-        services.departures().check(this, current(exchanging));
+    void checkDepartures() {
+        services.departures().check(this, sequence);
     }
 
     Levels levels() {
         Levels made = levels;
         if (made == null) {
-            made = new Levels(services, teamId, pes, envelope);
+            made = new Levels(services, teamId, pes, envelope, workspace);
             levels = made;
         }
         return made;
@@ -117,6 +150,11 @@ final class Exchange {
             levels.close();
             levels = null;
         }
+    }
+
+    /** Whether the team has yet to make its groups. Another thread may get an answer that is a little old. */
+    boolean isUnused() {
+        return size > 1 && levels == null;
     }
 
     String teamName() {
@@ -133,23 +171,35 @@ final class Exchange {
     }
 
     /**
-     * Fails the job if a step has thrown, since the others are in the middle of it and would wait for ever. If the job
-     * has ended for another reason, it throws that instead.
+     * Gives up a collective whose step has thrown, and fails the job, since the others are in the middle of it and would
+     * wait for ever. If the job has ended for another reason, it throws that instead.
      */
-    <T extends Throwable> T broken(T thrown, boolean exchanging) {
-        services.departures().abandon(this, current(exchanging));
+    void abandon(Throwable thrown) {
+        if (levels != null) {
+            levels.abandon();
+            // A transport may be writing where a component told it to, until the poll that is under way has ended.
+            var _ = services.progress().poller().exclusively(() -> true);
+        }
+        services.departures().abandon(this, sequence);
         services.job().checkAfterSuspicion();
-        services.job().fail("its part of " + this + " went wrong: " + thrown.getMessage());
+        services.job()
+                .fail("its part of " + this + " went wrong: "
+                        + (thrown instanceof Error ? thrown : thrown.getMessage()));
         services.job().endLoans();
-        return thrown;
     }
 
-    /** The number of the collective under way, from 0. */
-    private long current(boolean exchanging) {
-        return exchanging ? sequence : sequence - 1;
+    /** The error for a member that has passed {@link CallKind#NO_ROOM}. */
+    RuntimeException noRoom(Envelope.Call refusal) {
+        return services.job()
+                .error("a collective on " + teamName + " failed: PE " + refusal.pe() + " has no room for "
+                        + CallKind.describe(refusal.signature(), refusal.argument())
+                        + " in one Java array; give it a larger heap (-Xmx), or use the form that takes a destination");
     }
 
     private RuntimeException mismatch(Envelope.Call one, Envelope.Call other) {
+        if (CallKind.of(other.signature()) == CallKind.NO_ROOM) {
+            return noRoom(other);
+        }
         Envelope.Call first = one.pe() < other.pe() ? one : other;
         Envelope.Call second = one.pe() < other.pe() ? other : one;
         return services.job()

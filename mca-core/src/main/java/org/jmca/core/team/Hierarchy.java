@@ -1,12 +1,16 @@
 package org.jmca.core.team;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jmca.component.select.Selected;
+import org.jmca.core.collective.Placement;
 import org.jmca.spi.sbgp.Subgroup;
 import org.jmca.spi.sbgp.Subgrouper;
 
@@ -47,6 +51,22 @@ public record Hierarchy(List<Tier> tiers, List<Integer> remaining) {
             }
         }
         return new Hierarchy(tiers, remaining);
+    }
+
+    /** Where the ranks lie, if there are two tiers. */
+    Placement placement(List<Integer> pes, int myPe) {
+        Map<Integer, Integer> ranks = new HashMap<>();
+        pes.forEach(pe -> ranks.put(pe, ranks.size()));
+        Map<Integer, List<Integer>> groups = new HashMap<>();
+        tiers.getFirst().groups().forEach(group -> groups.put(group.pes().getFirst(), group.pes()));
+        List<Integer> leaders = tiers.getLast().groups().getFirst().pes();
+        int[][] hosts = new int[leaders.size()][];
+        Arrays.setAll(
+                hosts,
+                host -> groups.getOrDefault(leaders.get(host), leaders.subList(host, host + 1)).stream()
+                        .mapToInt(pe -> requireNonNull(ranks.get(pe)))
+                        .toArray());
+        return new Placement(hosts, leaders.indexOf(tiers.getFirst().leaders().getOrDefault(myPe, myPe)));
     }
 
     private static Tier nextTier(Selected<Subgrouper> subgrouper, List<Integer> candidates) {

@@ -1,11 +1,16 @@
 package org.jmca.core.team;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jmca.core.collective.Level;
+import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Job;
+import org.jspecify.annotations.Nullable;
 
 /** This PE's end of one team: its members, and whose turn it is to start a collective. */
 public final class TeamEngine {
@@ -17,7 +22,8 @@ public final class TeamEngine {
     private final Teams teams;
     private final Job job;
     private final Reductions reductions;
-    private final DataCollectives movements;
+    private final DataCollectives data;
+    private final UnevenCollectives uneven;
     private final AsyncQueue async;
     private final AtomicInteger state = new AtomicInteger();
     private volatile boolean closed;
@@ -30,7 +36,8 @@ public final class TeamEngine {
         this.job = services.job();
         this.exchange = new Exchange(services, id, name, pes);
         this.reductions = new Reductions(exchange);
-        this.movements = new DataCollectives(exchange, reductions);
+        this.data = new DataCollectives(exchange);
+        this.uneven = new UnevenCollectives(exchange, data, reductions);
         this.async = new AsyncQueue(exchange);
     }
 
@@ -52,8 +59,13 @@ public final class TeamEngine {
     }
 
     /** For use between {@link #enter} and {@link #leave}. */
-    public DataCollectives movements() {
-        return movements;
+    public DataCollectives data() {
+        return data;
+    }
+
+    /** For use between {@link #enter} and {@link #leave}. */
+    public UnevenCollectives uneven() {
+        return uneven;
     }
 
     /** Takes the turn for a blocking collective, after the async ones before it. {@link #leave} must follow. */
@@ -70,10 +82,26 @@ public final class TeamEngine {
         }
     }
 
-    public CompletableFuture<Void> start(AsyncQueue.Operation operation) {
+    /** Starts what {@link DataCollectives#run} does. {@code ended} runs at its end, before its future completes. */
+    public CompletableFuture<Void> start(
+            CallKind kind,
+            MemorySegment destination,
+            MemorySegment source,
+            ElementType type,
+            @Nullable Reduction reduction,
+            int root,
+            Runnable ended) {
+        return start(data.later(kind, destination, source, type, reduction, root), ended);
+    }
+
+    public CompletableFuture<Void> startSync() {
+        return start(new AsyncQueue.Call(CallKind.SYNC.signature(), 0, null), () -> {});
+    }
+
+    private CompletableFuture<Void> start(AsyncQueue.Call call, Runnable ended) {
         takeTurn();
         try {
-            return async.add(operation);
+            return async.add(call, ended);
         } finally {
             leave();
         }
@@ -81,7 +109,7 @@ public final class TeamEngine {
 
     /** Gives each member's colour a team, ordered by key and then by rank. Call it between enter and leave. */
     public TeamEngine split(long signature, long argument, int color, int key) {
-        long[] words = movements.allGather(
+        long[] words = data.allGather(
                 signature, argument, (long) color << Integer.SIZE | Integer.toUnsignedLong(key), teams.nextId());
         List<Integer> ranks = new ArrayList<>();
         for (int rank = 0; rank < exchange.size; rank++) {

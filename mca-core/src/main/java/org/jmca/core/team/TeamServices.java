@@ -3,14 +3,14 @@ package org.jmca.core.team;
 import java.util.List;
 import org.jmca.component.select.Selected;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.bcol.Collectives;
-import org.jmca.spi.job.Progress;
 import org.jmca.spi.sbgp.Subgrouper;
 
 /** What all of a PE's teams share. */
 public record TeamServices(
         JobState job,
-        Progress progress,
+        ProgressEngine progress,
         List<Selected<Subgrouper>> subgroupers,
         List<Selected<Collectives>> collectives,
         int inlineSize,

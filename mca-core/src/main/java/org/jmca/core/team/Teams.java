@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import org.jmca.core.collective.Operation;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
@@ -58,7 +59,7 @@ public final class Teams {
 
     /** Returns when every PE has composed its stack. */
     public void meet() {
-        world.movements().sync(CallKind.INIT.signature(), 0);
+        world.data().sync(CallKind.INIT.signature(), 0);
     }
 
     /** Waits for every team's async collectives. */
@@ -74,8 +75,8 @@ public final class Teams {
      * @param meanwhile runs on each turn of the wait, and is given the {@link System#nanoTime} at which that began
      */
     public void meetToClose(LongConsumer meanwhile) {
-        closing.begin(CallKind.CLOSE.signature(), 0, Exchange.OVERLAY);
-        Step step = closing.start();
+        closing.begin(CallKind.CLOSE.signature(), 0, Operation.OVERLAY);
+        Step step = closing.start(null);
         long start = System.nanoTime();
         boolean announced = false;
         for (long wait = Progress.START; step.advance() != Step.State.DONE; ) {
@@ -91,12 +92,12 @@ public final class Teams {
             wait = services.progress().idle(wait, "the other PEs to close");
         }
         services.progress().flush();
-        closing.verify();
+        closing.end(null);
     }
 
     /** Returns when every PE has left {@link #meetToClose}, and so none minds a peer that goes away. */
     public void part() {
-        closing.begin(CallKind.CLOSE.signature(), 1, Exchange.OVERLAY);
+        closing.begin(CallKind.CLOSE.signature(), 1, Operation.OVERLAY);
         closing.run();
     }
 

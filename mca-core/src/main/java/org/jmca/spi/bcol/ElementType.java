@@ -1,5 +1,7 @@
 package org.jmca.spi.bcol;
 
+import java.lang.foreign.MemorySegment;
+
 /** The types of element that collectives carry. */
 public enum ElementType {
     /** Java's {@code byte}. */
@@ -24,6 +26,18 @@ public enum ElementType {
     /** The size of one element, in bytes. */
     public int width() {
         return width;
+    }
+
+    /** Makes a Java array of such elements, and returns all of its memory. */
+    public MemorySegment newArray(int length) {
+        return switch (this) {
+            case BYTE -> MemorySegment.ofArray(new byte[length]);
+            case SHORT -> MemorySegment.ofArray(new short[length]);
+            case INT -> MemorySegment.ofArray(new int[length]);
+            case LONG -> MemorySegment.ofArray(new long[length]);
+            case FLOAT -> MemorySegment.ofArray(new float[length]);
+            case DOUBLE -> MemorySegment.ofArray(new double[length]);
+        };
     }
 
     /** Whether it is a floating-point type, which has no bitwise operators. */

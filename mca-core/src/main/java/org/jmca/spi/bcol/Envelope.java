@@ -28,6 +28,7 @@ public final class Envelope {
     private final long[] words = new long[MAX_BYTES / Long.BYTES];
     private final MemorySegment payload = MemorySegment.ofArray(words).asSlice(HEADER * Long.BYTES);
     private Reduction reduction = new Reduction(ElementType.LONG, Operator.OR);
+    private boolean keepsLeast;
 
     /**
      * One member's call. Calls match if signature and argument do.
@@ -48,11 +49,7 @@ public final class Envelope {
 
     /** Writes {@link #size} bytes at an offset aligned to 8. */
     public void writeTo(MemorySegment memory, long offset) {
-        // The header is not left to the loop, whose set-up would cost a barrier more than the stores do.
-        memory.set(JAVA_LONG, offset, words[0]);
-        memory.set(JAVA_LONG, offset + Long.BYTES, words[1]);
-        memory.set(JAVA_LONG, offset + 2 * Long.BYTES, words[2]);
-        for (int i = HEADER, count = wordsOf(words[2]); i < count; i++) {
+        for (int i = 0, count = wordsOf(words[2]); i < count; i++) {
             memory.set(JAVA_LONG, offset + (long) Long.BYTES * i, words[i]);
         }
     }
@@ -62,6 +59,11 @@ public final class Envelope {
         for (int i = 0, count = wordsOf(word(memory, offset, 2)); i < count; i++) {
             words[i] = word(memory, offset, i);
         }
+    }
+
+    /** A hash of the call, with which a component can label data that it sends before the exchange has ended. */
+    public long digest() {
+        return words[0] * 0x9e3779b97f4a7c15L + words[1];
     }
 
     /** Takes in the envelope written there. */
@@ -76,28 +78,37 @@ public final class Envelope {
             return;
         }
         int mine = wordsOf(words[2]);
-        for (int i = HEADER; i < theirs; i++) {
-            long word = word(memory, offset, i);
-            words[i] = i < mine ? reduction.combineWords(words[i], word) : word;
+        if (keepsLeast) {
+            takeIfLess(memory, offset, theirs);
+        } else {
+            for (int i = HEADER; i < theirs; i++) {
+                long word = word(memory, offset, i);
+                words[i] = i < mine ? reduction.combineWords(words[i], word) : word;
+            }
         }
         words[2] = trailer(Math.min(peOf(words[2]), peOf(trailer)), Math.max(mine, theirs) - HEADER);
     }
 
     /** For core: starts anew, with this PE's call and no payload. Payloads will merge by the reduction. */
-    @SuppressWarnings("ReferenceEquality")
     public void begin(long signature, long argument, int pe, Reduction reduction) {
         words[0] = signature;
         words[1] = argument;
         words[2] = trailer(pe, 0);
-        if (this.reduction != reduction) { // A reference store costs a collector barrier.
-            this.reduction = reduction;
-        }
+        this.reduction = reduction;
+        keepsLeast = false;
     }
 
     /** For core: adds a payload of one word. */
     public void carryWord(long word) {
         words[HEADER] = word;
         words[2] = trailer(peOf(words[2]), 1);
+    }
+
+    /** For core: adds a payload that merges as a whole. The least one is kept, compared word by word from the first. */
+    public void carryLeast(long... record) {
+        System.arraycopy(record, 0, words, HEADER, record.length);
+        words[2] = trailer(peOf(words[2]), record.length);
+        keepsLeast = true;
     }
 
     /** For core: adds a zeroed payload, to be filled in through {@link #payload}. */
@@ -122,9 +133,21 @@ public final class Envelope {
         return new Call(words[0], words[1], peOf(words[2]));
     }
 
-    /** For core: a merged call that does not match {@link #call}, or null if all match. */
+    /** A merged call that does not match {@link #call}, or null if all match. */
     public @Nullable Call mismatch() {
         return isMismatch(words[2]) ? new Call(words[3], words[4], peOf(words[5])) : null;
+    }
+
+    private void takeIfLess(MemorySegment memory, long offset, int count) {
+        int first = HEADER;
+        while (first < count && word(memory, offset, first) == words[first]) {
+            first++;
+        }
+        if (first < count && word(memory, offset, first) < words[first]) {
+            for (int i = first; i < count; i++) {
+                words[i] = word(memory, offset, i);
+            }
+        }
     }
 
     /** Keeps the least and the greatest call, so that every member reports the same two. */

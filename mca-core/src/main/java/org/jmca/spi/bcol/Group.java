@@ -1,6 +1,7 @@
 package org.jmca.spi.bcol;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 
 /**
  * One member's end of one level of a team.
@@ -24,6 +25,17 @@ public interface Group {
      */
     Step exchange(Envelope envelope);
 
+    /**
+     * Runs an exchange and, unless it shows a mismatch, the data step of this group that {@code data} starts. Members
+     * whose calls differ may be in a plain {@link #exchange(Envelope)}, or start another data step.
+     *
+     * <p>This default runs one after the other. A component saves a latency by starting the data step at once. After a
+     * mismatch it must then drop that step and its messages, and leave its memory as it was.
+     */
+    default Step exchange(Envelope envelope, Supplier<Step> data) {
+        return exchange(envelope).then(() -> envelope.mismatch() == null ? data.get() : Step.NOTHING);
+    }
+
     /** Leaves member 0 with the merge of all members' envelopes. The others' are undefined until the fan-out. */
     Step fanIn(Envelope envelope);
 
@@ -38,6 +50,25 @@ public interface Group {
 
     /** Combines all sources into every destination. */
     Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction);
+
+    /**
+     * Combines block {@code i} of all sources into the destination of member {@code i}, which is one block long and
+     * apart from the source. This default reduces to each member in turn.
+     *
+     * @param index this member's
+     */
+    default Step reduceScatter(MemorySegment destination, MemorySegment source, Reduction reduction, int index) {
+        return reduceBlocks(destination, source, reduction, index, 0);
+    }
+
+    private Step reduceBlocks(MemorySegment destination, MemorySegment source, Reduction how, int index, int root) {
+        long block = destination.byteSize();
+        if (root * block == source.byteSize()) {
+            return Step.NOTHING;
+        }
+        return reduce(root == index ? destination : MemorySegment.NULL, source.asSlice(root * block, block), how, root)
+                .then(() -> reduceBlocks(destination, source, how, index, root + 1));
+    }
 
     /**
      * Combines the sources of the members before this one, and its own if {@code inclusive}. Otherwise member 0's
@@ -56,6 +87,18 @@ public interface Group {
 
     /** Sends a block to each member and receives one from each. Blocks are packed in member order; sizes are bytes. */
     Step allToAll(MemorySegment destination, MemorySegment source, long[] sendSizes, long[] receiveSizes);
+
+    /** An {@link #allToAll} in which all members' blocks are known to have one size, which {@code sizes} repeats. */
+    default Step evenAllToAll(MemorySegment destination, MemorySegment source, long[] sizes) {
+        return allToAll(destination, source, sizes, sizes);
+    }
+
+    /**
+     * Gives up the steps under way, if any, because the job has failed or this PE is closing. Afterwards the component
+     * must not touch their memory, which is the application's again, and only {@link #close} follows. A component that
+     * works only inside {@link Step#advance} has nothing to do.
+     */
+    default void abandon() {}
 
     /** Frees this member's end, between steps. Other members may still be finishing the last one. */
     void close();

@@ -83,21 +83,10 @@ public final class Reducer {
         final Object right;
 
         Tiles(ElementType type, int size) {
-            leftBytes = newArray(type, size / type.width());
-            rightBytes = newArray(type, size / type.width());
+            leftBytes = type.newArray(size / type.width());
+            rightBytes = type.newArray(size / type.width());
             left = leftBytes.heapBase().orElseThrow();
             right = rightBytes.heapBase().orElseThrow();
-        }
-
-        private static MemorySegment newArray(ElementType type, int length) {
-            return switch (type) {
-                case BYTE -> MemorySegment.ofArray(new byte[length]);
-                case SHORT -> MemorySegment.ofArray(new short[length]);
-                case INT -> MemorySegment.ofArray(new int[length]);
-                case LONG -> MemorySegment.ofArray(new long[length]);
-                case FLOAT -> MemorySegment.ofArray(new float[length]);
-                case DOUBLE -> MemorySegment.ofArray(new double[length]);
-            };
         }
     }
 }

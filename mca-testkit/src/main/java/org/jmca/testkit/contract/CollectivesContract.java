@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reducer;
 import org.jmca.spi.bcol.Reduction;
@@ -145,6 +146,78 @@ public abstract class CollectivesContract extends ComponentContract<Collectives>
                     Pe.assertSameBytes(result, fold(reduction, members, bytes), what + " by " + reduction);
                 }
                 source.fill((byte) 0);
+            }
+        });
+    }
+
+    /** Each member gets its block of the combination, and an even all-to-all is an all-to-all. */
+    @Test
+    public void dealsEqualBlocks() {
+        atEverySize((member, bytes, root) -> {
+            Reduction reduction = REDUCTIONS.get(root % REDUCTIONS.size());
+            int block = bytes / 16 * 8;
+            int all = block * member.size;
+            MemorySegment source = Pe.bytes(member.index, all);
+            MemorySegment mine = Pe.bytes(~root, block);
+            finishWith(source, member, member.group.reduceScatter(mine, source, reduction, member.index));
+            Pe.assertSameBytes(
+                    mine,
+                    fold(reduction, member.size, all).asSlice((long) member.index * block, block),
+                    "a reduce-scatter");
+
+            source = Pe.bytes(member.index, all);
+            MemorySegment received = Pe.bytes(~root, all);
+            finishWith(source, member, member.group.evenAllToAll(received, source, sizes(member, _ -> mine)));
+            Pe.assertSameBytes(
+                    received,
+                    member.joined(other -> Pe.bytes(other, all).asSlice((long) member.index * block, block)),
+                    "an even all-to-all");
+        });
+    }
+
+    /** Data that is started with its exchange arrives if the calls match. Otherwise no memory changes. */
+    @Test
+    public void movesDataWithItsExchange() {
+        atEverySize((member, bytes, odd) -> {
+            for (boolean mismatched : List.of(true, false, true, true, false)) {
+                boolean differs = mismatched && member.index == odd;
+                Envelope envelope = new Envelope();
+                envelope.begin(differs ? 1 : 0, 0, member.index, SUM);
+                MemorySegment guarded = Pe.bytes(member.index, bytes + 8);
+                MemorySegment data = guarded.asSlice(0, bytes).copyFrom(Pe.bytes(member.index, bytes));
+                Group group = member.group;
+                member.finish(group.exchange(
+                        envelope, () -> differs ? group.broadcast(guarded, odd) : group.allReduce(data, data, SUM)));
+                assertEquals(envelope.mismatch() != null, mismatched, "whether there is a mismatch");
+                Pe.assertSameBytes(
+                        guarded.asSlice(bytes),
+                        Pe.bytes(member.index, bytes + 8).asSlice(bytes),
+                        "what follows the destination");
+                MemorySegment expected = mismatched ? Pe.bytes(member.index, bytes) : fold(SUM, member.size, bytes);
+                Pe.assertSameBytes(data, expected, "an allReduce with its exchange");
+            }
+        });
+    }
+
+    /** Nothing reaches the destination of a step that was abandoned, though its data is sent afterwards. */
+    @Test
+    public void leavesAbandonedMemoryAlone() {
+        run(2, pe -> {
+            try (Member member = new Member(pe, 0, List.of(0, 1));
+                    Member other = new Member(pe, 1, List.of(0, 1))) {
+                merge(member, opening(member), true);
+                MemorySegment data = Pe.bytes(member.index, 1000);
+                if (member.index == 1) {
+                    member.group.broadcast(data, 0).advance();
+                    member.group.abandon();
+                }
+                merge(other, opening(other), true);
+                if (member.index == 0) {
+                    member.group.broadcast(data, 0).advance();
+                    member.group.abandon();
+                }
+                merge(other, opening(other), true);
+                Pe.assertSameBytes(data, Pe.bytes(member.index, 1000), "the memory of an abandoned step");
             }
         });
     }

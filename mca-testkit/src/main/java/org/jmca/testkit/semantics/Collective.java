@@ -1,19 +1,32 @@
 package org.jmca.testkit.semantics;
 
+import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jmca.shmem.Blocks;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
 
 /** One collective call on random input, compared with a sequential model. Members pass the same seed and length. */
 final class Collective<A> {
-    static final List<Kind> REDUCTIONS = List.of(Kind.ALL_REDUCE, Kind.REDUCE, Kind.SCAN, Kind.EXCLUSIVE_SCAN);
+    static final List<Kind> REDUCTIONS =
+            List.of(Kind.ALL_REDUCE, Kind.REDUCE, Kind.SCAN, Kind.EXCLUSIVE_SCAN, Kind.REDUCE_SCATTER);
     static final List<Kind> COPIES = List.of(
-            Kind.BROADCAST, Kind.GATHER, Kind.SCATTER, Kind.ALL_GATHER, Kind.CONCAT, Kind.ALL_TO_ALL, Kind.UNEVEN);
+            Kind.BROADCAST,
+            Kind.GATHER,
+            Kind.SCATTER,
+            Kind.ALL_GATHER,
+            Kind.CONCAT,
+            Kind.ALL_TO_ALL,
+            Kind.UNEVEN,
+            Kind.NEW_CONCAT,
+            Kind.NEW_CONCAT_AT_ROOT,
+            Kind.NEW_UNEVEN,
+            Kind.SCATTER_BLOCKS);
 
     private static final int SPARE = 3;
 
@@ -26,6 +39,9 @@ final class Collective<A> {
     private final int root;
     private String what = "";
 
+    /** Whether this member uses the async form, where there is one. Members choose for themselves. */
+    private final boolean async;
+
     enum Kind {
         ALL_REDUCE,
         REDUCE,
@@ -37,7 +53,12 @@ final class Collective<A> {
         ALL_GATHER,
         CONCAT,
         ALL_TO_ALL,
-        UNEVEN
+        UNEVEN,
+        REDUCE_SCATTER,
+        NEW_CONCAT,
+        NEW_CONCAT_AT_ROOT,
+        NEW_UNEVEN,
+        SCATTER_BLOCKS
     }
 
     Collective(Pe pe, Team team, Type<A> type, long seed) {
@@ -48,6 +69,7 @@ final class Collective<A> {
         this.rank = team.rank();
         this.size = team.size();
         this.root = Math.floorMod(seed, size);
+        this.async = pe.own.nextInt(4) == 0;
     }
 
     /** The largest span of the call has about that many bytes. Copies ignore the operation. */
@@ -64,6 +86,10 @@ final class Collective<A> {
             case SCATTER -> scatter(block);
             case CONCAT -> concat(block);
             case ALL_TO_ALL, UNEVEN -> allToAll(kind, block);
+            case REDUCE_SCATTER -> reduceScatter(op, block);
+            case NEW_CONCAT, NEW_CONCAT_AT_ROOT -> concatIntoNewArray(kind, block);
+            case NEW_UNEVEN -> allToAllIntoNewArray(block);
+            case SCATTER_BLOCKS -> scatterBlocks(block);
         }
     }
 
@@ -92,6 +118,20 @@ final class Collective<A> {
         finishWith(source, inPlace ? expected : mine);
     }
 
+    private void reduceScatter(Op op, int block) {
+        long[] mine = type.operands(op, seed, rank, block * size);
+        Buffer<A> source = buffer(mine);
+        Buffer<A> destination = buffer(Buffer.blank(block));
+        if (async) {
+            team.reduceScatterAsync(destination.span(), source.span(), op).join();
+        } else {
+            team.reduceScatter(destination.span(), source.span(), op);
+        }
+        long[] total = type.fold(op, seed, size, block * size);
+        destination.expect(Arrays.copyOfRange(total, rank * block, (rank + 1) * block), what);
+        finishWith(source, mine);
+    }
+
     private void broadcast(int length) {
         long[] data = type.values(seed, root, length);
         Buffer<A> buffer = pe.buffer(type, rank == root ? data : Buffer.blank(length));
@@ -103,10 +143,12 @@ final class Collective<A> {
         long[] mine = type.values(seed, rank, block);
         boolean ignored = kind == Kind.GATHER && rank != root;
         long[] before = Buffer.blank(ignored ? pe.own.nextInt(SPARE) : block * size);
-        Buffer<A> source = pe.buffer(type, mine);
-        Buffer<A> destination = pe.buffer(type, before);
+        Buffer<A> source = buffer(mine);
+        Buffer<A> destination = buffer(before);
         if (kind == Kind.GATHER) {
             team.gather(destination.span(), source.span(), root);
+        } else if (async) {
+            team.allGatherAsync(destination.span(), source.span()).join();
         } else {
             team.allGather(destination.span(), source.span());
         }
@@ -142,16 +184,68 @@ final class Collective<A> {
         IntFunction<long[]> from = member -> between(member, rank, even ? block : unevenLength(member, rank, block));
         long[] mine = joined(to);
         long[] expected = even ? joined(from) : padded(joined(from));
-        Buffer<A> source = pe.buffer(type, mine);
-        Buffer<A> destination = pe.buffer(type, Buffer.blank(expected.length));
+        Buffer<A> source = buffer(mine);
+        Buffer<A> destination = buffer(Buffer.blank(expected.length));
         Span<A> into = destination.span();
-        if (even) {
+        if (even && async) {
+            team.allToAllAsync(into, source.span()).join();
+        } else if (even) {
             team.allToAll(into, source.span());
         } else {
             Expect.equal(team.allToAll(into, source.span(), lengths(to)), lengths(from), what + ": the counts");
         }
         destination.expect(expected, what);
         finishWith(source, mine);
+    }
+
+    private void concatIntoNewArray(Kind kind, int block) {
+        IntFunction<long[]> blockOf = member -> type.values(seed, member, unevenLength(member, 0, block));
+        long[] mine = blockOf.apply(rank);
+        Buffer<A> source = buffer(mine);
+        if (kind == Kind.NEW_CONCAT) {
+            expectBlocks(team.concat(source.span()), blockOf);
+        } else {
+            expectBlocks(team.concat(source.span(), root), rank == root ? blockOf : _ -> new long[0]);
+        }
+        finishWith(source, mine);
+    }
+
+    private void allToAllIntoNewArray(int block) {
+        IntFunction<long[]> to = member -> between(rank, member, unevenLength(rank, member, block));
+        long[] mine = padded(joined(to));
+        Buffer<A> source = buffer(mine);
+        expectBlocks(
+                team.allToAll(source.span(), lengths(to)),
+                member -> between(member, rank, unevenLength(member, rank, block)));
+        finishWith(source, mine);
+    }
+
+    private void scatterBlocks(int block) {
+        IntFunction<long[]> blockOf = member -> type.values(seed, member, unevenLength(root, member, block));
+        long[] all = padded(rank == root ? joined(blockOf) : new long[0]);
+        Buffer<A> source = buffer(all);
+        A received = team.scatterBlocks(source.span(), rank == root ? lengths(blockOf) : null, root);
+        Expect.equal(elementsOf(received), blockOf.apply(rank), what);
+        finishWith(source, all);
+    }
+
+    private void expectBlocks(Blocks<A> blocks, IntFunction<long[]> blockOf) {
+        Expect.equal(elementsOf(blocks.array()), joined(blockOf), what);
+        for (int member = 0; member < size; member++) {
+            Expect.equal(blocks.count(member), blockOf.apply(member).length, what + ": a count");
+            Expect.equal(type.read(blocks.from(member)), blockOf.apply(member), what + ": a block");
+        }
+    }
+
+    private long[] elementsOf(A array) {
+        int length = Array.getLength(array);
+        Span<A> copy = type.onHeap().apply(length);
+        System.arraycopy(array, 0, copy.segment().heapBase().orElseThrow(), 0, length);
+        return type.read(copy);
+    }
+
+    private Buffer<A> buffer(long[] bits) {
+        return async ? pe.sharedBuffer(type, bits) : pe.buffer(type, bits);
     }
 
     private long[] between(int sender, int receiver, int length) {

@@ -1,8 +1,12 @@
 package org.jmca.testkit.semantics;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.DoubleBinaryOperator;
+import org.jmca.shmem.Extreme;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
@@ -23,7 +27,34 @@ final class CollectiveChecks {
                 long result = Type.DOUBLES.bitsOf(pe.world.allReduce(mine, op));
                 Expect.equal(result, Type.DOUBLES.fold(op, seed, pe.count, 1)[0], "the " + op + " of doubles");
             }
+            for (int trial = 0; trial < 8; trial++) {
+                extremes(pe);
+            }
         }
+    }
+
+    /** Values and indices come from so few that ties are common. */
+    private static void extremes(Pe pe) {
+        List<Double> values = List.of(
+                        -2.5, -1.0, -0.0, 0.0, 3.0, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, Double.NaN)
+                .subList(0, pe.common.nextInt(1, 9));
+        List<Extreme> all = new ArrayList<>();
+        for (int rank = 0; rank < pe.count; rank++) {
+            all.add(new Extreme(Pe.pick(pe.common, values), pe.common.nextLong(-1, 2), rank));
+        }
+        Extreme mine = all.get(pe.me);
+        Extreme least = pe.world.minAt(mine.value(), mine.index());
+        Extreme greatest = pe.world.maxAt(mine.value(), mine.index());
+        Expect.that(least.equals(winner(all, Math::min)), "minAt of " + all + " is not " + least);
+        Expect.that(greatest.equals(winner(all, Math::max)), "maxAt of " + all + " is not " + greatest);
+    }
+
+    private static Extreme winner(List<Extreme> all, DoubleBinaryOperator better) {
+        double best = all.stream().mapToDouble(Extreme::value).reduce(better).orElseThrow();
+        return all.stream()
+                .filter(entry -> Double.compare(entry.value(), best) == 0)
+                .min(Comparator.comparingLong(Extreme::index).thenComparingInt(Extreme::rank))
+                .orElseThrow();
     }
 
     /** Each combination runs inside the opening exchange and past it; then each collective runs at every size. */

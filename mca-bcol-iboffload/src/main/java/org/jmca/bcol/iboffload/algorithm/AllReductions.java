@@ -21,8 +21,8 @@ public final class AllReductions {
                 : settings.allReduce == Settings.AllReduce.RECURSIVE_DOUBLING;
         MemorySegment scratch = doubling ? plan.scratch(2 * Math.min(size, settings.segmentSize)) : MemorySegment.NULL;
         return new Pipeline(size, settings.segmentSize, (offset, length) -> {
-            MemorySegment result = destination.asSlice(offset, length);
-            MemorySegment own = source.asSlice(offset, length);
+            MemorySegment result = BlockLayout.slice(destination, offset, length);
+            MemorySegment own = BlockLayout.slice(source, offset, length);
             if (doubling) {
                 recursiveDoubling(plan, result, own, BlockLayout.ofSize(scratch, length));
             } else {

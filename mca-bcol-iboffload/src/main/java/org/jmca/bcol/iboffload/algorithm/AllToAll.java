@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The all-to-all algorithms. Pairwise sends each block straight to its member. Bruck's takes log n rounds, in which
- * blocks travel together, all padded to the longest. A member knows only its own blocks, so to consider Bruck's the
- * members first find the longest.
+ * blocks travel together, all padded to the longest. A member knows only its own blocks, so unless all are known to be
+ * equal, the members first find the longest.
  */
 public final class AllToAll implements Algorithm {
     /** The step's reduction, which finds the longest block. */
@@ -42,6 +42,12 @@ public final class AllToAll implements Algorithm {
         }
     }
 
+    /** All members' blocks have that size. */
+    public static Algorithm even(Plan plan, MemorySegment destination, MemorySegment source, long block) {
+        AllToAll even = new AllToAll(plan, BlockLayout.ofSize(destination, block), BlockLayout.ofSize(source, block));
+        return even.chosen != null ? even.chosen : even.choose(block);
+    }
+
     @Override
     public boolean needsResults() {
         return chosen == null;
@@ -54,11 +60,14 @@ public final class AllToAll implements Algorithm {
                 longest = findLongest();
                 return true;
             }
-            long block = longest.get(JAVA_LONG, 0);
-            boolean small = block <= plan.settings.largeSize / SMALL_BLOCK_DIVISOR;
-            chosen = small || plan.settings.allToAll == Settings.AllToAll.BRUCK ? bruck(block) : pairwise();
+            chosen = choose(longest.get(JAVA_LONG, 0));
         }
         return chosen.planNext();
+    }
+
+    private Algorithm choose(long longestBlock) {
+        boolean small = longestBlock <= plan.settings.largeSize / SMALL_BLOCK_DIVISOR;
+        return small || plan.settings.allToAll == Settings.AllToAll.BRUCK ? bruck(longestBlock) : pairwise();
     }
 
     private Algorithm pairwise() {

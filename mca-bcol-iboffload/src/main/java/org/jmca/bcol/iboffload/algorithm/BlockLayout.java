@@ -37,6 +37,11 @@ public final class BlockLayout {
 
     MemorySegment range(int from, int to) {
         long offset = start.applyAsLong(from);
-        return memory.asSlice(offset, start.applyAsLong(to) - offset);
+        return slice(memory, offset, start.applyAsLong(to) - offset);
+    }
+
+    /** Makes no new segment for all of the memory, or for none of it. */
+    static MemorySegment slice(MemorySegment memory, long offset, long length) {
+        return length == 0 ? MemorySegment.NULL : length == memory.byteSize() ? memory : memory.asSlice(offset, length);
     }
 }

@@ -16,9 +16,9 @@ public final class Broadcasts {
         Tree tree = new Tree(plan, root, settings.radix);
         return new Pipeline(data.byteSize(), settings.segmentSize, (offset, length) -> {
             if (scatter) {
-                scatterAllGather(plan, tree, data.asSlice(offset, length));
+                scatterAllGather(plan, tree, BlockLayout.slice(data, offset, length));
             } else {
-                kNomial(plan, tree, data.asSlice(offset, length));
+                kNomial(plan, tree, BlockLayout.slice(data, offset, length));
             }
         });
     }

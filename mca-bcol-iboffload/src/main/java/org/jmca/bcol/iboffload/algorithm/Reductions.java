@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jmca.bcol.iboffload.algorithm.Plan.Write;
 import org.jmca.bcol.iboffload.config.Settings;
 
-/** The algorithms that reduce to a root. The root sums up in its destination, and the others in scratch. */
+/** The algorithms that reduce to a root, or each block to its member. The root sums up in its destination, and the others in scratch. */
 public final class Reductions {
     private Reductions() {}
 
@@ -19,17 +19,38 @@ public final class Reductions {
             return new Pipeline(
                     size,
                     settings.segmentSize,
-                    (offset, length) -> plan.send(tree.parent(), source.asSlice(offset, length)));
+                    (offset, length) -> plan.send(tree.parent(), BlockLayout.slice(source, offset, length)));
         }
         MemorySegment sums = tree.isRoot() ? destination : plan.scratch(Math.min(size, settings.segmentSize));
         Write first = tree.isRoot() ? Write.AHEAD : Write.IN_TURN;
         return new Pipeline(size, settings.segmentSize, (offset, length) -> {
             MemorySegment sum = sums.asSlice(tree.isRoot() ? offset : 0, length);
             if (scatter) {
-                reduceScatterGather(plan, tree, sum, source.asSlice(offset, length), first);
+                reduceScatterGather(plan, tree, sum, BlockLayout.slice(source, offset, length), first);
             } else {
-                kNomial(plan, tree, sum, source.asSlice(offset, length), first);
+                kNomial(plan, tree, sum, BlockLayout.slice(source, offset, length), first);
             }
+        });
+    }
+
+    /** Little data takes log n rounds through scratch. More goes pairwise, straight into the destination. */
+    public static Algorithm scatter(Plan plan, MemorySegment destination, MemorySegment source) {
+        BlockLayout blocks = BlockLayout.ofSize(source, destination.byteSize());
+        if (plan.size > 2 && source.byteSize() <= Math.min(plan.settings.largeSize, plan.settings.segmentSize)) {
+            BlockLayout sums = BlockLayout.ofSize(plan.scratch(source.byteSize()), destination.byteSize());
+            return Pipeline.whole(() -> {
+                new Circulant(plan, 0).reduceScatter(sums, blocks, Write.IN_TURN);
+                plan.copy(destination, sums.get(plan.me));
+            });
+        }
+        return new Pipeline(plan.size - 1, 1, (round, _) -> {
+            int to = plan.after((int) round + 1);
+            plan.send(to, blocks.get(to));
+            plan.receiveCombined(
+                    plan.after(-(int) round - 1),
+                    destination,
+                    round == 0 ? blocks.get(plan.me) : destination,
+                    round == 0 ? Write.AHEAD : Write.IN_TURN);
         });
     }
 

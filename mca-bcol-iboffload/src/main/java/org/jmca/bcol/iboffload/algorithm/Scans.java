@@ -19,8 +19,8 @@ public final class Scans {
         long segment = chain ? Math.clamp(share, Long.BYTES, settings.segmentSize) : settings.segmentSize;
         MemorySegment scratch = plan.scratch(Math.min(size, segment));
         return new Pipeline(size, segment, (offset, length) -> {
-            MemorySegment result = destination.asSlice(offset, length);
-            MemorySegment own = source.asSlice(offset, length);
+            MemorySegment result = BlockLayout.slice(destination, offset, length);
+            MemorySegment own = BlockLayout.slice(source, offset, length);
             MemorySegment inbox = scratch.asSlice(0, length);
             if (chain) {
                 chain(plan, result, own, inbox, inclusive);

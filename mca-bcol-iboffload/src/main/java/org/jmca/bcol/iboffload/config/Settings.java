@@ -125,7 +125,7 @@ public final class Settings {
                 .declare("Past this size, auto picks the algorithm that moves the fewest bytes, and up to it the one"
                         + " with the fewest rounds.");
         eagerLimit = words(registrar
-                .size("eager_limit", 16 << 10, 8, 1 << 20)
+                .size("eager_limit", 64 << 10, 8, 1 << 20)
                 .level(5)
                 .jobWide()
                 .declare("The longest message that is sent without waiting until its receiver is ready for it."));
@@ -152,8 +152,7 @@ public final class Settings {
         useUserBuffers = registrar
                 .flag("can_use_user_buffers", true)
                 .level(6)
-                .declare(
-                        "Whether transports may read and fill the caller's native memory directly, instead of a copy.");
+                .declare("Whether transports may read and fill the caller's memory directly, instead of a copy.");
         freeListNum = registrar
                 .integer("free_list_num", 4, 0, 1 << 16)
                 .level(7)
@@ -171,10 +170,10 @@ public final class Settings {
 
     private static <E extends Enum<E>> E algorithm(Registrar registrar, String name, E defaultValue, String of) {
         return registrar
-                .choice(name.concat("_algorithm"), defaultValue)
+                .choice(name + "_algorithm", defaultValue)
                 .level(5)
                 .jobWide()
-                .declare("The algorithm of ".concat(of).concat("."));
+                .declare("The algorithm of " + of + ".");
     }
 
     private static String spelling(Enum<?> constant) {

@@ -14,10 +14,10 @@ import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reducer;
 import org.jmca.spi.btl.Channel;
+import org.jmca.spi.btl.Landing;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Progress;
-import org.jspecify.annotations.Nullable;
 
 /** Runs all groups' requests from the progress engine: when a message arrives, and when a transport may have room. */
 public final class Engine implements Collectives, Receiver, Progress.Task {
@@ -59,16 +59,16 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
             members[i] = pes.get(i);
         }
         GroupQueues links = linksOf(id);
-        Request request = new Request(this, links, members, pes.indexOf(myPe));
-        links.joined(List.copyOf(pes), request);
-        return new OffloadGroup(this, links, request);
+        OffloadGroup group = new OffloadGroup(this, links, members, pes.indexOf(myPe));
+        links.joined(List.copyOf(pes), group);
+        return group;
     }
 
     synchronized void leave(GroupQueues links) {
         if (groups.get(links.group) != null) {
             groups.remove(links.group);
-            Request request = links.request();
-            abandoned |= request != null && !request.isDone();
+            OffloadGroup member = links.member();
+            abandoned |= member != null && member.isCutShort();
             links.dropEarlyMessages();
             leakedCredits += links.heldCredits();
             if (log.enabled(Log.INFO)) {
@@ -100,35 +100,35 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
         }
         GroupQueues links = linksOf(group);
         PeerQueues link = links.to(source);
-        Request request = links.request();
-        link.refund(credits);
+        OffloadGroup member = links.member();
+        if (member != null && member.isAbandoned()) {
+            return;
+        }
+        link.refund(credits, step);
         if (queue == Queue.LARGE) {
             Task wait = link.receiving.peek();
-            if (request == null || wait == null) {
+            if (member == null || wait == null) {
                 throw new CorruptMessage(source, "it has data that nobody asked for");
             }
-            request.runner.deliverPiece(wait, step, position, buffer, offset, length);
+            member.data.runner.deliverPiece(wait, step, position, buffer, offset, length);
         } else if (queue != Queue.CREDIT) {
             admit(link, queue, buffer, offset, length);
-            Task wait = request == null ? null : request.waiting(link, queue);
-            if (request != null && wait != null) {
-                request.runner.deliver(wait, step, buffer, offset, length);
-            } else {
-                keep(link, queue, step, buffer, offset, length);
+            if (member == null || !offer(member, link, queue, step, position, buffer, offset, length)) {
+                keep(link, queue, step, position, buffer, offset, length);
             }
         }
-        if (request != null) {
-            request.run();
+        if (member != null) {
+            member.run();
         }
     }
 
     @Override
-    public synchronized @Nullable MemorySegment landing(
-            int source, int kind, long group, long step, long credits, long position, int length) {
+    public synchronized boolean landing(
+            int source, int kind, long group, long step, long credits, long position, int length, Landing place) {
         GroupQueues links = kind == Queue.LARGE.index ? groups.get(group) : null;
-        Request request = links == null ? null : links.request();
+        OffloadGroup member = links == null ? null : links.member();
         Task wait = links == null ? null : links.to(source).receiving.peek();
-        return request == null || wait == null ? null : request.runner.placeOf(wait, step, position, length);
+        return member != null && wait != null && member.data.runner.landing(wait, step, position, length, place);
     }
 
     /** Has a request run again after the next poll. */
@@ -165,6 +165,7 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
             log.warn("leaked " + pools.fragmentsInUse() + " fragments and " + leakedCredits
                     + " credits. This is a bug in JMCA: please report it.");
         }
+        pools.close();
     }
 
     private synchronized int runRetries() {
@@ -205,11 +206,36 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
         }
     }
 
-    private void keep(PeerQueues link, Queue queue, long step, MemorySegment buffer, long offset, int length) {
+    /** Says whether an eager message is dealt with: its wait has taken it, or a mismatch has ended its step. */
+    private static boolean offer(
+            OffloadGroup member,
+            PeerQueues link,
+            Queue queue,
+            long step,
+            long label,
+            MemorySegment buffer,
+            long offset,
+            int length) {
+        if (queue == Queue.REGULAR && member.isStale(step)) {
+            link.consumed(queue);
+            return true;
+        }
+        Request request = queue == Queue.BARRIER ? member.envelopes : member.data;
+        Task wait = request.waiting(link, queue);
+        if (wait == null || !request.runner.accepts(wait, step, label, length)) {
+            return false;
+        }
+        request.runner.deliver(wait, step, buffer, offset, length);
+        return true;
+    }
+
+    private void keep(
+            PeerQueues link, Queue queue, long step, long label, MemorySegment buffer, long offset, int length) {
         Fragment fragment = pools.of(queue).take();
         MemorySegment.copy(buffer, offset, fragment.memory, 0, length);
         fragment.length = length;
         fragment.step = step;
+        fragment.label = label;
         link.window(queue).early.add(fragment);
     }
 }

@@ -5,29 +5,29 @@ import org.jmca.bcol.iboffload.flow.CorruptMessage;
 import org.jmca.bcol.iboffload.flow.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A group's links, each made on first use. They exist from the group's first message, which may precede its join. */
+/** A group's queues to its peers, each made on first use. They exist from the group's first message, which may precede its join. */
 final class GroupQueues {
     final long group;
 
     private final Engine engine;
     private final LongMap<PeerQueues> byPe = new LongMap<>();
     private List<Integer> members = List.of();
-    private @Nullable Request request;
+    private @Nullable OffloadGroup member;
 
     GroupQueues(Engine engine, long group) {
         this.engine = engine;
         this.group = group;
     }
 
-    /** The group's request, or null before this PE has joined. */
+    /** This PE's end of the group, or null before it has joined. */
     @Nullable
-    Request request() {
-        return request;
+    OffloadGroup member() {
+        return member;
     }
 
-    void joined(List<Integer> pes, Request joiner) {
+    void joined(List<Integer> pes, OffloadGroup joiner) {
         members = pes;
-        request = joiner;
+        member = joiner;
         for (PeerQueues link : byPe.values()) {
             checkMember(link.pe);
         }
@@ -55,6 +55,12 @@ final class GroupQueues {
         }
     }
 
+    void dropEarlyBefore(long step) {
+        for (PeerQueues link : byPe.values()) {
+            link.dropEarlyBefore(step);
+        }
+    }
+
     long heldCredits() {
         long count = 0;
         for (PeerQueues link : byPe.values()) {
@@ -64,7 +70,7 @@ final class GroupQueues {
     }
 
     private void checkMember(int pe) {
-        if (request != null && !members.contains(pe)) {
+        if (member != null && !members.contains(pe)) {
             throw new CorruptMessage(pe, "its sender is no member of group " + group);
         }
     }

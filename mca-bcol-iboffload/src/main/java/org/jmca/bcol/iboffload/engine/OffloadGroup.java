@@ -1,6 +1,9 @@
 package org.jmca.bcol.iboffload.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 import org.jmca.bcol.iboffload.algorithm.Algorithm;
 import org.jmca.bcol.iboffload.algorithm.AllReductions;
 import org.jmca.bcol.iboffload.algorithm.AllToAll;
@@ -17,27 +20,69 @@ import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each of a group's steps into a request. */
+/**
+ * Turns each of a group's steps into a request. Exchanges and data steps have one each, and use different queues, so a
+ * data step can run beside the exchange that opens its collective.
+ *
+ * <p>Such a step is <em>tentative</em> until the exchange ends. It sends and takes eager messages that carry the digest
+ * of its call, and announces its rendezvous receives. After a mismatch every member drops what was sent for it,
+ * and undoes what it has written.
+ */
 final class OffloadGroup implements Group {
+    final Request envelopes;
+    final Request data;
+
     private final Engine engine;
-    private final GroupQueues links;
-    private final Request request;
+    private final GroupQueues queues;
     private final Plan plan;
     private final Exchanges exchanges;
+    private final Step both = this::advanceBoth;
 
-    OffloadGroup(Engine engine, GroupQueues links, Request request) {
+    /** The number of the last step. An exchange takes two: its own, and that of any data step beside it. */
+    private long step;
+
+    /** Messages of steps before this one are left over from a mismatch. */
+    private long firstLiveStep;
+
+    /** Set while an exchange starts the data step that runs beside it. */
+    private boolean besideExchange;
+
+    private boolean abandoned;
+
+    OffloadGroup(Engine engine, GroupQueues queues, int[] pes, int me) {
         this.engine = engine;
-        this.links = links;
-        this.request = request;
-        plan = request.plan;
-        exchanges = new Exchanges(plan);
+        this.queues = queues;
+        envelopes = new Request(engine, queues, pes, me, this::envelopesMoved);
+        data = new Request(engine, queues, pes, me, () -> {});
+        plan = data.plan;
+        exchanges = new Exchanges(envelopes.plan);
     }
 
     @Override
     public Step exchange(Envelope envelope) {
         synchronized (engine) {
             exchanges.exchange();
-            return start(envelope);
+            step += 2;
+            return start(step - 1, envelope);
+        }
+    }
+
+    @Override
+    public Step exchange(Envelope envelope, Supplier<Step> dataStep) {
+        synchronized (engine) {
+            long label = envelope.digest();
+            exchange(envelope);
+            if (envelopes.isDone() && envelope.mismatch() != null) {
+                return envelopes;
+            }
+            data.runner.tentative = !envelopes.isDone();
+            data.runner.label = label;
+            besideExchange = true;
+            Step started = dataStep.get();
+            besideExchange = false;
+            return started.equals(data)
+                    ? both
+                    : envelopes.then(() -> envelope.mismatch() == null ? started : Step.NOTHING);
         }
     }
 
@@ -45,7 +90,7 @@ final class OffloadGroup implements Group {
     public Step fanIn(Envelope envelope) {
         synchronized (engine) {
             exchanges.fanIn();
-            return start(envelope);
+            return start(++step, envelope);
         }
     }
 
@@ -53,14 +98,14 @@ final class OffloadGroup implements Group {
     public Step fanOut(Envelope envelope) {
         synchronized (engine) {
             exchanges.fanOut();
-            return start(envelope);
+            return start(++step, envelope);
         }
     }
 
     @Override
-    public Step broadcast(MemorySegment data, int root) {
+    public Step broadcast(MemorySegment memory, int root) {
         synchronized (engine) {
-            return start(Broadcasts.choose(plan, data, root), null);
+            return start(Broadcasts.choose(plan, memory, root), null);
         }
     }
 
@@ -75,6 +120,13 @@ final class OffloadGroup implements Group {
     public Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction) {
         synchronized (engine) {
             return start(AllReductions.choose(plan, destination, source), reduction);
+        }
+    }
+
+    @Override
+    public Step reduceScatter(MemorySegment destination, MemorySegment source, Reduction reduction, int index) {
+        synchronized (engine) {
+            return start(Reductions.scatter(plan, destination, source), reduction);
         }
     }
 
@@ -115,19 +167,76 @@ final class OffloadGroup implements Group {
     }
 
     @Override
-    public void close() {
-        engine.leave(links);
+    public Step evenAllToAll(MemorySegment destination, MemorySegment source, long[] sizes) {
+        synchronized (engine) {
+            return start(AllToAll.even(plan, destination, source, sizes[0]), null);
+        }
     }
 
-    private Step start(Envelope envelope) {
-        request.runner.exchanging = true;
-        request.runner.envelope = envelope;
-        return request.start(null);
+    @Override
+    public void abandon() {
+        synchronized (engine) {
+            abandoned = true;
+            envelopes.cancel();
+            data.cancel();
+        }
+    }
+
+    @Override
+    public void close() {
+        engine.leave(queues);
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
+    /** Whether a step was left half way, so that credits and fragments may be out. */
+    boolean isCutShort() {
+        return abandoned || !envelopes.isDone() || !data.isDone();
+    }
+
+    boolean isStale(long messageStep) {
+        return messageStep < firstLiveStep;
+    }
+
+    /** Goes on with both requests, since any message may have brought credits. */
+    void run() {
+        envelopes.run();
+        data.run();
+    }
+
+    private Step.State advanceBoth() {
+        Step.State exchange = envelopes.advance();
+        return data.advance() == Step.State.DONE ? exchange : Step.State.WAITING;
+    }
+
+    /** Settles the fate of a tentative step, and of what other members have sent for theirs. */
+    private void envelopesMoved() {
+        data.runner.tentative = false;
+        if (requireNonNull(envelopes.runner.envelope).mismatch() != null) {
+            data.runner.undoLog.undo();
+            data.cancel();
+            firstLiveStep = step + 1;
+            queues.dropEarlyBefore(firstLiveStep);
+        } else {
+            data.runner.undoLog.clear();
+            data.run();
+        }
+    }
+
+    private Step start(long number, Envelope envelope) {
+        envelopes.runner.envelope = envelope;
+        return envelopes.start(number, null);
     }
 
     private Step start(Algorithm algorithm, @Nullable Reduction reduction) {
-        request.runner.exchanging = false;
-        request.runner.reduction = reduction;
-        return request.start(algorithm);
+        data.runner.reduction = reduction;
+        if (besideExchange) {
+            besideExchange = false;
+            return data.start(step, algorithm);
+        }
+        data.runner.label = 0;
+        return data.start(++step, algorithm);
     }
 }

@@ -12,7 +12,8 @@ import org.jmca.spi.btl.Completion;
 /**
  * One group's queues to one peer.
  *
- * <p>A message's words are the group, the step, the credits that it returns, and its position in a large transfer. The
+ * <p>A message's words are the group, the step, the credits that it returns, and its position in a large transfer or,
+ * on the regular queue, the label of its call. The
  * credits are 16 bits for the barrier queue, 16 for the regular one, and 32 for the large transfers that the sender has
  * become ready for.
  */
@@ -25,8 +26,10 @@ final class PeerQueues {
     /** Large waits that are posted, but whose memory is not free yet. Later ones must not overtake them. */
     int withheld;
 
-    /** The large transfers that the peer is ready for. */
-    long ready;
+    /** The large transfers that the peer is ready for, and the step that they belong to. */
+    private long ready;
+
+    private long readyStep;
 
     private final long group;
     private final Channel channel;
@@ -66,31 +69,59 @@ final class PeerQueues {
         return queue == Queue.BARRIER ? barrier : regular;
     }
 
-    /** Lets the peer fill a large wait, once {@link #sendReadiness} or another message has told it. */
+    /** Lets the peer fill a large wait, once {@link #sendReadiness} has told it. */
     void open(Task wait) {
         wait.opened = true;
         receiving.add(wait);
         readyOwed++;
     }
 
-    void sendReadiness() {
+    void sendReadiness(long step) {
         if (readyOwed > 0) {
-            sendCredits();
+            sendCredits(step, readyOwed);
+            readyOwed = 0;
+        }
+    }
+
+    /** Forgets the large waits of a step that is dropped. */
+    void closeWaits() {
+        receiving.clear();
+        withheld = 0;
+    }
+
+    boolean isReady(long step) {
+        return readyStep == step && ready > 0;
+    }
+
+    /** A large transfer has left. */
+    void useReadiness() {
+        ready--;
+    }
+
+    /** Drops the early data of steps before that one. */
+    void dropEarlyBefore(long step) {
+        while (!regular.early.isEmpty() && regular.early.element().step < step) {
+            regular.early.remove().release();
+            consumed(Queue.REGULAR);
         }
     }
 
     void consumed(Queue queue) {
         if (window(queue).consumed()) {
-            sendCredits();
+            sendCredits(0, 0);
         }
     }
 
     /** Takes the credits that came with a message. */
-    void refund(long credits) {
+    void refund(long credits, long step) {
         if (!barrier.refund((char) credits) || !regular.refund((char) (credits >>> 16))) {
             throw new CorruptMessage(pe, "it returns credits that its sender never had");
         }
-        ready += credits >>> 32;
+        if (credits >>> 32 != 0) {
+            // What is left of another step's readiness was for a step that a mismatch has ended.
+            ready = (step == readyStep ? ready : 0) + (credits >>> 32);
+            readyStep = step;
+        }
     }
 
     boolean trySend(Queue queue, long step, long position, MemorySegment memory, long offset, int length) {
@@ -104,24 +135,23 @@ final class PeerQueues {
 
     /** The credits that tasks or unused messages hold. */
     long heldCredits() {
-        return (long) barrier.held() + regular.held() + receiving.size() + withheld;
+        return barrier.held() + regular.held() + receiving.size() + withheld;
     }
 
-    /** Each such message returns something that the peer cannot have back again before it arrives: few can queue. */
-    private void sendCredits() {
-        channel.post(pe, Queue.CREDIT.index, group, 0, owed(), 0, dummy.memory, 0, dummy.length);
+    /** Few of these can queue up: each returns something that is not owed again until the peer has received it. */
+    private void sendCredits(long step, long readiness) {
+        channel.post(pe, Queue.CREDIT.index, group, step, owed() | readiness << 32, 0, dummy.memory, 0, dummy.length);
         repaidIf(true);
     }
 
     private long owed() {
-        return barrier.owed() | (long) regular.owed() << 16 | (long) readyOwed << 32;
+        return barrier.owed() | regular.owed() << 16;
     }
 
     private boolean repaidIf(boolean sent) {
         if (sent) {
             barrier.repaid();
             regular.repaid();
-            readyOwed = 0;
         }
         return sent;
     }

@@ -7,7 +7,7 @@ import org.jmca.bcol.iboffload.flow.Queue;
 import org.jmca.spi.bcol.Step;
 import org.jspecify.annotations.Nullable;
 
-/** A group's current step: it posts the plan's lists in order, and runs them one after the other. */
+/** A group's current exchange or data step: it posts the plan's lists in order, and runs them one after the other. */
 final class Request implements Step {
     /** Short enough that a message which arrives meanwhile waits a few microseconds. */
     private static final int COPY_SLICE = 64 << 10;
@@ -19,6 +19,7 @@ final class Request implements Step {
     boolean queued;
 
     private final Engine engine;
+    private final Runnable onEnd;
     private final ArrayDeque<TaskList> posted = new ArrayDeque<>();
     private @Nullable Algorithm algorithm;
     private @Nullable MemorySegment scratch;
@@ -30,17 +31,18 @@ final class Request implements Step {
     private @Nullable RuntimeException failedStart;
     private volatile boolean done = true;
 
-    Request(Engine engine, GroupQueues links, int[] pes, int me) {
+    Request(Engine engine, GroupQueues links, int[] pes, int me, Runnable onEnd) {
+        this.onEnd = onEnd;
         this.engine = engine;
         plan = new TaskListPlan(this, links, pes, me, engine.settings);
         runner = new TaskRunner(engine);
     }
 
     /** Starts the next step: the rounds that the plan has already, and then the algorithm's. */
-    Step start(@Nullable Algorithm rest) {
+    Step start(long step, @Nullable Algorithm rest) {
         plan.endRound();
         algorithm = rest;
-        runner.step++;
+        runner.step = step;
         done = false;
         try {
             run();
@@ -66,6 +68,9 @@ final class Request implements Step {
 
     /** Goes on until a task has to wait. */
     void run() {
+        if (done) {
+            return;
+        }
         running = true;
         try {
             for (TaskList list = post(); list != null && runTasks(list); list = post()) {
@@ -74,9 +79,9 @@ final class Request implements Step {
         } finally {
             running = false;
         }
-        if (posted.isEmpty() && plan.lists.isEmpty()) {
+        if (posted.isEmpty() && plan.lists.isEmpty() && !runner.tentative) {
             finish();
-        } else if (runner.refused || copied < copyFrom.byteSize()) {
+        } else if (runner.refused || (copied < copyFrom.byteSize() && !runner.tentative)) {
             engine.retry(this);
         }
     }
@@ -85,7 +90,7 @@ final class Request implements Step {
     boolean retry() {
         long before = runner.work;
         run();
-        if (runner.work == workSeen) {
+        if (runner.work == workSeen && !runner.tentative) {
             copy(COPY_SLICE);
         }
         workSeen = runner.work;
@@ -105,11 +110,28 @@ final class Request implements Step {
 
     void returned(Task send) {
         synchronized (engine) {
+            if (done) {
+                return; // The step was abandoned.
+            }
             runner.returned(send);
             if (!running) {
                 run();
             }
         }
+    }
+
+    /** Drops the rest of the step, and with it every reference to the caller's memory. */
+    void cancel() {
+        plan.endRound();
+        for (TaskList list; (list = posted.poll()) != null; plan.recycle(list)) {
+            list.withdraw();
+        }
+        while (!plan.lists.isEmpty()) {
+            plan.recycle(plan.lists.remove());
+        }
+        algorithm = null;
+        runner.undoLog.clear();
+        release();
     }
 
     MemorySegment scratch(long bytes) {
@@ -123,11 +145,14 @@ final class Request implements Step {
     }
 
     private void finish() {
-        if (copyFrom.byteSize() > 0) {
-            copy(Long.MAX_VALUE);
-            copied = 0;
-            copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
-        }
+        copy(Long.MAX_VALUE);
+        onEnd.run();
+        release();
+    }
+
+    private void release() {
+        copied = 0;
+        copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
         if (scratch != null) {
             engine.pools.giveBackScratch(scratch);
             scratch = null;
@@ -145,9 +170,9 @@ final class Request implements Step {
             changed = true;
         }
         TaskList first = posted.peek();
-        if (first != null && (first.start() || changed) && !runner.exchanging) {
+        if (first != null && (first.start() || changed)) {
             for (TaskList list : posted) {
-                list.sendReadiness();
+                list.sendReadiness(runner.step);
             }
         }
         return first;

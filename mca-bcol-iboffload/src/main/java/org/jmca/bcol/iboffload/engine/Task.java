@@ -25,7 +25,7 @@ final class Task implements Completion {
     enum Action {
         /** Sends the envelope, from a pooled fragment. */
         SEND_POOLED(Type.SEND),
-        /** Sends {@code data}, which transports cannot or may not borrow, through a pooled fragment. */
+        /** Sends {@code data}, which transports may not use directly, through a pooled fragment. */
         SEND_PACKED(Type.SEND),
         /** Sends {@code data} from where it is. */
         SEND_ZERO_COPY(Type.SEND),
@@ -121,11 +121,9 @@ final class Task implements Completion {
             fragment.release();
             fragment = null;
         }
-        if (queue != Queue.BARRIER) {
-            data = MemorySegment.NULL;
-            left = MemorySegment.NULL;
-            right = MemorySegment.NULL;
-        }
+        data = MemorySegment.NULL;
+        left = MemorySegment.NULL;
+        right = MemorySegment.NULL;
         sharesWith = null;
         moved = 0;
         ahead = false;

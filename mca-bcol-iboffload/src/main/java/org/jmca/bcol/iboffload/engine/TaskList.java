@@ -106,10 +106,10 @@ final class TaskList {
         return true;
     }
 
-    void sendReadiness() {
+    void sendReadiness(long step) {
         for (int i = 0; i < size; i++) {
             if (tasks.get(i).opened) {
-                tasks.get(i).link().sendReadiness();
+                tasks.get(i).link().sendReadiness(step);
             }
         }
     }
@@ -124,6 +124,18 @@ final class TaskList {
 
     void skip() {
         cursor++;
+    }
+
+    /** Gives back what a list that was posted still holds at its peers' queues. */
+    void withdraw() {
+        for (int i = cursor; i < size; i++) {
+            Task task = tasks.get(i);
+            if (task.needsCredit()) {
+                task.link().window(task.queue).unreserve();
+            } else if (task.isLargeWait()) {
+                task.link().closeWaits();
+            }
+        }
     }
 
     /** Makes it empty again, after all its tasks have run and their loans are back. */

@@ -74,8 +74,7 @@ final class TaskListPlan extends Plan {
 
     @Override
     protected void send(int member, MemorySegment data) {
-        boolean inPlace = data.isNative() && settings.useUserBuffers;
-        send(inPlace ? Action.SEND_ZERO_COPY : Action.SEND_PACKED, member, data, data, data);
+        send(settings.useUserBuffers ? Action.SEND_ZERO_COPY : Action.SEND_PACKED, member, data, data, data);
     }
 
     @Override

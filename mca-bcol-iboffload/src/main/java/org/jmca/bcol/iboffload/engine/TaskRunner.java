@@ -8,6 +8,7 @@ import org.jmca.bcol.iboffload.flow.Fragment;
 import org.jmca.bcol.iboffload.flow.Queue;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.btl.Landing;
 import org.jspecify.annotations.Nullable;
 
 /** Does what single tasks say, for one group. */
@@ -24,8 +25,11 @@ final class TaskRunner {
     /** Whether the last task stopped because its transport was full, which no event ends. */
     boolean refused;
 
-    /** Whether the step moves envelopes, and not data. */
-    boolean exchanging;
+    /** Whether the exchange that runs beside this data step has yet to show that the members' calls match. */
+    boolean tentative;
+
+    /** The digest of the call, which the eager messages of a step beside an exchange carry. Otherwise 0. */
+    long label;
 
     @Nullable
     Envelope envelope;
@@ -33,10 +37,13 @@ final class TaskRunner {
     @Nullable
     Reduction reduction;
 
+    final UndoLog undoLog;
+
     private final Engine engine;
 
     TaskRunner(Engine engine) {
         this.engine = engine;
+        undoLog = new UndoLog(engine.pools, 2L * engine.settings.eagerLimit);
     }
 
     /** Goes on with a task, and says whether later ones may run. */
@@ -45,8 +52,18 @@ final class TaskRunner {
         return switch (task.action.type) {
             case SEND -> task.queue == Queue.LARGE ? sendLarge(task) : sendSmall(task);
             case WAIT -> task.moved == task.length || (task.queue != Queue.LARGE && takeEarly(task));
-            case CALC -> calculate(task);
+            case CALC -> mayWrite(task) && calculate(task);
         };
+    }
+
+    /** Whether a wait may take that message. A tentative step leaves alone those that another call has sent. */
+    boolean accepts(Task wait, long itsStep, long itsLabel, int length) {
+        return !tentative || (itsStep == step && itsLabel == label && length == wait.length && mayWrite(wait));
+    }
+
+    /** A tentative step writes only what it can undo. A task that may not write waits for the end of the exchange. */
+    private boolean mayWrite(Task task) {
+        return !tentative || undoLog.save(task.data);
     }
 
     /** Gives a wait its message, which has cost a credit. */
@@ -68,7 +85,7 @@ final class TaskRunner {
         wait.link().consumed(wait.queue);
     }
 
-    /** Gives a large wait its next piece, from the transport's buffer or in its {@linkplain #placeOf place}. */
+    /** Gives a large wait its next piece, from the transport's buffer or in its {@linkplain #landing place}. */
     void deliverPiece(Task wait, long itsStep, long position, MemorySegment buffer, long offset, int length) {
         checkPiece(wait, itsStep, position, length);
         store(wait, buffer, offset, length);
@@ -77,15 +94,13 @@ final class TaskRunner {
         }
     }
 
-    /** Where a transport may put a large wait's next piece, if it needs no more than that. */
-    @Nullable
-    MemorySegment placeOf(Task wait, long itsStep, long position, int length) {
+    /** Names the place of a large wait's next piece, if that only has to be stored. */
+    boolean landing(Task wait, long itsStep, long position, int length, Landing place) {
         checkPiece(wait, itsStep, position, length);
         if (!wait.data.scope().isAlive()) {
             throw new IllegalStateException("a collective's destination was freed before the collective ended");
         }
-        boolean plain = wait.action == Task.Action.WAIT_DATA && wait.data.isNative();
-        return plain && engine.settings.useUserBuffers ? wait.data.asSlice(position, length) : null;
+        return wait.action == Task.Action.WAIT_DATA && engine.settings.useUserBuffers && place.at(wait.data, position);
     }
 
     private void checkPiece(Task wait, long itsStep, long position, int length) {
@@ -108,9 +123,12 @@ final class TaskRunner {
     private boolean sendSmall(Task send) {
         Fragment fragment = send.fragment();
         if (fragment.length == 0) {
+            if (send.action == Task.Action.SEND_ZERO_COPY_CALC && !mayWrite(send)) {
+                return false;
+            }
             fill(send, (int) send.length);
         }
-        if (!send.link().trySend(send.queue, step, 0, fragment.memory, 0, fragment.length)) {
+        if (!send.link().trySend(send.queue, step, label, fragment.memory, 0, fragment.length)) {
             refused = true;
             return false;
         }
@@ -121,7 +139,7 @@ final class TaskRunner {
 
     private boolean sendLarge(Task send) {
         PeerQueues link = send.link();
-        if (link.ready == 0) {
+        if (tentative || !link.isReady(step)) {
             return false;
         }
         Fragment fragment = send.fragment();
@@ -142,14 +160,15 @@ final class TaskRunner {
             send.moved += length;
             work++;
         }
-        link.ready--;
+        link.useReadiness();
         return true;
     }
 
     private boolean sendPiece(Task send, Fragment fragment) {
         boolean callers = fragment.owner == Fragment.Owner.CALLER;
         long offset = callers ? send.moved : 0;
-        if (callers && !engine.settings.useUserBuffers) {
+        // A loan cannot be recalled when the collective throws, so a Java array is never lent.
+        if (callers && !(engine.settings.useUserBuffers && fragment.memory.isNative())) {
             return send.link().trySend(Queue.LARGE, step, send.moved, fragment.memory, offset, fragment.length);
         }
         // Counted first, since the loan may be back before the call returns.
@@ -180,22 +199,24 @@ final class TaskRunner {
     }
 
     private boolean takeEarly(Task wait) {
-        Fragment early = wait.link().window(wait.queue).early.poll();
-        if (early == null) {
+        Fragment early = wait.link().window(wait.queue).early.peek();
+        if (early == null || !accepts(wait, early.step, early.label, early.length)) {
             return false;
         }
+        wait.link().window(wait.queue).early.remove();
         deliver(wait, early.step, early.memory, 0, early.length);
         early.release();
         return true;
     }
 
+    /** A piece that has landed in its place comes with the wait's own memory as its buffer. */
     private void store(Task wait, MemorySegment buffer, long offset, int length) {
         if (wait.action == Task.Action.WAIT_COMBINE) {
             combine(wait, wait.data, wait.moved, buffer, offset, length);
         } else if (wait.action == Task.Action.WAIT_COMBINE_RIGHT) {
             engine.reducer.combine(
                     requireNonNull(reduction), wait.data, wait.moved, wait.left, wait.moved, buffer, offset, length);
-        } else if (!wait.data.isNative() || buffer.address() + offset != wait.data.address() + wait.moved) {
+        } else if (!buffer.equals(wait.data)) {
             MemorySegment.copy(buffer, offset, wait.data, wait.moved, length);
         }
         wait.moved += length;

@@ -26,8 +26,10 @@ public final class Fragment {
 
     public int length;
 
-    /** The step that an early message belongs to. */
+    /** The step that an early message belongs to, and the call that its sender labelled it with. */
     public long step;
+
+    public long label;
 
     /** How many of its references are a transport's. */
     public int loans;

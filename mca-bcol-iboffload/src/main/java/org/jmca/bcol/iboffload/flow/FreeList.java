@@ -10,12 +10,14 @@ public final class FreeList {
     private static final int ALIGNMENT = 64;
 
     private final Settings settings;
+    private final Arena arena;
     private final int capacity;
     private final ArrayDeque<Fragment> free = new ArrayDeque<>();
     private int made;
 
     /** With a capacity of 0, the fragments are descriptors for the caller's memory. */
-    public FreeList(Settings settings, int capacity) {
+    public FreeList(Settings settings, Arena arena, int capacity) {
+        this.arena = arena;
         this.settings = settings;
         this.capacity = capacity;
     }
@@ -51,12 +53,10 @@ public final class FreeList {
     private void grow() {
         int wanted = made == 0 && settings.freeListNum > 0 ? settings.freeListNum : settings.freeListInc;
         for (int count = Math.max(1, Math.min(wanted, settings.freeListMax - made)); count > 0; count--) {
-            // The collector frees the memory, since a transport may still be reading it when a job fails.
             free.push(
                     capacity == 0
                             ? new Fragment(Fragment.Owner.CALLER, this, MemorySegment.NULL)
-                            : new Fragment(
-                                    Fragment.Owner.POOL, this, Arena.ofAuto().allocate(capacity, ALIGNMENT)));
+                            : new Fragment(Fragment.Owner.POOL, this, arena.allocate(capacity, ALIGNMENT)));
             made++;
         }
     }

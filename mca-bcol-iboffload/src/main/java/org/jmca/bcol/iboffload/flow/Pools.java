@@ -18,15 +18,16 @@ public final class Pools {
     private static final int LONGEST_PACKED = 256 << 10;
 
     public final Fragment dummy = Fragment.dummy();
+    private final Arena arena = Arena.ofShared();
     private final FreeList[] lists;
     private final ArrayDeque<MemorySegment> scratch = new ArrayDeque<>();
 
     public Pools(Settings settings) {
         lists = new FreeList[] {
-            new FreeList(settings, Envelope.MAX_BYTES),
-            new FreeList(settings, settings.eagerLimit),
-            new FreeList(settings, Math.min(settings.maxFragment, LONGEST_PACKED)),
-            new FreeList(settings, 0)
+            new FreeList(settings, arena, Envelope.MAX_BYTES),
+            new FreeList(settings, arena, settings.eagerLimit),
+            new FreeList(settings, arena, Math.min(settings.maxFragment, LONGEST_PACKED)),
+            new FreeList(settings, arena, 0)
         };
     }
 
@@ -38,16 +39,21 @@ public final class Pools {
         return lists[queue.index];
     }
 
-    /** Returns at least that much. One that is too small is dropped, so there are never more than steps at once. */
+    /** Returns at least that much. Sizes are powers of two, so the ones that prove too small add up to less than that. */
     public MemorySegment takeScratch(long bytes) {
         MemorySegment kept = scratch.poll();
         return kept != null && kept.byteSize() >= bytes
                 ? kept
-                : Arena.ofAuto().allocate(Long.highestOneBit(2 * Math.max(bytes, 1) - 1), Long.BYTES);
+                : arena.allocate(Long.highestOneBit(2 * Math.max(bytes, 1) - 1), Long.BYTES);
     }
 
     public void giveBackScratch(MemorySegment memory) {
         scratch.push(memory);
+    }
+
+    /** Frees all memory. No transport is polled any more, so none reads a fragment. */
+    public void close() {
+        arena.close();
     }
 
     public int fragmentsInUse() {

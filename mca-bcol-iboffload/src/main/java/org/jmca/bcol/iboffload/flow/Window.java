@@ -1,31 +1,34 @@
 package org.jmca.bcol.iboffload.flow;
 
 import java.util.ArrayDeque;
+import org.jmca.spi.protocol.CreditLedger;
+import org.jmca.spi.protocol.CreditWindow;
 
-/** The credits of one queue of a link, in both directions. A credit is the right to one receive buffer. */
+/** The credits of one queue to one peer, in both directions. A credit is the right to one receive buffer. */
 public final class Window {
     /** Messages that arrived before their wait task ran. Each holds a receive credit. */
     public final ArrayDeque<Fragment> early = new ArrayDeque<>(2);
 
     private final int size;
-    private int sendCredits;
+    private final CreditWindow sending;
+    private final CreditLedger receiving;
+
+    /** Credits that posted tasks have taken, and not yet sent a message with. */
     private int reserved;
-    private int receiveCredits;
-    private int owed;
 
     public Window(int size) {
         this.size = size;
-        sendCredits = size;
-        receiveCredits = size;
+        sending = new CreditWindow(size);
+        receiving = new CreditLedger(size);
     }
 
     public boolean canReserve() {
-        return sendCredits > 0;
+        return sending.canTake(1);
     }
 
-    /** Takes a send credit for a task that is being posted. */
+    /** Takes a send credit for a task that is being posted, after {@link #canReserve}. */
     public void reserve() {
-        sendCredits--;
+        sending.tryTake(1);
         reserved++;
     }
 
@@ -34,40 +37,47 @@ public final class Window {
         reserved--;
     }
 
+    /** The task has been dropped. */
+    public void unreserve() {
+        sending.cancel(1);
+        reserved--;
+    }
+
     /** Takes back credits from the peer, and says whether it had that many. */
     public boolean refund(int count) {
-        sendCredits += count;
-        return sendCredits + reserved <= size;
+        return count == 0 || (count <= sending.outstanding() - reserved && sending.refund(count));
     }
 
     /** Accounts for an arriving message, and says whether its sender had a credit. */
     public boolean admit() {
-        return --receiveCredits >= 0;
+        boolean had = receiving.admits(1);
+        receiving.charge(1);
+        return had;
     }
 
     /** A message has been used. Says whether so much is owed that it should not wait for a message to ride on. */
     public boolean consumed() {
-        return 2 * ++owed >= size;
+        receiving.free(1);
+        return 2 * receiving.owed() >= size;
     }
 
     public void dropEarly() {
-        for (; !early.isEmpty(); owed++) {
+        for (; !early.isEmpty(); receiving.free(1)) {
             early.remove().release();
         }
     }
 
-    public int owed() {
-        return owed;
+    public long owed() {
+        return receiving.owed();
     }
 
     /** What was owed is on its way. */
     public void repaid() {
-        receiveCredits += owed;
-        owed = 0;
+        receiving.report();
     }
 
     /** The credits that are neither free, nor with the peer, nor owed to it: none, between steps. */
-    public int held() {
-        return reserved + size - receiveCredits - owed;
+    public long held() {
+        return reserved + receiving.held();
     }
 }

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.fixtures.Packet;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Operator;
@@ -108,7 +109,7 @@ public class AlgorithmTest {
                 member.then(group -> group.exchange(new Envelope()));
             }
             cluster.run();
-            assertThat(cluster.sent).hasSize(log * cluster.pes.size());
+            assertThat(cluster.sent).hasSize(log * cluster.engines.size());
             assertThat(mostPeers(cluster)).isEqualTo(log);
         }
     }
@@ -119,7 +120,7 @@ public class AlgorithmTest {
             finish(cluster, List.of(new Script(cluster, cluster.world()).add("allreduce", 200 * size)));
             assertThat(cluster.sent.stream()
                             .filter(m -> m.from() == 0)
-                            .mapToInt(Message::length)
+                            .mapToInt(Packet::length)
                             .sum())
                     .isEqualTo(2 * 800 * (size - 1));
         }
@@ -137,6 +138,18 @@ public class AlgorithmTest {
                 scripts.add(new Script(cluster, team).addAll(3).addAll(300));
             }
             finish(cluster, scripts);
+        }
+    }
+
+    public void stepsBesideTheirExchangesSurviveMismatches() {
+        for (int seed = 0; seed < 64; seed++) {
+            Cluster cluster = new Cluster(2 + seed % 7, RESOURCES.get(seed % RESOURCES.size()), seed);
+            Script script = new Script(cluster, cluster.world()).besideExchanges();
+            for (int count : new int[] {2, 300, 20}) {
+                script.addMismatch(count).addMismatch(count).add("allreduce", count);
+                script.addMismatch(count).addAll(count);
+            }
+            finish(cluster, List.of(script));
         }
     }
 
@@ -199,7 +212,7 @@ public class AlgorithmTest {
         Cluster cluster = new Cluster(7, settings, 1);
         finish(cluster, List.of(new Script(cluster, cluster.world()).add(step, count)));
         return cluster.sent.stream()
-                .filter(message -> !message.isOn(Queue.CREDIT))
+                .filter(message -> !Messages.isOn(message, Queue.CREDIT))
                 .map(message -> message.from() + ">" + message.to() + ":" + message.length())
                 .sorted()
                 .toList();
@@ -213,8 +226,8 @@ public class AlgorithmTest {
 
     private static int mostPeers(Cluster cluster) {
         return cluster.sent.stream()
-                .filter(message -> !message.isOn(Queue.CREDIT))
-                .collect(Collectors.groupingBy(Message::from, Collectors.mapping(Message::to, Collectors.toSet())))
+                .filter(message -> !Messages.isOn(message, Queue.CREDIT))
+                .collect(Collectors.groupingBy(Packet::from, Collectors.mapping(Packet::to, Collectors.toSet())))
                 .values()
                 .stream()
                 .mapToInt(Set::size)

@@ -2,7 +2,6 @@ package org.jmca.bcol.iboffload.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -12,6 +11,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.fixtures.FakeJob;
+import org.jmca.fixtures.FakePe;
+import org.jmca.fixtures.Packet;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Step;
 
@@ -20,30 +22,28 @@ import org.jmca.spi.bcol.Step;
  * advances a step. A deadlock is a failure at once, and not a hang.
  */
 final class Cluster {
-    static final int MAX_PAYLOAD = 1024;
-
-    final List<Pe> pes = new ArrayList<>();
-    final List<Message> sent = new ArrayList<>();
+    final FakeJob job;
+    final List<Engine> engines = new ArrayList<>();
+    final List<Packet> sent;
     final Random random;
 
     /** The share of sends that find their transport full. */
     double refusals = 0.25;
 
     private final String description;
-    private final List<Message> inFlight = new ArrayList<>();
     private final List<Member> members = new ArrayList<>();
 
     /** One PE's end of a group, which it joins only when it starts its first step. */
     static final class Member {
         private final Deque<Function<Group, Step>> steps = new ArrayDeque<>();
-        private final Pe pe;
+        private final Engine engine;
         private final long id;
         private final List<Integer> team;
         private Group group;
         private Step current;
 
-        Member(Pe pe, long id, List<Integer> team) {
-            this.pe = pe;
+        Member(Engine engine, long id, List<Integer> team) {
+            this.engine = engine;
             this.id = id;
             this.team = team;
         }
@@ -54,7 +54,7 @@ final class Cluster {
 
         Group group() {
             if (group == null) {
-                group = pe.engine.join(id, team);
+                group = engine.join(id, team);
             }
             return group;
         }
@@ -73,40 +73,34 @@ final class Cluster {
     Cluster(int size, String settings, long seed) {
         description = size + " PEs, seed " + seed + ", " + settings;
         random = new Random(seed);
-        Settings parsed = Pe.settings(settings);
-        for (int pe = 0; pe < size; pe++) {
-            pes.add(new Pe(this, pe, parsed));
+        job = FakeJob.onSeparateHosts(size);
+        job.wire.full = () -> random.nextDouble() < refusals;
+        sent = job.wire.sent;
+        Settings parsed = settings(settings);
+        for (FakePe pe : job.pes()) {
+            pe.mayWait = false;
+            engines.add(new Engine(parsed, pe.myPe(), pe.network, pe, pe));
         }
     }
 
-    static MemorySegment copyOf(MemorySegment memory) {
-        long[] words = new long[(int) Math.ceilDiv(memory.byteSize(), Long.BYTES)];
-        return MemorySegment.ofArray(words).asSlice(0, memory.byteSize()).copyFrom(memory);
+    /** Reads settings of the form {@code "credits=1 eager_limit=64"}. */
+    static Settings settings(String text) {
+        return FakeJob.onOneHost(1).pe(0).setAll("bcol_iboffload", text).declare("bcol_iboffload", Settings::new);
     }
 
     List<Member> world() {
-        return team(1, IntStream.range(0, pes.size()).boxed().toList());
+        return team(1, IntStream.range(0, engines.size()).boxed().toList());
     }
 
     List<Member> team(long id, List<Integer> team) {
         List<Member> made =
-                team.stream().map(pe -> new Member(pes.get(pe), id, team)).toList();
+                team.stream().map(pe -> new Member(engines.get(pe), id, team)).toList();
         members.addAll(made);
         return made;
     }
 
-    boolean refuses() {
-        return random.nextDouble() < refusals;
-    }
-
-    void accept(Message message) {
-        assertThat(message.length()).isLessThanOrEqualTo(MAX_PAYLOAD);
-        inFlight.add(message);
-        sent.add(message);
-    }
-
-    List<Message> sent(Queue queue) {
-        return sent.stream().filter(message -> message.isOn(queue)).toList();
+    List<Packet> sent(Queue queue) {
+        return sent.stream().filter(message -> Messages.isOn(message, queue)).toList();
     }
 
     /** Runs all steps to their end. */
@@ -128,23 +122,21 @@ final class Cluster {
 
     /** Runs the progress engines alone, with no call on any step. */
     void progress() {
-        while (deliver() || pes.stream().anyMatch(pe -> pe.engine.pending())) {
-            pes.forEach(pe -> pe.engine.run());
+        while (deliver() || engines.stream().anyMatch(Engine::pending)) {
+            engines.forEach(Engine::run);
         }
     }
 
     /** Ends all engines, none of which may have leaked. */
     void close() {
-        for (Pe pe : pes) {
-            pe.engine.shutDown();
-            assertThat(pe.warnings).as(description).isEmpty();
-        }
+        engines.forEach(Engine::shutDown);
+        assertThat(job.warnings()).as(description).isEmpty();
     }
 
     private boolean actAtRandom() {
         return switch (random.nextInt(3)) {
             case 0 -> deliver();
-            case 1 -> pes.get(random.nextInt(pes.size())).engine.run() > 0;
+            case 1 -> engines.get(random.nextInt(engines.size())).run() > 0;
             default -> members.get(random.nextInt(members.size())).act();
         };
     }
@@ -154,35 +146,18 @@ final class Cluster {
         for (Member member : members) {
             any |= member.act();
         }
-        for (Pe pe : pes) {
-            any |= pe.engine.run() > 0 || pe.engine.pending();
+        for (Engine engine : engines) {
+            any |= engine.run() > 0 || engine.pending();
         }
-        return any || !inFlight.isEmpty();
+        return any || !job.wire.inFlight().isEmpty();
     }
 
-    /** Delivers the oldest message of some pair of PEs. */
     private boolean deliver() {
-        if (inFlight.isEmpty()) {
-            return false;
-        }
-        Message any = inFlight.get(random.nextInt(inFlight.size()));
-        int oldest = 0;
-        while (inFlight.get(oldest).from() != any.from() || inFlight.get(oldest).to() != any.to()) {
-            oldest++;
-        }
-        deliver(inFlight.remove(oldest));
-        return true;
+        return job.wire.deliverAny(random);
     }
 
-    void deliver(Message m) {
-        MemorySegment buffer = copyOf(m.payload());
-        if (m.lent() != null) {
-            m.lent().complete(0);
-        }
-        pes.get(m.to())
-                .engine
-                .receive(m.from(), m.kind(), m.group(), m.step(), m.credits(), m.position(), buffer, 0, m.length());
-        buffer.fill((byte) -1);
+    void deliver(Packet forged) {
+        job.wire.deliver(forged);
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Random;
 import org.jmca.bcol.iboffload.flow.CorruptMessage;
+import org.jmca.fixtures.Packet;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -39,13 +40,13 @@ public class CorruptMessageTest {
             {LARGE, message(0, 2, 9, 0, 0, 64), "belongs to step 9"},
             {SMALL, message(0, 0, 1, 0, 0, 0), "no message of the BARRIER queue"},
             {SMALL, message(0, 0, 1, 0, 0, 1000), "no message of the BARRIER queue"},
-            {SMALL, new Message(0, 1, 0, 1, 1, 0, 0, longEnvelope, null), "no message of the BARRIER queue"},
-            {SMALL, new Message(0, 1, 0, 1, 1, 0, 0, endlessEnvelope, null), "no message of the BARRIER queue"}
+            {SMALL, Messages.forge(0, 0, 1, 0, 0, longEnvelope), "no message of the BARRIER queue"},
+            {SMALL, Messages.forge(0, 0, 1, 0, 0, endlessEnvelope), "no message of the BARRIER queue"}
         };
     }
 
     @Test(dataProvider = "faults")
-    public void aFaultIsNamedAndChangesNoMemory(int size, Message message, String fault) {
+    public void aFaultIsNamedAndChangesNoMemory(int size, Packet message, String fault) {
         MemorySegment data = nativeBytes(size).fill((byte) 7);
         Cluster cluster = waitingFor(data);
         assertThatThrownBy(() -> cluster.deliver(message))
@@ -86,8 +87,8 @@ public class CorruptMessageTest {
                     long[] w = random.ints(3, 0, words.length)
                             .mapToLong(at -> words[at])
                             .toArray();
-                    cluster.deliver(new Message(
-                            0, 1, random.nextInt(5), 1, w[0], w[1], w[2], MemorySegment.ofArray(payload), null));
+                    cluster.deliver(
+                            Messages.forge(0, random.nextInt(5), w[0], w[1], w[2], MemorySegment.ofArray(payload)));
                 }
             } catch (CorruptMessage expected) {
                 refused++;
@@ -104,7 +105,7 @@ public class CorruptMessageTest {
         return cluster;
     }
 
-    private static Message message(int from, int kind, long step, long credits, long position, int length) {
-        return new Message(from, 1, kind, 1, step, credits, position, nativeBytes(length), null);
+    private static Packet message(int from, int kind, long step, long credits, long position, int length) {
+        return Messages.forge(from, kind, step, credits, position, nativeBytes(length));
     }
 }

@@ -11,7 +11,10 @@ import org.jmca.bcol.iboffload.flow.Fragment;
 import org.jmca.bcol.iboffload.flow.FreeList;
 import org.jmca.bcol.iboffload.flow.Queue;
 import org.jmca.component.Log;
+import org.jmca.fixtures.FakePe;
+import org.jmca.fixtures.Packet;
 import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Step;
 import org.testng.annotations.Test;
 
@@ -29,6 +32,32 @@ public class EngineTest {
             assertThat(List.of(first.advance(), second.advance())).containsOnly(Step.State.DONE);
         }
         assertThat(cluster.sent).hasSize(200);
+    }
+
+    public void eagerDataAndReadinessLeaveBeforeTheExchangeHasEnded() {
+        for (Queue queue : List.of(Queue.REGULAR, Queue.CREDIT)) {
+            Cluster cluster = calm(2, "");
+            MemorySegment data = nativeBytes(queue == Queue.REGULAR ? 1000 : 5000);
+            Group group = cluster.world().get(0).group();
+            group.exchange(new Envelope(), () -> group.allReduce(nativeBytes(data.byteSize()), data, Script.SUM));
+            assertThat(cluster.sent).extracting(Packet::kind).containsExactly(Queue.BARRIER.index, queue.index);
+        }
+    }
+
+    public void anAbandonedStepNeitherFillsItsDestinationNorReadsItsSource() {
+        for (int size : new int[] {1000, 5000}) {
+            Cluster cluster = calm(2, "");
+            List<Cluster.Member> world = cluster.world();
+            MemorySegment destination = MemorySegment.ofArray(new int[size / 4]);
+            world.get(0).group().allReduce(destination, nativeBytes(size).fill((byte) 1), Script.SUM);
+            world.get(0).group().abandon();
+            int sentBefore = cluster.sent.size();
+            world.get(1).group().allReduce(nativeBytes(size), nativeBytes(size).fill((byte) 2), Script.SUM);
+            cluster.progress();
+            assertThat(destination.mismatch(nativeBytes(size))).isEqualTo(-1);
+            assertThat(cluster.sent.stream().skip(sentBefore)).isNotEmpty().allMatch(message -> message.from() == 1);
+            cluster.close();
+        }
     }
 
     public void stepsRunFromTheProgressEngineAlone() {
@@ -50,33 +79,33 @@ public class EngineTest {
         MemorySegment data = nativeBytes(2048);
         Step sending = world.get(0).group().broadcast(data, 0);
         world.get(1).group().broadcast(nativeBytes(2048), 0);
-        cluster.deliver(cluster.sent(Queue.CREDIT).getFirst());
-        List<Message> pieces = cluster.sent(Queue.LARGE);
+        cluster.job.wire.deliverOldest();
+        List<Packet> pieces = cluster.sent(Queue.LARGE);
         assertThat(pieces)
                 .extracting(piece -> piece.payload().address())
                 .containsExactly(data.address(), data.address() + 1024);
 
-        cluster.deliver(pieces.get(0));
+        cluster.job.wire.deliverOldest();
         assertThat(sending.advance()).isNotEqualTo(Step.State.DONE);
-        cluster.deliver(pieces.get(1));
+        cluster.job.wire.deliverOldest();
         assertThat(sending.advance()).isEqualTo(Step.State.DONE);
     }
 
-    public void arraysAndForbiddenBuffersArePacked() {
+    public void arraysAreNeitherPackedNorLentAndForbiddenBuffersArePacked() {
         for (boolean array : new boolean[] {true, false}) {
             MemorySegment data = array ? MemorySegment.ofArray(new byte[3000]) : nativeBytes(3000);
             Cluster cluster = broadcast(2, "can_use_user_buffers=" + array, data);
             assertThat(cluster.sent(Queue.LARGE))
                     .hasSize(3)
-                    .allMatch(piece -> piece.payload().isNative()
-                            && piece.payload().asOverlappingSlice(data).isEmpty());
+                    .allMatch(piece -> piece.payload().asOverlappingSlice(data).isEmpty());
+            assertThat(cluster.engines.get(0).pools.of(Queue.LARGE).made() == 0).isEqualTo(array);
         }
     }
 
     public void childrenShareOnePackedFragment() {
-        Cluster cluster = broadcast(4, "free_list_num=1 free_list_inc=1", MemorySegment.ofArray(new byte[800]));
+        Cluster cluster = broadcast(4, "can_use_user_buffers=false free_list_num=1 free_list_inc=1", nativeBytes(800));
         assertThat(cluster.sent(Queue.REGULAR)).hasSize(3);
-        assertThat(cluster.pes.get(0).engine.pools.of(Queue.REGULAR).made()).isEqualTo(1);
+        assertThat(cluster.engines.get(0).pools.of(Queue.REGULAR).made()).isEqualTo(1);
     }
 
     public void sizesDecideTheQueueAndThePieces() {
@@ -109,7 +138,7 @@ public class EngineTest {
         for (int depth : new int[] {1, 6}) {
             Cluster cluster = calm(2, "eager_limit=8 segment_size=16 max_pipeline_depth=" + depth);
             cluster.world().get(1).group().broadcast(nativeBytes(800), 0);
-            assertThat(cluster.sent).singleElement().matches(ready -> ready.credits() >>> 32 == depth);
+            assertThat(cluster.sent).singleElement().matches(ready -> Messages.credits(ready) >>> 32 == depth);
         }
     }
 
@@ -125,10 +154,10 @@ public class EngineTest {
         for (String shortage : List.of("free_list_max=1", "credits=1")) {
             Cluster cluster = new Cluster(2, "segment_size=8 " + shortage, 1);
             cluster.refusals = 1;
-            Engine root = cluster.pes.get(0).engine;
+            Engine root = cluster.engines.get(0);
             GroupQueues links = new GroupQueues(root, 1);
-            Request request = new Request(root, links, new int[] {0, 1}, 0);
-            request.start(Broadcasts.choose(request.plan, MemorySegment.ofArray(new long[4]), 0));
+            Request request = new Request(root, links, new int[] {0, 1}, 0, () -> {});
+            request.start(1, Broadcasts.choose(request.plan, MemorySegment.ofArray(new long[4]), 0));
             for (int retry = 0; retry < 100; retry++) {
                 assertThat(root.run()).isZero();
             }
@@ -139,19 +168,19 @@ public class EngineTest {
     }
 
     public void aLeakIsReported() {
-        Pe pe = calm(2, "").pes.get(0);
-        pe.engine.pools.of(Queue.LARGE).take();
-        pe.engine.shutDown();
-        assertThat(pe.warnings).singleElement().asString().contains("leaked 1 fragments and 0 credits");
+        Cluster cluster = calm(2, "");
+        cluster.engines.get(0).pools.of(Queue.LARGE).take();
+        cluster.engines.get(0).shutDown();
+        assertThat(cluster.job.warnings()).singleElement().asString().contains("leaked 1 fragments and 0 credits");
     }
 
     public void aStepThatIsCutShortIsNoLeakAtEitherEnd() {
         Cluster cluster = calm(2, "");
         cluster.world().get(0).group().exchange(new Envelope());
         cluster.progress();
-        assertThat(cluster.pes).allMatch(pe -> pe.engine.pools.fragmentsInUse() == 1);
+        assertThat(cluster.engines).allMatch(engine -> engine.pools.fragmentsInUse() == 1);
         cluster.close();
-        assertThat(cluster.pes.get(1).engine.pools.fragmentsInUse()).isZero();
+        assertThat(cluster.engines.get(1).pools.fragmentsInUse()).isZero();
     }
 
     public void aMembersOwnBlockIsCopiedWhileItWaits() {
@@ -183,7 +212,7 @@ public class EngineTest {
         world.get(0).group().close();
         Step tooMany = world.get(1).group().exchange(new Envelope());
         cluster.progress();
-        assertThat(cluster.sent(Queue.BARRIER)).singleElement().matches(envelope -> envelope.credits() != 0);
+        assertThat(cluster.sent(Queue.BARRIER)).singleElement().matches(envelope -> Messages.credits(envelope) != 0);
         assertThat(tooMany.advance()).isEqualTo(Step.State.WAITING);
     }
 
@@ -198,7 +227,7 @@ public class EngineTest {
     }
 
     public void anEmptyPoolGrowsAndAFragmentReturnsOnce() {
-        FreeList list = new FreeList(Pe.settings("free_list_num=0 free_list_max=1"), 64);
+        FreeList list = new FreeList(Cluster.settings("free_list_num=0 free_list_max=1"), Arena.ofAuto(), 64);
         Fragment first = list.take().retain();
         assertThat(list.hasRoomFor(1)).isFalse();
         first.release();
@@ -213,31 +242,32 @@ public class EngineTest {
         Script script = new Script(cluster, cluster.world()).addAll(5000);
         cluster.run();
         script.check();
-        assertThat(cluster.pes).allMatch(pe -> pe.engine.pools.takeScratch(0).byteSize() <= 2048);
+        assertThat(cluster.engines)
+                .allMatch(engine -> engine.pools.takeScratch(0).byteSize() <= 2048);
     }
 
     public void verboseShowsMessagesAndTotals() {
         Cluster cluster = calm(2, "");
-        Pe pe = cluster.pes.get(1);
-        pe.verbose = Log.TRACE;
+        FakePe pe = cluster.job.pe(1);
+        pe.verbosity = Log.TRACE;
         MemorySegment word = nativeBytes(8);
         cluster.world().forEach(member -> member.then(group -> group.broadcast(word, 0)));
         cluster.run();
         cluster.close();
-        assertThat(pe.lines)
+        assertThat(pe.logged)
                 .contains("REGULAR from PE 0: group 1, step 1, credits 0x0, 8 bytes at 0", "group 1 talked to 1 peers");
     }
 
     private static int fragmentsMade(String settings) {
-        Cluster cluster = calm(2, "segment_size=8 max_pipeline_depth=8 " + settings);
+        Cluster cluster = calm(2, "can_use_user_buffers=false segment_size=8 max_pipeline_depth=8 " + settings);
         cluster.world().get(0).group().broadcast(MemorySegment.ofArray(new long[8]), 0);
-        return cluster.pes.get(0).engine.pools.of(Queue.REGULAR).made();
+        return cluster.engines.get(0).pools.of(Queue.REGULAR).made();
     }
 
     private static List<Integer> lengths(String settings) {
         return broadcast(2, settings, nativeBytes(1000)).sent.stream()
-                .filter(message -> !message.isOn(Queue.CREDIT))
-                .map(Message::length)
+                .filter(message -> !Messages.isOn(message, Queue.CREDIT))
+                .map(Packet::length)
                 .toList();
     }
 

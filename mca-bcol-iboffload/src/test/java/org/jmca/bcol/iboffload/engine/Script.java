@@ -9,11 +9,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.bcol.Step;
 
 /** Gives a team steps on random ints, in memory of random kinds, and compares the results with a sequential model. */
 final class Script {
@@ -23,6 +26,7 @@ final class Script {
     private final List<Cluster.Member> team;
     private final Random random;
     private final int size;
+    private boolean opening;
     private final List<Runnable> checks = new ArrayList<>();
 
     Script(Cluster cluster, List<Cluster.Member> team) {
@@ -36,13 +40,50 @@ final class Script {
         checks.forEach(Runnable::run);
     }
 
+    /** From now on, each data step runs beside an exchange. */
+    Script besideExchanges() {
+        opening = true;
+        return this;
+    }
+
+    /** Adds a collective in which one member, and by chance others, make another call than the rest. */
+    Script addMismatch(int count) {
+        int odd = random.nextInt(size);
+        int usual = random.nextInt(4);
+        for (int i = 0; i < size; i++) {
+            int call = i == odd
+                    ? (usual + 1) % 4
+                    : i == (odd + 1) % size || random.nextBoolean() ? usual : random.nextInt(4);
+            Envelope envelope = new Envelope();
+            envelope.begin(call, 0, i, SUM);
+            int[] values = values(3 * count + 3);
+            MemorySegment guarded = memory(values);
+            MemorySegment data = guarded.asSlice(4L * count, 4L * (call == 3 ? count + 1 : count));
+            team.get(i).then(group -> switch (call) {
+                case 0 -> group.exchange(envelope);
+                case 1 -> group.exchange(envelope, () -> group.broadcast(data, 0));
+                default -> group.exchange(envelope, () -> group.allReduce(data, data, SUM));
+            });
+            checks.add(() -> {
+                assertThat(envelope.mismatch()).as("%s", cluster).isNotNull();
+                assertThat(guarded.mismatch(MemorySegment.ofArray(values)))
+                        .as("a changed byte with %s", cluster)
+                        .isEqualTo(-1);
+            });
+        }
+        return this;
+    }
+
     /** Adds the step of the parameter {@code NAME_algorithm}. */
     Script add(String name, int count) {
         switch (name) {
             case "barrier" -> exchange();
             case "broadcast" -> broadcast(count);
             case "allreduce" -> allReduce(count);
-            case "reduce" -> reduce(count);
+            case "reduce" -> {
+                reduce(count);
+                reduceScatter(count);
+            }
             case "scan" -> {
                 scan(count, true);
                 scan(count, false);
@@ -88,7 +129,7 @@ final class Script {
         int[] values = values(count);
         for (int i = 0; i < size; i++) {
             MemorySegment data = i == root ? memory(values).asReadOnly() : expect("broadcast", values);
-            team.get(i).then(group -> group.broadcast(data, root));
+            start(i, group -> group.broadcast(data, root));
         }
     }
 
@@ -97,7 +138,7 @@ final class Script {
         for (int i = 0; i < size; i++) {
             MemorySegment destination = expect("allReduce", sum(values, size));
             MemorySegment source = source(values[i], destination);
-            team.get(i).then(group -> group.allReduce(destination, source, SUM));
+            start(i, group -> group.allReduce(destination, source, SUM));
         }
     }
 
@@ -107,7 +148,18 @@ final class Script {
         for (int i = 0; i < size; i++) {
             MemorySegment destination = i == root ? expect("reduce", sum(values, size)) : MemorySegment.NULL;
             MemorySegment source = source(values[i], destination);
-            team.get(i).then(group -> group.reduce(destination, source, SUM, root));
+            start(i, group -> group.reduce(destination, source, SUM, root));
+        }
+    }
+
+    private void reduceScatter(int count) {
+        int[][] values = perMember(count * size);
+        int[] total = sum(values, size);
+        for (int i = 0; i < size; i++) {
+            int me = i;
+            MemorySegment destination = expect("reduceScatter", Arrays.copyOfRange(total, i * count, (i + 1) * count));
+            MemorySegment source = memory(values[i]).asReadOnly();
+            start(i, group -> group.reduceScatter(destination, source, SUM, me));
         }
     }
 
@@ -117,7 +169,7 @@ final class Script {
             int members = inclusive ? i + 1 : i;
             MemorySegment destination = members == 0 ? memory(values[i]) : expect("scan", sum(values, members));
             MemorySegment source = source(values[i], destination);
-            team.get(i).then(group -> group.scan(destination, source, SUM, inclusive));
+            start(i, group -> group.scan(destination, source, SUM, inclusive));
         }
     }
 
@@ -127,7 +179,7 @@ final class Script {
         for (int i = 0; i < size; i++) {
             MemorySegment destination = i == root ? expect("gather", concat(values)) : MemorySegment.NULL;
             MemorySegment source = memory(values[i]).asReadOnly();
-            team.get(i).then(group -> group.gather(destination, source, root));
+            start(i, group -> group.gather(destination, source, root));
         }
     }
 
@@ -137,7 +189,7 @@ final class Script {
         for (int i = 0; i < size; i++) {
             MemorySegment destination = expect("scatter", values[i]);
             MemorySegment source = i == root ? memory(concat(values)).asReadOnly() : MemorySegment.NULL;
-            team.get(i).then(group -> group.scatter(destination, source, root));
+            start(i, group -> group.scatter(destination, source, root));
         }
     }
 
@@ -146,7 +198,7 @@ final class Script {
         for (int i = 0; i < size; i++) {
             MemorySegment destination = expect("allGather", concat(values));
             MemorySegment source = memory(values[i]).asReadOnly();
-            team.get(i).then(group -> group.allGather(destination, source, sizes(values)));
+            start(i, group -> group.allGather(destination, source, sizes(values)));
         }
     }
 
@@ -157,8 +209,12 @@ final class Script {
             int[][] incoming = Arrays.stream(values).map(blocks -> blocks[me]).toArray(int[][]::new);
             MemorySegment destination = expect("allToAll", concat(incoming));
             MemorySegment source = memory(concat(values[i])).asReadOnly();
-            team.get(i).then(group -> group.allToAll(destination, source, sizes(values[me]), sizes(incoming)));
+            start(i, group -> group.allToAll(destination, source, sizes(values[me]), sizes(incoming)));
         }
+    }
+
+    private void start(int member, Function<Group, Step> step) {
+        team.get(member).then(opening ? group -> group.exchange(new Envelope(), () -> step.apply(group)) : step);
     }
 
     private MemorySegment source(int[] values, MemorySegment destination) {

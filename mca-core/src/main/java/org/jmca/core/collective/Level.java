@@ -1,26 +1,23 @@
-package org.jmca.core.team;
+package org.jmca.core.collective;
 
-import java.util.List;
 import org.jmca.spi.bcol.Group;
 
 /** One of this PE's groups in a team's hierarchy. */
-final class Level {
-    final Group group;
-    final String component;
-    final int depth;
-    final List<Integer> pes;
+public final class Level {
+    public final Group group;
+    public final String component;
+    public final int depth;
 
-    /** This PE's position in the group. */
-    final int index;
+    /** This PE's position in the group. The leader's is 0. */
+    public final int index;
 
     /** For each rank of the team, the member that stands for it here, or -1 if it lies outside this subtree. */
     private final int[] representatives;
 
-    Level(Group group, String component, int depth, List<Integer> pes, int index, int[] representatives) {
+    public Level(Group group, String component, int depth, int index, int[] representatives) {
         this.group = group;
         this.component = component;
         this.depth = depth;
-        this.pes = pes;
         this.index = index;
         this.representatives = representatives;
     }
