@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jmca.component.Component;
@@ -15,6 +18,7 @@ import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
+import org.jmca.spi.btl.Transport;
 import org.jmca.spi.sbgp.Subgroup;
 import org.jmca.spi.sbgp.Subgrouper;
 import org.jmca.stack.Composition;
@@ -99,6 +103,25 @@ public class CompositionTest {
             assertThat(outcome.thrownBy(pe).orElseThrow())
                     .hasMessageContainingAll("must agree on sbgp", "PE 2 has 'host,flat'", "has 'wrapper,host,flat'");
         }
+    }
+
+    /** The ring alone would leave each host's first PE to the network, which is slow to tell death from congestion. */
+    public void everyPeWatchesANeighbourThroughSharedMemory() {
+        CountDownLatch watchers = new CountDownLatch(4);
+        TestJob.of(4)
+                .hosts(2)
+                .set("btl", "wrapper,sm,tcp")
+                .set("btl_wrapper_priority", 1000)
+                .component(() -> {
+                    AtomicBoolean counted = new AtomicBoolean();
+                    return Wrapper.flawed(Transport.FRAMEWORK, "sm", "watch", (_, real) -> {
+                        if (!counted.getAndSet(true)) {
+                            watchers.countDown();
+                        }
+                        return real.call();
+                    });
+                })
+                .run(_ -> assertThat(watchers.await(10, TimeUnit.SECONDS)).isTrue());
     }
 
     public void aSelectionThatCannotJoinTwoHostsSaysWhatToAdd() {

@@ -203,19 +203,31 @@ public final class Stack {
         warnings.connect(network);
         ProtocolCheck protocols = new ProtocolCheck(job, network, selector.protocols());
         int successor = (job.myPe() + 1) % job.nPes();
-        progress.start(network.inUse(), () -> network.endpoint(successor).watch(), hasMappedPeer());
+        int neighbour = nextMappedPeer();
+        // Shared memory shows a death at once, where a network must first rule out congestion.
+        Runnable watch = () -> {
+            network.endpoint(successor).watch();
+            if (neighbour >= 0 && neighbour != successor) {
+                network.endpoint(neighbour).watch();
+            }
+        };
+        progress.start(network.inUse(), watch, neighbour >= 0);
         lifecycle.started();
         protocols.run(progress);
         teams().meet();
     }
 
-    private boolean hasMappedPeer() {
-        for (int pe : teams().host().pes()) {
-            if (pe != job.myPe() && network.endpoint(pe).isMapped()) {
-                return true;
+    /** The next PE in a ring of those that share memory with this one, or -1. */
+    private int nextMappedPeer() {
+        List<Integer> pes = teams().host().pes();
+        int me = pes.indexOf(job.myPe());
+        for (int step = 1; step < pes.size(); step++) {
+            int pe = pes.get((me + step) % pes.size());
+            if (network.endpoint(pe).isMapped()) {
+                return pe;
             }
         }
-        return false;
+        return -1;
     }
 
     private void attachToLauncher() {

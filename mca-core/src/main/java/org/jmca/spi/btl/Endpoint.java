@@ -61,8 +61,8 @@ public interface Endpoint {
     }
 
     /**
-     * In progress context, a few times a second, for the one peer that this PE watches: makes sure that the peer's
-     * death would be noticed within about two seconds. A paused process is not dead.
+     * In progress context, a few times a second, for a peer that this PE watches: makes sure that the peer's death
+     * would be noticed, within about two seconds if the medium can tell it from an outage. A paused process is not dead.
      */
     void watch();
 

@@ -1,6 +1,7 @@
 package org.jmca.spml.ikrit.rma;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.btl.Endpoint;
@@ -11,7 +12,7 @@ import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
-/** Puts and gets by RDMA. Small ones keep to the first rail, and large ones are striped across all. */
+/** Puts and gets by RDMA. Small ones keep to the first rail, and large ones are striped by speed. */
 public final class RailTransfers implements Writer, Reader {
     /** A stripe is at least this long, since a shorter one costs more than a second rail gains. */
     static final int MIN_STRIPE = 32 * 1024;
@@ -22,6 +23,8 @@ public final class RailTransfers implements Writer, Reader {
     private final int pe;
     private final Rail[] rails;
     private final Lane[] lanes;
+    /** Each rail's speed, or 1 for all if any is unknown. */
+    private final int[] weights;
 
     public RailTransfers(RmaServices services, Ordering ordering, int pe, List<Rail> rails) {
         this.services = services;
@@ -31,6 +34,9 @@ public final class RailTransfers implements Writer, Reader {
         for (int i = 0; i < lanes.length; i++) {
             lanes[i] = services.lanes().rail(ordering, pe, new RailPath(i), rails.get(i));
         }
+        weights = new int[rails.size()];
+        boolean known = rails.stream().allMatch(rail -> rail.speed() > 0);
+        Arrays.setAll(weights, i -> known ? rails.get(i).speed() : 1);
     }
 
     @Override
@@ -71,7 +77,7 @@ public final class RailTransfers implements Writer, Reader {
     private void stripe(boolean put, long location, MemorySegment local, boolean blocking) {
         long size = local.byteSize();
         int used = Math.clamp(size / MIN_STRIPE, 1, rails.length);
-        long stripe = Math.ceilDiv(size, (long) used * Long.BYTES) * Long.BYTES;
+        double bytesPerWeight = bytesPerWeight(local, used);
         for (int i = 0; i < used; i++) {
             lanes[i].enter();
         }
@@ -81,7 +87,8 @@ public final class RailTransfers implements Writer, Reader {
             }
             long done = 0;
             for (int rail = 0; done < size; rail = (rail + 1) % used) {
-                int length = (int) Math.min(Math.min(stripe, size - done), rails[rail].maxTransfer(local));
+                long share = Long.BYTES * (long) Math.ceil(bytesPerWeight * weights[rail] / Long.BYTES);
+                int length = (int) Math.min(Math.min(share, size - done), rails[rail].maxTransfer(local));
                 if (put) {
                     write(rail, location, local, done, length, request);
                 } else {
@@ -97,6 +104,18 @@ public final class RailTransfers implements Writer, Reader {
                 request.await();
             }
         }
+    }
+
+    /** The rails take turns, in as few equal rounds as their limits allow. This scales a weight to a piece's length. */
+    private double bytesPerWeight(MemorySegment local, int used) {
+        double total = 0;
+        double limit = Double.MAX_VALUE;
+        for (int i = 0; i < used; i++) {
+            total += weights[i];
+            limit = Math.min(limit, (double) rails[i].maxTransfer(local) / weights[i]);
+        }
+        double inOneRound = local.byteSize() / total;
+        return used == 1 ? limit : inOneRound / Math.ceil(inOneRound / limit);
     }
 
     private void write(

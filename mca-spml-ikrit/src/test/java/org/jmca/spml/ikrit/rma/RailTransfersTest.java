@@ -26,7 +26,7 @@ public class RailTransfersTest {
 
     @Test
     public void aSmallTransferKeepsToTheFirstRail() {
-        assertThat(piecesOf(RailTransfers.MIN_STRIPE, 3))
+        assertThat(piecesOf(RailTransfers.MIN_STRIPE, 0, 0, 0))
                 .containsExactly(new Piece(0, 128, 0, RailTransfers.MIN_STRIPE));
     }
 
@@ -35,7 +35,7 @@ public class RailTransfersTest {
         int size = 1_000_003;
         long[] perRail = new long[3];
         long next = 0;
-        for (Piece piece : piecesOf(size, 3)) {
+        for (Piece piece : piecesOf(size, 0, 0, 0)) {
             assertThat(piece.from()).isEqualTo(next).isEqualTo(piece.offset() - 128);
             assertThat(piece.from() % Long.BYTES).isZero();
             assertThat(piece.length()).isBetween(1, MAX_TRANSFER);
@@ -46,11 +46,27 @@ public class RailTransfersTest {
         assertThat(LongStream.of(perRail)).allMatch(bytes -> Math.abs(bytes - size / 3) <= MAX_TRANSFER);
     }
 
+    @Test
+    public void railsCarrySharesInProportionToTheirSpeeds() {
+        for (int size : new int[] {70_001, 300_000, 3_000_003}) {
+            long[] perRail = new long[2];
+            for (Piece piece : piecesOf(size, 200_000, 100_000)) {
+                assertThat(piece.from()).isEqualTo(perRail[0] + perRail[1]);
+                assertThat(piece.from() % Long.BYTES).isZero();
+                assertThat(piece.length()).isBetween(1, MAX_TRANSFER);
+                perRail[piece.rail()] += piece.length();
+            }
+            assertThat(perRail[0] + perRail[1]).isEqualTo(size);
+            assertThat((double) perRail[0] / perRail[1]).isBetween(1.99, 2.01);
+        }
+    }
+
     /** The pieces of a put, after checking that a get has the same. */
-    private static List<Piece> piecesOf(int size, int railCount) {
+    private static List<Piece> piecesOf(int size, int... speeds) {
         List<Piece> pieces = new ArrayList<>();
-        List<Rail> rails =
-                IntStream.range(0, railCount).mapToObj(i -> rail(i, pieces)).toList();
+        List<Rail> rails = IntStream.range(0, speeds.length)
+                .mapToObj(i -> rail(i, speeds[i], pieces))
+                .toList();
         FakePe pe = FakeJob.onSeparateHosts(2).pe(0);
         Ordering root = pe.provideOrdering();
         RmaServices services = RmaServices.of(pe.context(), pe, new RequestPool.Size(1, 1, 1, "max"));
@@ -64,8 +80,11 @@ public class RailTransfersTest {
         return ofPut;
     }
 
-    private static Rail rail(int number, List<Piece> pieces) {
+    private static Rail rail(int number, int speed, List<Piece> pieces) {
         return fake(Rail.class, arguments -> {
+            if (arguments == null) {
+                return speed;
+            }
             if (arguments.length == 1) {
                 return MAX_TRANSFER;
             }
