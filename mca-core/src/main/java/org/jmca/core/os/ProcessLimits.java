@@ -48,9 +48,9 @@ public final class ProcessLimits {
      */
     public @Nullable String objection(long mappings, int descriptors) {
         try {
-            long maxDescriptors = maxDescriptors();
-            if (openDescriptors() + descriptors > maxDescriptors - SPARE_DESCRIPTORS) {
-                return "is running out of file descriptors (ulimit -n is " + maxDescriptors + "); raise that limit";
+            String descriptorObjection = descriptorObjection(descriptors);
+            if (descriptorObjection != null) {
+                return descriptorObjection;
             }
             if (mappings > freeMappings()) {
                 return "is running out of memory mappings (vm.max_map_count is " + maxMappings()
@@ -58,8 +58,24 @@ public final class ProcessLimits {
             }
             return null;
         } catch (IOException e) {
-            return "cannot read " + e.getMessage() + "; if it has too many open files, raise ulimit -n";
+            return unreadable(e);
         }
+    }
+
+    /** The part of {@link #objection} that is quick however many mappings there are. */
+    public @Nullable String descriptorObjection(int descriptors) {
+        try {
+            long maxDescriptors = maxDescriptors();
+            return openDescriptors() + descriptors > maxDescriptors - SPARE_DESCRIPTORS
+                    ? "is running out of file descriptors (ulimit -n is " + maxDescriptors + "); raise that limit"
+                    : null;
+        } catch (IOException e) {
+            return unreadable(e);
+        }
+    }
+
+    private static String unreadable(IOException e) {
+        return "cannot read " + e.getMessage() + "; if it has too many open files, raise ulimit -n";
     }
 
     private long maxMappings() throws IOException {

@@ -1,60 +1,124 @@
 package org.jmca.core.team;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 import org.jmca.core.lifecycle.Ending;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a PE that closes while others are in a collective, on any team. A PE whose {@code close} has to wait tells its
  * successor in each team how many collectives it took part in. Some waiting member always follows a closing one.
  * Where {@code close} has cut another thread's collective short, some members may yet finish it, so all are told.
+ *
+ * <p>Closed teams count too, since try-with-resources closes a team before the Shmem. A PE keeps the counts of the last
+ * few, and sends older ones ahead. A successor keeps a count only while it has that team open, so memory stays bounded.
  */
 public final class Departures {
-    /** Closed teams count too, since try-with-resources closes a team before the Shmem. */
     private static final int CLOSED_TEAMS_KEPT = 256;
+
+    /** The kinds of message. A count that was sent ahead means nothing until its sender is closing. */
+    private static final int CLOSING = 0;
+
+    private static final int AHEAD = 1;
+
+    /** The id of no team, for a message that only says that its sender is closing. */
+    private static final long NO_TEAM = -1;
 
     private final JobState job;
     private final Channel channel;
-    private final Map<Long, Departure> heard = new ConcurrentHashMap<>();
-    private final Deque<Farewell> closedTeams = new ArrayDeque<>();
+    private final Set<Integer> closing = ConcurrentHashMap.newKeySet();
     private final Queue<Farewell> abandoned = new ConcurrentLinkedQueue<>();
-    private volatile boolean any;
+    private volatile boolean anyClosing;
 
-    private record Departure(int pe, long collectives) {
-        Departure earlier(Departure other) {
-            return collectives <= other.collectives ? this : other;
-        }
-    }
+    // This object's monitor guards the rest. Nothing is sent under it, since progress context takes it too.
+    private final Map<Long, List<Departure>> heard = new HashMap<>();
+    private final Set<Long> openTeams = new HashSet<>();
+    private final Deque<Farewell> closedTeams = new ArrayDeque<>();
+    private final Set<Integer> toldAhead = new HashSet<>();
+
+    /** For each split under way, the counts heard meanwhile for unknown teams: one may be for the team that it makes. */
+    private final List<Map<Long, List<Departure>>> splits = new ArrayList<>();
+
+    private record Departure(int pe, long collectives) {}
 
     private record Farewell(int to, long teamId, long collectives) {}
 
     public Departures(JobState job, Network network) {
         this.job = job;
-        this.channel = network.channel("core.departures", (source, _, teamId, collectives, _, _, _, _, _) -> {
-            heard.merge(teamId, new Departure(source, collectives), Departure::earlier);
-            any = true;
+        this.channel = network.channel("core.departures", (source, kind, teamId, collectives, _, _, _, _, _) -> {
+            hear(teamId, new Departure(source, collectives));
+            if (kind == CLOSING) {
+                closing.add(source);
+                anyClosing = true;
+            }
         });
     }
 
-    synchronized void remember(Exchange closedTeam) {
-        closedTeams.add(farewell(closedTeam));
-        if (closedTeams.size() > CLOSED_TEAMS_KEPT) {
-            closedTeams.remove();
+    synchronized void opened(long teamId) {
+        openTeams.add(teamId);
+        for (Map<Long, List<Departure>> early : splits) {
+            List<Departure> known = early.remove(teamId);
+            if (known != null) {
+                heard.merge(teamId, known, (one, other) -> one.size() > other.size() ? one : other);
+            }
         }
     }
 
-    synchronized void announce(Iterable<Exchange> openTeams) {
-        closedTeams.forEach(this::send);
-        for (Exchange team : openTeams) {
-            send(farewell(team));
+    /** Runs code that makes a team, which a quicker member may have closed already by the time that it returns. */
+    @SuppressWarnings("ReferenceEquality") // The maps of two splits may be equal.
+    <T> T splitting(Supplier<T> split) {
+        Map<Long, List<Departure>> early = new HashMap<>();
+        synchronized (this) {
+            splits.add(early);
         }
+        try {
+            return split.get();
+        } finally {
+            synchronized (this) {
+                splits.removeIf(other -> other == early);
+            }
+        }
+    }
+
+    void closed(Exchange team, boolean stackClosed) {
+        Farewell oldest = null;
+        synchronized (this) {
+            openTeams.remove(team.teamId);
+            heard.remove(team.teamId);
+            if (team.size > 1) {
+                closedTeams.add(farewell(team));
+            }
+            if (closedTeams.size() > CLOSED_TEAMS_KEPT) {
+                oldest = closedTeams.remove();
+                toldAhead.add(oldest.to());
+            }
+        }
+        if (oldest != null && !stackClosed) {
+            send(AHEAD, oldest);
+        }
+    }
+
+    void announce(Iterable<Exchange> teams) {
+        List<Farewell> farewells = new ArrayList<>();
+        synchronized (this) {
+            farewells.addAll(closedTeams);
+            toldAhead.forEach(pe -> farewells.add(new Farewell(pe, NO_TEAM, 0)));
+        }
+        teams.forEach(team -> farewells.add(farewell(team)));
+        farewells.forEach(farewell -> send(CLOSING, farewell));
     }
 
     /** Notes that this PE has left the team's collective of that number half way. */
@@ -67,18 +131,34 @@ public final class Departures {
     /** Call it again and again: a thread may take a while to find the PE closed. */
     void announceAbandoned() {
         for (Farewell farewell; (farewell = abandoned.poll()) != null; ) {
-            send(farewell);
+            send(CLOSING, farewell);
         }
     }
 
     void check(Exchange waiting, long collective) {
-        if (any) {
-            Departure departure = heard.get(waiting.teamKey);
-            if (departure != null && departure.collectives() <= collective) {
-                String message = waiting.mismatch(job.myPe(), waiting.call(), departure.pe(), "close()");
-                job.end(Ending.deadlock(job.myPe(), message));
-                job.check();
+        Departure departure = anyClosing ? missing(waiting.teamKey, collective) : null;
+        if (departure != null) {
+            String message = waiting.mismatch(job.myPe(), waiting.call(), departure.pe(), "close()");
+            job.end(Ending.deadlock(job.myPe(), message));
+            job.check();
+        }
+    }
+
+    /** A closing member that has not taken part in the collective of that number, if one is known. */
+    private synchronized @Nullable Departure missing(Long teamId, long collective) {
+        List<Departure> known = heard.getOrDefault(teamId, List.of());
+        for (int i = 0; i < known.size(); i++) {
+            Departure departure = known.get(i);
+            if (departure.collectives() <= collective && closing.contains(departure.pe())) {
+                return departure;
             }
+        }
+        return null;
+    }
+
+    private synchronized void hear(long teamId, Departure departure) {
+        for (Map<Long, List<Departure>> known : openTeams.contains(teamId) ? List.of(heard) : splits) {
+            known.computeIfAbsent(teamId, _ -> new ArrayList<>()).add(departure);
         }
     }
 
@@ -86,9 +166,9 @@ public final class Departures {
         return new Farewell(team.pes.get((team.rank + 1) % team.size), team.teamId, team.sequence());
     }
 
-    private void send(Farewell farewell) {
+    private void send(int kind, Farewell farewell) {
         if (farewell.to() != job.myPe()) {
-            channel.post(farewell.to(), 0, farewell.teamId(), farewell.collectives(), 0, 0);
+            channel.post(farewell.to(), kind, farewell.teamId(), farewell.collectives(), 0, 0);
         }
     }
 }

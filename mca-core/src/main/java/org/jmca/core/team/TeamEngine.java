@@ -1,6 +1,7 @@
 package org.jmca.core.team;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -109,8 +110,23 @@ public final class TeamEngine {
 
     /** Gives each member's colour a team, ordered by key and then by rank. Call it between enter and leave. */
     public TeamEngine split(long signature, long argument, int color, int key) {
-        long[] words = data.allGather(
-                signature, argument, (long) color << Integer.SIZE | Integer.toUnsignedLong(key), teams.nextId());
+        return exchange.services.departures().splitting(() -> gatherMembers(signature, argument, color, key));
+    }
+
+    private TeamEngine gatherMembers(long signature, long argument, int color, int key) {
+        String objection = exchange.size == 1 ? null : teams.objection();
+        long choice = (long) color << Integer.SIZE | Integer.toUnsignedLong(key);
+        byte[] refusal = objection == null ? new byte[0] : objection.getBytes(StandardCharsets.UTF_8);
+        // Ids are positive, so a member that refuses sends the length of its reason, negated, in the place of one.
+        long[] words =
+                data.allGather(signature, argument, choice, objection == null ? teams.nextId() : -refusal.length);
+        for (int rank = 0; rank < exchange.size; rank++) {
+            if (words[2 * rank + 1] < 0) {
+                byte[] text = rank == exchange.rank ? refusal : new byte[(int) -words[2 * rank + 1]];
+                data.broadcast(MemorySegment.ofArray(text), ElementType.BYTE, rank);
+                throw job.error(new String(text, StandardCharsets.UTF_8));
+            }
+        }
         List<Integer> ranks = new ArrayList<>();
         for (int rank = 0; rank < exchange.size; rank++) {
             if ((int) (words[2 * rank] >> Integer.SIZE) == color) {

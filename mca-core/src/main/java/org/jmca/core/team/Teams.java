@@ -1,5 +1,6 @@
 package org.jmca.core.team;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -7,9 +8,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jmca.core.collective.Operation;
+import org.jmca.core.os.ProcessLimits;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /** A PE's teams, and the exchanges by which all PEs open and close together. */
 public final class Teams {
@@ -21,12 +24,15 @@ public final class Teams {
 
     private final TeamServices services;
     private final Set<TeamEngine> open = ConcurrentHashMap.newKeySet();
+    private final TeamLimits limits = new TeamLimits(new ProcessLimits(Path.of("/")));
     private final AtomicLong ids;
     private final TeamEngine world;
     private final TeamEngine host;
 
     /** Closing has a team of its own, since another thread may be in a collective on the world. */
     private final Exchange closing;
+
+    private volatile boolean closed;
 
     public Teams(TeamServices services, JobMap map) {
         this.services = services;
@@ -103,10 +109,22 @@ public final class Teams {
 
     /** Frees the groups that are between steps. The components free the rest when they end. */
     public void close() {
+        closed = true;
         for (TeamEngine team : open) {
             team.close();
         }
         closing.close();
+    }
+
+    /** Why this PE has no room for another team, or null if it has. */
+    @Nullable
+    String objection() {
+        String objection = limits.objection(
+                () -> open.stream().filter(team -> team.exchange.isUnused()).count());
+        return objection == null
+                ? null
+                : "cannot make another team: PE " + services.job().myPe() + " has " + open.size() + " open and "
+                        + objection + ", or close() the teams that are no longer needed";
     }
 
     /** An id that no other PE ever proposes. */
@@ -122,12 +140,13 @@ public final class Teams {
 
     void forget(TeamEngine team) {
         open.remove(team);
-        services.departures().remember(team.exchange);
+        services.departures().closed(team.exchange, closed);
     }
 
     private TeamEngine create(long id, String name, List<Integer> pes) {
         TeamEngine team = new TeamEngine(this, services, id, name, pes);
         open.add(team);
+        services.departures().opened(id);
         return team;
     }
 }
