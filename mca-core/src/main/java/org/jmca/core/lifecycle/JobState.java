@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jmca.component.SetupException;
 import org.jmca.core.os.Arenas;
 import org.jmca.core.os.Threads;
 import org.jmca.spi.job.Job;
@@ -98,11 +99,17 @@ public final class JobState implements Job {
     /** With {@code reported}, the witness has told the user itself. */
     public void peerFailed(int pe, String how, boolean reported) {
         lost.add(pe);
+        Ending loss = Ending.failure(pe, how, reported);
         if (isSettled() || suspecting.getAndSet(true)) {
             return;
         }
-        Threads.daemon("jmca-failure-" + myPe, () -> blame(Ending.failure(pe, how, reported)))
-                .start();
+        try {
+            Threads.start(
+                    Threads.daemon("jmca-failure-" + myPe, () -> Threads.retryWhileHeapIsFull(() -> blame(loss))));
+        } catch (SetupException | OutOfMemoryError noThread) {
+            // Without the grace time the wrong PE may be blamed, but the job does end.
+            end(loss);
+        }
     }
 
     @Override
