@@ -45,7 +45,7 @@ public final class Fabric {
         this.seed = seed;
     }
 
-    /** A fabric that is as awkward as it may be, in ways that the seed chooses. A failure names the seed. */
+    /** A fabric that delays, reorders and refuses, in ways that the seed chooses. A failure names the seed. */
     public static Fabric seeded(long seed) {
         return new Fabric(seed);
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One PE's socket in the fabric: all of it that other PEs touch. It exists before the PE starts and after it ends. */
+/** One PE's attachment to the fabric: the state that other PEs touch. It exists before the PE starts and after it ends. */
 final class SimNode {
     /** The links over which messages come here. */
     final List<SimLink> inbound = new CopyOnWriteArrayList<>();
@@ -99,7 +99,7 @@ final class SimNode {
         LockSupport.unpark(dozer);
     }
 
-    /** Sleeps until there is news, or the time is up. */
+    /** Sleeps until the next poll would have work, or the time is up. */
     void doze(long nanos) {
         dozer = Thread.currentThread();
         if (!news) {

@@ -126,7 +126,10 @@ final class Hocon {
         }
     }
 
-    /** A tree that is given to us has lost the value for good, but a group that replaced one takes no fallback. */
+    /**
+     * A Config that the application has parsed no longer holds a value that a group of the same name replaced. Such a
+     * group ignores fallbacks, though, which is how this detects it.
+     */
     private void warnIfErasing(String name, ConfigValue value) {
         ConfigObject probe = ConfigValueFactory.fromMap(Map.of(BARE_MARK, true));
         if (value instanceof ConfigObject group && !group.withFallback(probe).containsKey(BARE_MARK)) {

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jmca.component.Component;
 
-/** Loads the components of one jar, or of one folder of jars. Whatever is wrong with it stays its own matter. */
+/** Loads the components of one jar, or of one folder of jars. A fault in it does not affect other plugins. */
 final class Plugin {
     private static final int MAX_JARS = 256;
 
@@ -130,7 +130,7 @@ final class Plugin {
         return outcome;
     }
 
-    /** By ServiceLoader's rules. It would not itself read the descriptor of a jar that is loaded as no module. */
+    /** Follows ServiceLoader's rules, since it ignores the module descriptor of a jar on a class path. */
     private static Component<?> instantiate(String provider, ClassLoader loader)
             throws ReflectiveOperationException, BadPlugin {
         Class<?> type = loader.loadClass(provider);

@@ -75,7 +75,7 @@ final class PluginPath {
         }
     }
 
-    /** A jar in the place of a directory stands for itself. */
+    /** A jar given in place of a directory is taken as one plugin. */
     private static List<Path> list(Path directory) throws IOException {
         if (directory.toString().endsWith(".jar") && Files.isRegularFile(directory)) {
             return List.of(directory);
