@@ -58,20 +58,31 @@ public class CompletionTest {
         });
     }
 
-    public void noRailFillsAnArrayAfterQuietHasThrown() {
-        long[] destination = new long[20_000];
-        TestJob.of(2).hosts(2).fabric(Fabric.seeded(1).rails()).attempt(shmem -> {
-            LongArray cells = shmem.allocateLongs(destination.length);
+    /** A handler holds up PE 0's progress, so that the get is still under way when the job fails. */
+    public void noRailFillsAnArrayOnceTheJobHasFailed() {
+        long[] destination = {-1, -1};
+        CompletableFuture<Void> held = new CompletableFuture<>();
+        CompletableFuture<Void> failed = new CompletableFuture<>();
+        TestJob job = TestJob.of(2).hosts(2).fabric(Fabric.ideal().rails());
+        Taps taps = new Taps(job, IkritComponent::new);
+        job.attempt(shmem -> {
+            LongArray cells = shmem.allocateLongs(2);
             if (shmem.myPe() == 0) {
-                for (int at = 0; at < destination.length; at += 5000) {
-                    cells.on(1).getAsync(at, Span.of(destination).slice(at, 5000));
-                }
+                cells.on(1).get(0);
+                taps.at(0).rewrite(Wire.RELAY_CREDIT, _ -> {
+                    held.complete(null);
+                    failed.join();
+                    return List.of();
+                });
+                taps.at(0).channel().post(0, Wire.RELAY_CREDIT, 0, 0, 0, 0);
+                held.join();
+                cells.on(1).getAsync(0, Span.of(destination));
                 shmem.module(Job.class).orElseThrow().fail("the test says so");
-                assertThatThrownBy(shmem::quiet).hasMessageContaining("the test says so");
-                Arrays.fill(destination, -1);
+                failed.complete(null);
             }
         });
-        assertThat(LongStream.of(destination).distinct()).containsExactly(-1L);
+        assertThat(failed).isDone();
+        assertThat(destination).containsOnly(-1);
     }
 
     /** The target stops reading, so the put is cut short with a piece of its source still lent to the socket. */
