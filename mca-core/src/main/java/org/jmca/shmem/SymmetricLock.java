@@ -85,7 +85,7 @@ public final class SymmetricLock implements Lock {
         }
         owner = null;
         try {
-            stack.transfers().quiet();
+            stack.ordering().quiet();
         } finally {
             queue.release();
         }

@@ -81,7 +81,10 @@ public final class Poller {
     }
 
     void stop() {
-        exclusively(() -> running = false);
+        exclusively(() -> {
+            tasks = new Task[0];
+            return running = false;
+        });
         ProgressThread[] stopping = threads;
         threads = new ProgressThread[0];
         for (ProgressThread thread : stopping) {
