@@ -32,6 +32,8 @@ train() {
 }
 
 command_with() {
-    timeout --foreground 300 env -i PATH="$PATH" LANG=C.UTF-8 "$jdk/bin/java" $record -XX:TieredStopAtLevel=1 \
+    timeout --foreground 300 env -i PATH="$PATH" LANG=C.UTF-8 \
+        JMCA_ENVIRONMENT_0="$(printf 'PATH=%s\0LANG=C.UTF-8\0' "$PATH" | base64 -w 0)" \
+        "$jdk/bin/java" $record -XX:TieredStopAtLevel=1 \
         -Dpicocli.disable.closures=true -Djmca.home="$home" -cp "$home/lib/*:$home/lib/cli/*" "$@" 9>&-
 }

@@ -30,5 +30,6 @@ if cache_is_fresh || { [ "$subcommand" = run ] && make_cache; }; then
 fi
 # The sizes keep this JVM small beside the PEs, and let it start under a low "ulimit -v".
 exec "$jdk/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
-    -Xms32m -XX:CompressedClassSpaceSize=128m -Dpicocli.disable.closures=true \
+    -Xms32m -XX:CompressedClassSpaceSize=128m \
+    -Dpicocli.disable.closures=true '-Dpicocli.converters.excludes=java.sql.*,java.time.*' \
     -Xlog:disable '-Xlog:all=warning,aot*=off,cds*=off:stderr' "$@"

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.jmca.cli.launch.Preloader;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.OwnProcess;
 import org.jmca.cli.output.JobOutput;
@@ -40,6 +41,7 @@ public final class Main {
         String[] arguments = OwnProcess.arguments(decodedByJvm);
         int status;
         if (arguments.length > 0 && arguments[0].equals("run")) {
+            Preloader.start();
             // Reflecting on the other commands would delay every job.
             CommandLine run = new CommandLine(new RunCommand()).setCommandName("mca run");
             status = configure(run)
