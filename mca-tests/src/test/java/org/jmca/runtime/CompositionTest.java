@@ -134,7 +134,7 @@ public class CompositionTest {
     }
 
     public void smallDataRidesInTheExchangeUpToTheInlineSize() {
-        assertThat(stepsOfSmallAllReduce(0)).isGreaterThan(stepsOfSmallAllReduce(64));
+        assertThat(messagesOfSmallAllReduce(0)).isGreaterThan(messagesOfSmallAllReduce(64));
     }
 
     public void theStageSizeSetsTheSizeOfATeamsSharedMemory() {
@@ -175,7 +175,7 @@ public class CompositionTest {
                 .orElseThrow();
     }
 
-    private static int stepsOfSmallAllReduce(int inlineSize) {
+    private static long messagesOfSmallAllReduce(int inlineSize) {
         Fabric fabric = Fabric.ideal();
         return TestJob.of(2)
                 .hosts(2)
@@ -183,7 +183,9 @@ public class CompositionTest {
                 .set("coll_inline_size", inlineSize)
                 .call(shmem -> {
                     Span<long[]> data = Span.of(new long[8]);
-                    return fabric.steps(shmem, () -> shmem.world().allReduce(data, data, Op.SUM));
+                    long before = fabric.traffic(shmem.myPe()).messages();
+                    shmem.world().allReduce(data, data, Op.SUM);
+                    return fabric.traffic(shmem.myPe()).messages() - before;
                 })
                 .getFirst();
     }

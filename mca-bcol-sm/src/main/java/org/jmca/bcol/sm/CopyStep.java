@@ -16,9 +16,9 @@ final class CopyStep extends DataStep {
     private static final long SHORTEST_SHARED = 16 << 10;
 
     /** A sender that receives nothing cuts its data into this many pieces, so that receivers begin while it copies. */
-    private static final long PIPELINE = Long.getLong("t.pipe", 4);
+    private static final long PIPELINE = 4;
 
-    private static final long SHORTEST_PIECE = Long.getLong("t.piece", 8 << 10);
+    private static final long SHORTEST_PIECE = 8 << 10;
 
     /** How many bytes go to each member, if they get different blocks, which lie packed in the source. */
     final long[] sendSizes;

@@ -13,7 +13,7 @@ import org.jmca.spi.bcol.Step;
  */
 final class ShortReduceStep extends DataStep {
     /** Past this much from all other members together, {@link ReduceStep}'s split of the work wins back its meeting. */
-    private static final long MOST_READ = Long.getLong("t.short", 16 << 10);
+    private static final long MOST_READ = 16 << 10;
 
     private final Reducer reducer;
     private Reduction reduction = new Reduction(ElementType.LONG, Operator.SUM);
