@@ -89,7 +89,7 @@ public final class Fabric {
         return rails();
     }
 
-    /** Borrows payloads that are off the Java heap, and reads them only when it delivers them. */
+    /** Borrows payloads, Java arrays too, reads them only when it delivers them, and writes them to their landing places. */
     public Fabric lending() {
         lending = true;
         return this;

@@ -76,7 +76,7 @@ final class SimLink implements Endpoint {
 
     @Override
     public boolean borrows(MemorySegment payload, int length) {
-        return simulation.options().lending() && payload.isNative() && length >= SHORTEST_LOAN;
+        return simulation.options().lending() && length >= SHORTEST_LOAN;
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jmca.component.Context;
 import org.jmca.spi.btl.Endpoint;
+import org.jmca.spi.btl.Landing;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
@@ -17,6 +18,7 @@ import org.jmca.spi.sbgp.PortPairs;
 
 /** One PE's transport on the fabric. */
 final class SimTransport implements Transport {
+    private static final int SHORTEST_LANDING = 256;
     private static final int BATCH = 32;
     private static final int THRONG = 100;
     private static final int POLLS_PER_DOZE = 2;
@@ -38,6 +40,7 @@ final class SimTransport implements Transport {
     private final Thread main = Thread.currentThread();
     private final List<SimLink> outbound = new CopyOnWriteArrayList<>();
     private final List<SimRail> rails = new CopyOnWriteArrayList<>();
+    private final Landing place = new Landing();
     private final MemorySegment buffer = Arena.ofAuto().allocate(PAYLOAD_OFFSET + SimLink.LARGEST_PAYLOAD, 64);
 
     /** When something that is delayed needs a poll, as the last poll saw it. */
@@ -142,17 +145,43 @@ final class SimTransport implements Transport {
             link.remove();
         }
         simulation.lockstep().stirred(node.pe());
-        receiver.receive(
-                link.source().pe(),
-                message.tag(),
-                message.a(),
-                message.b(),
-                message.c(),
-                message.d(),
-                buffer,
-                PAYLOAD_OFFSET,
-                length);
+        int source = link.source().pe();
+        if (!simulation.options().lending() || length < SHORTEST_LANDING || !askForPlace(source, message)) {
+            receive(source, message, buffer, PAYLOAD_OFFSET);
+        } else if (land(source, message, payload)) {
+            receive(source, message, place.memory(), place.offset());
+        }
+        place.clear();
         payload.fill(STALE); // A receiver that kept the buffer finds rubbish.
+    }
+
+    /** Writes the payload to its place in two parts, cut anywhere. Returns false if the receiver withdraws the place. */
+    private boolean land(int source, SimLink.Message message, MemorySegment payload) {
+        int cut = faults.below((int) payload.byteSize());
+        copyToPlace(payload, 0, cut);
+        if (!askForPlace(source, message)) {
+            return false;
+        }
+        copyToPlace(payload, cut, payload.byteSize() - cut);
+        return true;
+    }
+
+    private void copyToPlace(MemorySegment payload, long from, long length) {
+        try {
+            MemorySegment.copy(payload, from, place.memory(), place.offset() + from, length);
+        } catch (IllegalStateException freed) {
+            // Nobody can read the place any more.
+        }
+    }
+
+    private boolean askForPlace(int source, SimLink.Message m) {
+        return receiver.landing(
+                source, m.tag(), m.a(), m.b(), m.c(), m.d(), (int) m.payload().byteSize(), place);
+    }
+
+    private void receive(int source, SimLink.Message m, MemorySegment memory, long offset) {
+        receiver.receive(source, m.tag(), m.a(), m.b(), m.c(), m.d(), memory, offset, (int)
+                m.payload().byteSize());
     }
 
     private int advanceRails(long now) {

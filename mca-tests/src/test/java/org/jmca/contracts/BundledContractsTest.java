@@ -68,6 +68,11 @@ public class BundledContractsTest {
         protected Component<Transport> component() {
             return BundledComponents.component(Transport.FRAMEWORK, name);
         }
+
+        @Override
+        protected boolean landsPayloads() {
+            return name.equals("tcp");
+        }
     }
 
     /** The job makes the fabric's component itself, so the suite tests it through a wrapper that adds nothing. */
@@ -82,6 +87,11 @@ public class BundledContractsTest {
             return TestJob.of(nPes)
                     .fabric(Fabric.seeded(nPes).deviceAtomics().lending())
                     .set("btl", "wrapper,sim");
+        }
+
+        @Override
+        protected boolean landsPayloads() {
+            return true;
         }
     }
 

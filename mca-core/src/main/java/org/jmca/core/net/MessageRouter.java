@@ -13,6 +13,7 @@ import org.jmca.component.select.Selected;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Endpoint;
+import org.jmca.spi.btl.Landing;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.btl.Receiver;
@@ -168,17 +169,28 @@ public final class MessageRouter implements Network, Receiver {
     }
 
     @Override
-    public @Nullable MemorySegment landing(int source, int tag, long a, long b, long c, long d, int length) {
+    public boolean landing(int source, int tag, long a, long b, long c, long d, int length, Landing place) {
         for (Registration channel : channels) {
             if (channel.tag == (tag & ~KIND_MASK) && job.ending() == null) {
                 try {
-                    return channel.receiver.landing(source, tag & KIND_MASK, a, b, c, d, length);
+                    return channel.receiver.landing(source, tag & KIND_MASK, a, b, c, d, length, place);
                 } catch (RuntimeException | Error e) {
                     failed(channel, source, e);
                 }
             }
         }
-        return null;
+        return false;
+    }
+
+    /** A transport that asks this way can fill only native memory, and passes it on at offset 0. */
+    @Override
+    public @Nullable MemorySegment landing(int source, int tag, long a, long b, long c, long d, int length) {
+        Landing place = new Landing();
+        boolean fits = landing(source, tag, a, b, c, d, length, place)
+                && place.memory().isNative()
+                && place.offset() == 0
+                && place.memory().byteSize() == length;
+        return fits ? place.memory() : null;
     }
 
     private void failed(Registration channel, int source, Throwable cause) {

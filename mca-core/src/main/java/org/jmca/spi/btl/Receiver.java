@@ -18,7 +18,9 @@ public interface Receiver {
     /**
      * Names the place of a long payload that is still arriving, so that a transport may save a copy. No transport has
      * to ask. One that does asks again before each part that it writes there, and then passes the same memory and offset
-     * to {@link #receive}. If the answer turns false meanwhile, it drops the message. Parts may end in the middle of an
+     * to {@link #receive}. A transport may also pass the place over, so look at what {@code receive} gets.
+     *
+     * <p>If the answer turns false meanwhile, it drops the message. Parts may end in the middle of an
      * element, so the place must be one that nobody reads yet.
      *
      * @return {@code place.at(memory, offset)}, or false to have the payload in the transport's buffer

@@ -170,6 +170,29 @@ public abstract class TransportContract extends ComponentContract<Transport> {
         });
     }
 
+    /**
+     * Payloads go from one Java array to another at any offset and length, sent or lent. If the transport asks for a
+     * landing place, it writes there and nowhere else, and passes that place to the receiver.
+     */
+    @Test
+    public void movesJavaArrays() {
+        run(2, pe -> {
+            int most = endpoint(pe, pe.next()).maxPayload();
+            int[] lengths = {most, most - 1, 12, most / 2 + 4, most - 7, most};
+            ArrayCourier courier = new ArrayCourier(pe, lengths);
+            for (int i = 0; i < lengths.length; i++) {
+                courier.send(i, i % 2 == 0);
+            }
+            int landed = courier.expectAll();
+            assertTrue(landed > 0 || !landsPayloads(), "a long payload is written to its landing place");
+        });
+    }
+
+    /** Whether the transport must ask for a {@link org.jmca.spi.btl.Landing} for its longest payloads. */
+    protected boolean landsPayloads() {
+        return false;
+    }
+
     /** If it maps, a mapping is the peer's present segment, also when the heap grows and ids are used again. */
     @Test
     public void mapsThePeersHeap() {
