@@ -1,6 +1,5 @@
 package org.jmca.shmem;
 
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import org.jmca.core.heap.SymmetricHeap;
@@ -11,6 +10,7 @@ import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +39,8 @@ final class CollectiveCalls {
             @Nullable Span<?> source,
             @Nullable Reduction reduction,
             int root) {
-        MemorySegment to = destination == null ? MemorySegment.NULL : destination.lendToFill(job);
-        MemorySegment from = source == null ? MemorySegment.NULL : source.lend(job);
+        LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
+        LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
         UseCount first = usesOf(destination);
         UseCount second = acquire(first, source);
         try {
@@ -63,8 +63,8 @@ final class CollectiveCalls {
             @Nullable Span<?> source,
             @Nullable Reduction reduction,
             int root) {
-        MemorySegment to = destination == null ? MemorySegment.NULL : destination.shareToFill();
-        MemorySegment from = source == null ? MemorySegment.NULL : source.share();
+        LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.shareBufferToFill();
+        LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.shareBuffer();
         UseCount first = usesOf(destination);
         UseCount second = acquire(first, source);
         try {
@@ -79,9 +79,9 @@ final class CollectiveCalls {
     <R> R call(
             @Nullable Span<?> destination,
             @Nullable Span<?> source,
-            BiFunction<MemorySegment, MemorySegment, R> collective) {
-        MemorySegment to = destination == null ? MemorySegment.NULL : destination.lendToFill(job);
-        MemorySegment from = source == null ? MemorySegment.NULL : source.lend(job);
+            BiFunction<LocalBuffer, LocalBuffer, R> collective) {
+        LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
+        LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
         UseCount first = usesOf(destination);
         UseCount second = acquire(first, source);
         try {

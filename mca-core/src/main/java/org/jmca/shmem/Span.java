@@ -278,15 +278,7 @@ public sealed class Span<A> permits SymmetricArray {
         if (length > LONGEST_ARRAY) {
             throw new IllegalStateException(this + " do not fit a Java array; copy slices of the span");
         }
-        int count = (int) length;
-        return switch (type) {
-            case BYTE -> MemorySegment.ofArray(new byte[count]);
-            case SHORT -> MemorySegment.ofArray(new short[count]);
-            case INT -> MemorySegment.ofArray(new int[count]);
-            case LONG -> MemorySegment.ofArray(new long[count]);
-            case FLOAT -> MemorySegment.ofArray(new float[count]);
-            case DOUBLE -> MemorySegment.ofArray(new double[count]);
-        };
+        return type.newArray((int) length);
     }
 
     private void checkShareable() {

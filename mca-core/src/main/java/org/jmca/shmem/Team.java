@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any span works, of any length, and members may pass different kinds. The destination may be the source in
  * {@code allReduce}, {@code reduce} and the scans; other overlaps throw. A span that only the root uses is ignored elsewhere. Every member gets
- * the same floating-point bits, and so does a rerun with the same layout; only the bits of a NaN may differ.
+ * the same floating-point bits, and so does a rerun with the same layout and spans; only the bits of a NaN may differ.
  *
  * <p>Async collectives finish in the order started, and need no further call. Until then their spans are off limits.
  * They refuse memory of a confined arena, and their futures refuse {@code cancel} and {@code complete}.

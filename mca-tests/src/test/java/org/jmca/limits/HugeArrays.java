@@ -39,9 +39,21 @@ public final class HugeArrays {
 
             shmem.world().allReduce(array, array, Op.SUM);
             expect(array, 30, 2, "allReduce");
+            intIndices(array);
             array.free();
             System.out.println("ok");
         });
+    }
+
+    /** The buffer behind the int forms ends just short of 2 GiB. */
+    private static void intIndices(ByteArray array) {
+        for (int back = 0; back < 32; back++) {
+            int index = Integer.MAX_VALUE - back;
+            array.set(index, (byte) (back + 1));
+            if (array.get(index) != back + 1 || array.get((long) index) != back + 1) {
+                throw new AssertionError("the int forms miss index " + index);
+            }
+        }
     }
 
     private static void mark(Shmem shmem, ByteArray array, int base) {

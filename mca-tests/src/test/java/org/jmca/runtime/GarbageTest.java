@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.LongSupplier;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
+import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.Test;
@@ -55,6 +56,25 @@ public class GarbageTest {
                     shmem.barrier();
                     return least;
                 });
+        assertThat(bytes).containsOnly(0L);
+    }
+
+    public void putsAndGetsOfJavaArraysMakeNoGarbage() {
+        List<Long> bytes = TestJob.of(3).hosts(2).set("btl", "sm,tcp").call(shmem -> {
+            LongArray cells = shmem.allocateLongs(1024);
+            Span<long[]> span = Span.of(new long[512]);
+            long least = shmem.myPe() != 0
+                    ? 0
+                    : garbageOnceCompiled(THIS_THREAD, () -> {
+                        for (int pe = 1; pe <= 2; pe++) {
+                            cells.on(pe).put(0, span);
+                            cells.on(pe).putStrided(0, 2, span);
+                            cells.on(pe).get(0, span);
+                        }
+                    });
+            shmem.barrier();
+            return least;
+        });
         assertThat(bytes).containsOnly(0L);
     }
 

@@ -54,6 +54,11 @@ final class SmCollectives implements Collectives {
     }
 
     @Override
+    public boolean reducesShorts() {
+        return true;
+    }
+
+    @Override
     public Group join(long id, List<Integer> pes) {
         return new SmGroup(new Board(this, id, pes, pes.indexOf(job.myPe()), stageSize), id, log);
     }

@@ -12,10 +12,17 @@ public final class Workspace {
     /** The most that an operation asks of one buffer. Past it, it does without leaders or goes in pieces. */
     public static final int MAX_BUFFER = 1 << 20;
 
+    /** The buffers of {@link StagedBlocks}. Those before them are the operations'. */
+    static final int STAGED_SOURCE = 2;
+
+    static final int STAGED_DESTINATION = 3;
+
     final int size;
     final int rank;
 
-    private final MemorySegment[] buffers = {MemorySegment.NULL, MemorySegment.NULL};
+    private final MemorySegment[] buffers = {
+        MemorySegment.NULL, MemorySegment.NULL, MemorySegment.NULL, MemorySegment.NULL
+    };
     private long[] sizes = {};
     private @Nullable Reducer reducer;
     private @Nullable Placement placement;

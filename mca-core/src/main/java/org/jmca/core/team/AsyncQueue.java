@@ -19,16 +19,14 @@ final class AsyncQueue {
     private volatile @Nullable CollectiveFuture newest;
 
     private @Nullable Step step;
+    private @Nullable Operation operation;
     private @Nullable Runnable whenEmpty;
-
-    /** The words that members compare, and the operation that moves the data, if there is any. */
-    record Call(long signature, long argument, @Nullable Operation operation) {}
 
     AsyncQueue(Exchange exchange) {
         this.exchange = exchange;
     }
 
-    CompletableFuture<Void> add(Call call, Runnable ended) {
+    CompletableFuture<Void> add(Exchanges call, Runnable ended) {
         CollectiveFuture future = new CollectiveFuture(call, ended, this, newest);
         newest = future;
         queue.add(future);
@@ -109,11 +107,10 @@ final class AsyncQueue {
     }
 
     private boolean advance(CollectiveFuture head) {
-        Operation operation = head.call().operation();
         try {
             if (step == null) {
                 exchange.services.job().check();
-                begin(head.call());
+                operation = head.call().begin();
                 step = Step.NOTHING; // From here on the others may be in the collective with this member.
                 step = exchange.start(operation);
             }
@@ -121,7 +118,7 @@ final class AsyncQueue {
             if (state == Step.State.DONE) {
                 step = null;
                 exchange.end(operation);
-                end(head, null);
+                proceed(head);
             } else {
                 exchange.services.job().check();
                 exchange.checkDepartures();
@@ -133,11 +130,9 @@ final class AsyncQueue {
         }
     }
 
-    private void begin(Call call) {
-        if (call.operation() == null) {
-            exchange.begin(call.signature(), call.argument(), Operation.OVERLAY);
-        } else {
-            exchange.begin(call.signature(), call.argument(), call.operation());
+    private void proceed(CollectiveFuture head) {
+        if (!head.call().proceed()) {
+            end(head, null);
         }
     }
 
@@ -153,10 +148,8 @@ final class AsyncQueue {
 
     private void end(CollectiveFuture head, @Nullable Throwable failure) {
         step = null;
-        Operation operation = head.call().operation();
-        if (operation != null) {
-            operation.release();
-        }
+        operation = null;
+        head.call().release();
         queue.remove();
         if (whenEmpty != null && queue.isEmpty()) {
             whenEmpty.run();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * completes it, since until then its memory is in use.
  */
 final class CollectiveFuture extends CompletableFuture<Void> {
-    private final AsyncQueue.Call call;
+    private final Exchanges call;
     private final Runnable onEnd;
     private final AsyncQueue queue;
 
@@ -29,14 +29,14 @@ final class CollectiveFuture extends CompletableFuture<Void> {
     private volatile @Nullable Throwable failure;
     private volatile boolean ended;
 
-    CollectiveFuture(AsyncQueue.Call call, Runnable onEnd, AsyncQueue queue, @Nullable CollectiveFuture previous) {
+    CollectiveFuture(Exchanges call, Runnable onEnd, AsyncQueue queue, @Nullable CollectiveFuture previous) {
         this.call = call;
         this.onEnd = onEnd;
         this.queue = queue;
         this.previous = previous;
     }
 
-    AsyncQueue.Call call() {
+    Exchanges call() {
         return call;
     }
 

@@ -14,6 +14,7 @@ import org.jmca.core.collective.Scatter;
 import org.jmca.core.collective.Workspace;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.job.LocalBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** One team's collectives on spans whose lengths every member knows, with checked arguments. */
@@ -33,50 +34,54 @@ public final class DataCollectives {
         exchange.run();
     }
 
-    /** Memory that this member does not use is empty. The reduction is null for a collective that only copies. */
+    /** A span that this member does not use is empty. The reduction is null for a collective that only copies. */
     public void run(
             CallKind kind,
-            MemorySegment destination,
-            MemorySegment source,
+            LocalBuffer destination,
+            LocalBuffer source,
             ElementType type,
             @Nullable Reduction reduction,
             int root) {
-        Operation operation = bind(operation(kind), destination, source, reduction, root);
+        long block = blockOf(kind, destination, source);
+        boolean isLong = block > pieceLength(kind, type, reduction);
         long signature = signature(kind, type, reduction, root);
-        long count = operation.block() / type.width();
-        if (kind != CallKind.REDUCE
-                || source.byteSize() <= Workspace.MAX_BUFFER
-                || exchange.size == 1
-                || exchange.levels().isFlat()) {
-            exchange.run(signature, count, operation);
-            return;
-        }
-        // A leader that is not the root has to keep partial results, so a long reduction goes in pieces.
-        for (long done = 0; done < source.byteSize(); done += Workspace.MAX_BUFFER) {
-            long size = Math.min(Workspace.MAX_BUFFER, source.byteSize() - done);
-            MemorySegment to = exchange.rank == root ? destination.asSlice(done, size) : destination;
-            exchange.run(signature, count, bind(operation, to, source.asSlice(done, size), reduction, root));
+        if (needsStaging(destination, source, reduction) || (isLong && keepsPartials(kind))) {
+            runAll(staged(operation(kind), kind, destination, source, type, reduction, root));
+        } else if (isLong && anyNeedsPieces(signature, block)) {
+            runAll(staged(operation(kind), kind, destination, source, type, reduction, root)
+                    .inPieces());
+        } else {
+            exchange.run(
+                    signature, block, bind(operation(kind), destination.memory(), source.memory(), reduction, root));
         }
     }
 
     /** The same as {@link #run}, for the async queue. */
-    AsyncQueue.Call later(
+    Exchanges later(
             CallKind kind,
-            MemorySegment destination,
-            MemorySegment source,
+            LocalBuffer destination,
+            LocalBuffer source,
             ElementType type,
             @Nullable Reduction reduction,
             int root) {
-        Operation operation = bind(create(kind), destination, source, reduction, root);
-        return new AsyncQueue.Call(signature(kind, type, reduction, root), operation.block() / type.width(), operation);
+        return staged(create(kind), kind, destination, source, type, reduction, root);
+    }
+
+    /** The same as {@link #sync}, for the async queue. */
+    Exchanges syncLater() {
+        return () -> {
+            exchange.begin(CallKind.SYNC.signature(), 0, Operation.OVERLAY);
+            return null;
+        };
     }
 
     public void broadcast(MemorySegment data, ElementType type, int root) {
         boolean isRoot = exchange.rank == root;
+        LocalBuffer elements = LocalBuffer.of(data, type.width());
         run(
                 CallKind.BROADCAST,
-                isRoot ? MemorySegment.NULL : data,
-                isRoot ? data : MemorySegment.NULL,
+                isRoot ? LocalBuffer.EMPTY : elements,
+                isRoot ? elements : LocalBuffer.EMPTY,
                 type,
                 null,
                 root);
@@ -95,6 +100,78 @@ public final class DataCollectives {
                 argument,
                 bind(operation(kind), MemorySegment.ofArray(destination), MemorySegment.ofArray(source), null, root));
         return destination;
+    }
+
+    private void runAll(StagedCall call) {
+        try {
+            do {
+                exchange.await(call.begin());
+            } while (call.proceed());
+        } finally {
+            call.release();
+        }
+    }
+
+    private boolean anyNeedsPieces(long signature, long block) {
+        StagedCall.beginVote(exchange, signature, block, false);
+        exchange.run();
+        return exchange.envelope.word() != 0;
+    }
+
+    private StagedCall staged(
+            Operation operation,
+            CallKind kind,
+            LocalBuffer to,
+            LocalBuffer from,
+            ElementType type,
+            @Nullable Reduction reduction,
+            int root) {
+        long signature = signature(kind, type, reduction, root);
+        var shape = new StagedCall.Shape(
+                signature, blockOf(kind, to, from), pieceLength(kind, type, reduction), widens(reduction));
+        boolean needsPieces = needsStaging(to, from, reduction) || keepsPartials(kind);
+        return new StagedCall(
+                exchange,
+                shape,
+                operation,
+                to,
+                from,
+                reduction == null ? Operation.OVERLAY : reduction,
+                root,
+                needsPieces);
+    }
+
+    private boolean needsStaging(LocalBuffer destination, LocalBuffer source, @Nullable Reduction reduction) {
+        return destination.hasGaps() || source.hasGaps() || widens(reduction);
+    }
+
+    private boolean widens(@Nullable Reduction reduction) {
+        return reduction != null && reduction.type() == ElementType.SHORT && !exchange.services.reducesShorts();
+    }
+
+    /** Whether a leader that is not the root has to keep partial results, for which it has only a buffer. */
+    private boolean keepsPartials(CallKind kind) {
+        return kind == CallKind.REDUCE
+                && exchange.size > 1
+                && !exchange.levels().isFlat();
+    }
+
+    /** The elements of each member's block, on which all must agree. */
+    private long blockOf(CallKind kind, LocalBuffer destination, LocalBuffer source) {
+        return switch (kind) {
+            case ALL_TO_ALL -> source.length() / exchange.size;
+            case SCATTER, REDUCE_SCATTER -> destination.length();
+            case BROADCAST -> Math.max(source.length(), destination.length());
+            default -> source.length();
+        };
+    }
+
+    private long pieceLength(CallKind kind, ElementType type, @Nullable Reduction reduction) {
+        int blocks = switch (kind) {
+            case GATHER, SCATTER, ALL_GATHER, ALL_TO_ALL, REDUCE_SCATTER -> exchange.size;
+            default -> 1;
+        };
+        return StagedCall.pieceLength(blocks, widens(reduction) ? Integer.BYTES : type.width());
     }
 
     private Operation operation(CallKind kind) {

@@ -115,7 +115,8 @@ final class Exchange {
         }
     }
 
-    private void await(@Nullable Operation operation) {
+    /** Runs an exchange that was begun, with the operation's data if there is one. */
+    void await(@Nullable Operation operation) {
         try {
             Step step = start(operation);
             long wait = Progress.START;

@@ -11,6 +11,7 @@ import org.jmca.core.collective.Level;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Job;
+import org.jmca.spi.job.LocalBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** This PE's end of one team: its members, and whose turn it is to start a collective. */
@@ -86,8 +87,8 @@ public final class TeamEngine {
     /** Starts what {@link DataCollectives#run} does. {@code ended} runs at its end, before its future completes. */
     public CompletableFuture<Void> start(
             CallKind kind,
-            MemorySegment destination,
-            MemorySegment source,
+            LocalBuffer destination,
+            LocalBuffer source,
             ElementType type,
             @Nullable Reduction reduction,
             int root,
@@ -96,10 +97,10 @@ public final class TeamEngine {
     }
 
     public CompletableFuture<Void> startSync() {
-        return start(new AsyncQueue.Call(CallKind.SYNC.signature(), 0, null), () -> {});
+        return start(data.syncLater(), () -> {});
     }
 
-    private CompletableFuture<Void> start(AsyncQueue.Call call, Runnable ended) {
+    private CompletableFuture<Void> start(Exchanges call, Runnable ended) {
         takeTurn();
         try {
             return async.add(call, ended);

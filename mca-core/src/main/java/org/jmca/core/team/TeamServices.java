@@ -16,6 +16,16 @@ public record TeamServices(
         int inlineSize,
         Departures departures,
         AsyncDriver driver) {
+    /** Whether every collective component combines shorts. All PEs have the same components. */
+    boolean reducesShorts() {
+        for (int i = 0; i < collectives.size(); i++) {
+            if (!collectives.get(i).module().reducesShorts()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** The whole hierarchy of these PEs. */
     public Hierarchy hierarchyOf(List<Integer> pes) {
         Hierarchy hierarchy = Hierarchy.of(pes, subgroupers);

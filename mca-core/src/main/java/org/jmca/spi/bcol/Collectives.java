@@ -19,4 +19,9 @@ public interface Collectives {
      * @param pes at least two; a member's <em>index</em> is its position here
      */
     Group join(long id, List<Integer> pes);
+
+    /** Whether its groups combine {@link ElementType#SHORT}. Unless all components' do, core passes shorts as ints. */
+    default boolean reducesShorts() {
+        return false;
+    }
 }

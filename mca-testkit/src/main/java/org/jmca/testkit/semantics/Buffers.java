@@ -2,11 +2,11 @@ package org.jmca.testkit.semantics;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
@@ -15,9 +15,12 @@ import org.jmca.shmem.SymmetricArray;
 final class Buffers implements AutoCloseable {
     static final List<Kind> ALL_KINDS = List.of(Kind.values());
     static final List<Kind> SHARED_KINDS = ALL_KINDS.subList(0, Kind.CONFINED.index());
+    static final List<Kind> DENSE_KINDS =
+            ALL_KINDS.stream().filter(kind -> kind != Kind.STRIDED).toList();
 
     private static final int ROOM_IN_LARGEST_SPANS = 4;
     private static final int WIDEST_MARGIN = 3;
+    private static final List<Integer> BLOCKS = List.of(1, 3, 1, 2, 2100);
 
     private final Arena shared = Arena.ofShared();
     private final Arena confined = Arena.ofConfined();
@@ -26,6 +29,7 @@ final class Buffers implements AutoCloseable {
     private final MemorySegment confinedMemory;
     private long used;
     private int made;
+    private int strided;
 
     enum Kind {
         ARRAY,
@@ -33,6 +37,7 @@ final class Buffers implements AutoCloseable {
         HEAP_SEGMENT,
         SYMMETRIC,
         NATIVE,
+        STRIDED,
         CONFINED;
 
         int index() {
@@ -57,20 +62,28 @@ final class Buffers implements AutoCloseable {
     <A> Buffer<A> make(Type<A> type, Kind kind, long[] bits) {
         // Margins differ, so that spans start at every alignment that their elements allow.
         int margin = kind == Kind.ARRAY ? 0 : 1 + made++ % WIDEST_MARGIN;
-        Span<A> whole = whole(type, kind, bits.length + 2 * margin);
-        long[] all = new long[bits.length + 2 * margin];
-        Arrays.fill(all, Buffer.GUARD);
-        System.arraycopy(bits, 0, all, margin, bits.length);
+        int block = kind == Kind.STRIDED ? BLOCKS.get(strided++ % BLOCKS.size()) : Math.max(1, bits.length);
+        int stride = kind == Kind.STRIDED ? block + margin : block;
+        int blocks = Math.ceilDiv(bits.length, block);
+        IntUnaryOperator positions = i -> margin + i / block * stride + i % block;
+        long[] all = Buffer.guards(blocks * stride + 2 * margin);
+        for (int i = 0; i < bits.length; i++) {
+            all[positions.applyAsInt(i)] = bits[i];
+        }
+        Span<A> whole = whole(type, kind, all.length);
         type.write(whole, all);
-        return new Buffer<>(type, kind, margin == 0 ? whole : whole.slice(margin, bits.length), whole, margin);
+        Span<A> span = margin == 0
+                ? whole
+                : whole.strided(margin, stride, blocks, block).slice(0, bits.length);
+        return new Buffer<>(type, kind, span, whole, positions);
     }
 
     private <A> Span<A> whole(Type<A> type, Kind kind, int length) {
         long start = used;
         long bytes = (long) length * type.width();
-        used += (bytes + 7) & -8;
+        used += kind == Kind.STRIDED ? 0 : (bytes + 7) & -8;
         return switch (kind) {
-            case ARRAY, ARRAY_SLICE -> type.onHeap().apply(length);
+            case ARRAY, ARRAY_SLICE, STRIDED -> type.onHeap().apply(length);
             case HEAP_SEGMENT -> type.over().apply(type.onHeap().apply(length).segment());
             case SYMMETRIC -> symmetric(type).slice(start / type.width(), length);
             case NATIVE -> type.over().apply(sharedMemory.asSlice(start, bytes));

@@ -122,11 +122,16 @@ final class CollectiveChecks {
         long seed = pe.common.nextLong();
         long[] mine = type.values(seed, pe.me, length);
         long[][] runs = new long[2][];
+        // A long view with gaps is reduced in pieces, which may round differently, so both runs have one or neither.
+        List<Buffers.Kind> kinds = pe.own.nextInt(4) == 0 ? List.of(Buffers.Kind.STRIDED) : Buffers.DENSE_KINDS;
         for (int run = 0; run < runs.length; run++) {
             pe.buffers.reset();
-            Buffer<A> sum = pe.buffer(type, Buffer.blank(length));
+            Buffer<A> sum = pe.buffers.make(type, Pe.pick(pe.own, kinds), Buffer.blank(length));
             LockSupport.parkNanos(pe.own.nextInt(100_000));
-            pe.world.allReduce(sum.span(), pe.buffer(type, mine).span(), Op.SUM);
+            pe.world.allReduce(
+                    sum.span(),
+                    pe.buffers.make(type, Pe.pick(pe.own, kinds), mine).span(),
+                    Op.SUM);
             runs[run] = type.read(sum.span());
         }
         String what = "a sum of " + length + " " + type + "s";

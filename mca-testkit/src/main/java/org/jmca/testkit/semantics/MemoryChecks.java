@@ -32,6 +32,8 @@ final class MemoryChecks {
         Expect.equal(Span.of(new float[] {1, 2}).slice(1, 1).toArray()[0], (Object) 2f, "a float");
         Expect.equal(Span.of(new double[] {1, 2}).slice(1, 1).toArray()[0], (Object) 2d, "a double");
         Expect.equal(Span.of(new int[] {1, 2}).slice(1, 1).toArray()[0], 2, "an int");
+        Expect.equal(Span.of(new short[] {1, 2}).slice(1, 1).toArray()[0], 2, "a short");
+        Expect.equal(span.strided(0, 2, 2).toArray(), new long[] {1, 3}, "a view's toArray");
         Expect.equal(Span.of(new byte[] {1, 2}).slice(1, 1).toArray()[0], 2, "a byte");
     }
 
@@ -41,7 +43,14 @@ final class MemoryChecks {
         Buffer<A> buffer = pe.buffers.make(type, kind, bits);
         Span<A> span = buffer.span();
         Expect.equal(span.length(), 20, "the length");
-        Expect.equal(span.segment().byteSize(), 20L * type.width(), "the segment's size");
+        if (kind != Buffers.Kind.STRIDED) {
+            Expect.equal(span.segment().byteSize(), 20L * type.width(), "the segment's size");
+        }
+        long[] picked = {bits[1], bits[2], bits[8], bits[9], bits[15], bits[16]};
+        Expect.equal(type.read(span.strided(1, 7, 3, 2)), picked, "a strided view");
+        Expect.throwing(UnsupportedOperationException.class, "the segment of a view", span.strided(0, 2, 2)::segment);
+        Expect.throwing(IndexOutOfBoundsException.class, "a view past the end", () -> span.strided(2, 9, 3));
+        Expect.throwing(IllegalArgumentException.class, "blocks that overlap", () -> span.strided(0, 1, 2, 2));
         Expect.equal(type.read(span.slice(3, 9).slice(2, 4)), Arrays.copyOfRange(bits, 5, 9), "a slice of a slice");
         Expect.equal(span.slice(20, 0).length(), 0, "an empty slice at the end");
         long[] fresh = type.values(pe.own.nextLong(), 0, 5);
@@ -102,6 +111,7 @@ final class MemoryChecks {
         LongArray array = pe.shmem.allocateLongs(8);
         LongArray other = pe.shmem.allocateLongs(8);
         Span<long[]> slice = array.slice(2, 4);
+        Span<long[]> view = array.strided(0, 2, 4);
         MemorySegment segment = array.segment();
         RemoteLongs remote = array.on(pe.after(1));
         RemoteLongs own = array.on(pe.me);
@@ -113,6 +123,11 @@ final class MemoryChecks {
         List<Expect.Action> uses = List.of(
                 () -> array.get(0),
                 () -> array.set(0, 1),
+                () -> array.get(0L),
+                () -> array.set(0L, 1),
+                () -> alive.put(0, view),
+                () -> alive.get(0, view),
+                () -> pe.world.broadcast(view, 0),
                 () -> array.await(0, _ -> true),
                 () -> array.on(0).get(0),
                 array::toArray,

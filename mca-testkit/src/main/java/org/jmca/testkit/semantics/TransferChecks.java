@@ -8,6 +8,7 @@ import org.jmca.shmem.FloatArray;
 import org.jmca.shmem.IntArray;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Remote;
+import org.jmca.shmem.ShortArray;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.SymmetricArray;
 
@@ -20,6 +21,7 @@ final class TransferChecks {
 
     static void elements(Pe pe) {
         ByteArray bytes = pe.shmem.allocateBytes(pe.count);
+        ShortArray shorts = pe.shmem.allocateShorts(pe.count);
         IntArray ints = pe.shmem.allocateInts(pe.count);
         LongArray longs = pe.shmem.allocateLongs(pe.count);
         FloatArray floats = pe.shmem.allocateFloats(pe.count);
@@ -28,6 +30,7 @@ final class TransferChecks {
         long[] mine = Type.LONGS.values(seed, pe.me, pe.count);
         for (int target = 0; target < pe.count; target++) {
             bytes.on(target).put(pe.me, (byte) mine[target]);
+            shorts.on(target).put(pe.me, (short) mine[target]);
             ints.on(target).put(pe.me, (int) mine[target]);
             longs.on(target).put(pe.me, mine[target]);
             floats.on(target).put(pe.me, (float) mine[target]);
@@ -39,6 +42,7 @@ final class TransferChecks {
             Expect.equal(
                     List.of(
                             bytes.get(source),
+                            shorts.get(source),
                             ints.get(source),
                             longs.get(source),
                             floats.get(source),
@@ -46,6 +50,7 @@ final class TransferChecks {
                     inAllTypes(value),
                     "what PE " + source + " put");
             bytes.set(source, (byte) ~value);
+            shorts.set(source, (short) ~value);
             ints.set(source, (int) ~value);
             longs.set(source, ~value);
             floats.set(source, (float) ~value);
@@ -56,6 +61,7 @@ final class TransferChecks {
             Expect.equal(
                     List.of(
                             bytes.on(target).get(pe.me),
+                            shorts.on(target).get(pe.me),
                             ints.on(target).get(pe.me),
                             longs.on(target).get(pe.me),
                             floats.on(target).get(pe.me),
@@ -63,11 +69,11 @@ final class TransferChecks {
                     inAllTypes(~mine[target]),
                     "what PE " + target + " set");
         }
-        List.of(bytes, ints, longs, floats, doubles).forEach(SymmetricArray::free);
+        List.of(bytes, shorts, ints, longs, floats, doubles).forEach(SymmetricArray::free);
     }
 
     private static List<Number> inAllTypes(long value) {
-        return List.of((byte) value, (int) value, value, (float) value, (double) value);
+        return List.of((byte) value, (short) value, (int) value, value, (float) value, (double) value);
     }
 
     static void transfers(Pe pe) {

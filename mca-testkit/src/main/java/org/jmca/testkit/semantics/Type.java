@@ -3,6 +3,7 @@ package org.jmca.testkit.semantics;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -26,6 +27,8 @@ record Type<A>(
         BiFunction<Shmem, Integer, SymmetricArray<A>> allocator) {
     static final Type<byte[]> BYTES =
             new Type<>("byte", 1, false, n -> Span.of(new byte[n]), Span::ofBytes, (s, n) -> s.allocateBytes(n));
+    static final Type<short[]> SHORTS =
+            new Type<>("short", 2, false, n -> Span.of(new short[n]), Span::ofShorts, (s, n) -> s.allocateShorts(n));
     static final Type<int[]> INTS =
             new Type<>("int", 4, false, n -> Span.of(new int[n]), Span::ofInts, (s, n) -> s.allocateInts(n));
     static final Type<long[]> LONGS =
@@ -34,7 +37,7 @@ record Type<A>(
             new Type<>("float", 4, true, n -> Span.of(new float[n]), Span::ofFloats, (s, n) -> s.allocateFloats(n));
     static final Type<double[]> DOUBLES =
             new Type<>("double", 8, true, n -> Span.of(new double[n]), Span::ofDoubles, (s, n) -> s.allocateDoubles(n));
-    static final List<Type<?>> ALL = List.of(BYTES, INTS, LONGS, FLOATS, DOUBLES);
+    static final List<Type<?>> ALL = List.of(BYTES, SHORTS, INTS, LONGS, FLOATS, DOUBLES);
 
     private static final double[] ODDITIES = {Double.NaN, 0.0, -0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
     };
@@ -48,7 +51,9 @@ record Type<A>(
     }
 
     long[] read(Span<A> span) {
-        MemorySegment memory = span.segment();
+        Span<A> packed = onHeap.apply(Math.toIntExact(span.length()));
+        packed.copyFrom(span);
+        MemorySegment memory = packed.segment();
         if (width == 8) {
             return memory.toArray(JAVA_LONG);
         }
@@ -56,6 +61,9 @@ record Type<A>(
         if (width == 4) {
             int[] ints = memory.toArray(JAVA_INT);
             Arrays.setAll(bits, i -> ints[i]);
+        } else if (width == 2) {
+            short[] shorts = memory.toArray(JAVA_SHORT);
+            Arrays.setAll(bits, i -> shorts[i]);
         } else {
             byte[] bytes = memory.toArray(JAVA_BYTE);
             Arrays.setAll(bits, i -> bytes[i]);
@@ -71,6 +79,12 @@ record Type<A>(
             int[] ints = new int[bits.length];
             Arrays.setAll(ints, i -> (int) bits[i]);
             memory.copyFrom(MemorySegment.ofArray(ints));
+        } else if (width == 2) {
+            short[] shorts = new short[bits.length];
+            for (int i = 0; i < shorts.length; i++) {
+                shorts[i] = (short) bits[i];
+            }
+            memory.copyFrom(MemorySegment.ofArray(shorts));
         } else {
             byte[] bytes = new byte[bits.length];
             for (int i = 0; i < bytes.length; i++) {

@@ -48,6 +48,11 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
     }
 
     @Override
+    public boolean reducesShorts() {
+        return true;
+    }
+
+    @Override
     public boolean serves(List<Integer> pes) {
         return true;
     }
