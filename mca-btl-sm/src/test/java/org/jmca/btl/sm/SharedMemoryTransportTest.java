@@ -122,6 +122,14 @@ public class SharedMemoryTransportTest {
         }
     }
 
+    public void anInboxThatCannotBeMappedNamesTheLimits() {
+        try (var host = new Host("4k")) {
+            host.job.pe(1).card.compute("btl.sm.inbox", (_, handle) -> handle.replaceAll("\\d+$", "" + (1L << 60)));
+            assertThat(send(host.transport(0).endpoint(1), 0)).isFalse();
+            assertThat(host.job.failures()).singleElement().asString().contains("vm.max_map_count", "ulimit -v");
+        }
+    }
+
     public void aSleeperIsWokenByAMessageOrAWake() throws Exception {
         try (var host = new Host("4k")) {
             Transport sleeper = host.transport(1);

@@ -36,6 +36,11 @@ public enum Libc {
         return this == CLOSE ? function.callOnce(arguments) : function.call(arguments);
     }
 
+    /** See {@link NativeFunction#invoke}. */
+    public long invoke(long a, long b, long c, long d) {
+        return function.invoke(a, b, c, d);
+    }
+
     /** The system's words for a negative result of {@link #call}. */
     public static String describe(long result) {
         return NativeFunction.describe(result);

@@ -3,6 +3,7 @@ package org.jmca.spi.job;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jmca.core.os.Libc;
 
@@ -27,6 +28,7 @@ public final class Futex {
 
     /** Wakes all that sleep on the word. */
     public static void wake(MemorySegment memory, long offset) {
-        Libc.SYSCALL.call(SYSTEM_CALL, memory.asSlice(offset, 4).address(), WAKE, Integer.MAX_VALUE);
+        Objects.checkFromIndexSize(offset, Integer.BYTES, memory.byteSize());
+        Libc.SYSCALL.invoke(SYSTEM_CALL, memory.address() + offset, WAKE, Integer.MAX_VALUE);
     }
 }

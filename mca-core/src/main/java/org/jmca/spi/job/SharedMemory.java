@@ -23,6 +23,7 @@ public final class SharedMemory implements AutoCloseable {
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
     private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final long HUGE_PAGE = 2L << 20;
+    private static final int ENOMEM = 12;
     private static final int NO_DESCRIPTOR = -1;
 
     private final Handle handle;
@@ -54,9 +55,12 @@ public final class SharedMemory implements AutoCloseable {
 
     private SharedMemory(Handle handle, long file) throws IOException {
         long size = handle.size();
-        long address = checked(
-                "map " + size + " bytes",
-                Libc.MMAP.call(hugePageBoundary(size), size, PROT_READ_WRITE, MAP_SHARED, file, 0));
+        long address = Libc.MMAP.call(hugePageBoundary(size), size, PROT_READ_WRITE, MAP_SHARED, file, 0);
+        if (address == -ENOMEM) {
+            throw new IOException("cannot map " + size + " bytes: this process is out of mappings or address space;"
+                    + " raise `sysctl vm.max_map_count` or `ulimit -v`");
+        }
+        checked("map " + size + " bytes", address);
         this.handle = handle;
         this.memory = MemorySegment.ofAddress(address).reinterpret(size, arena, _ -> Libc.MUNMAP.call(address, size));
     }
