@@ -23,6 +23,7 @@
     <module>mca-btl-verbs</module>
     <module>mca-spml-ikrit</module>
     <module>mca-ucp-amo</module>
+    <module>mca-pml-tagged</module>
     <module>mca-sbgp-ibnet</module>
     <module>mca-bcol-sm</module>
     <module>mca-bcol-iboffload</module>

@@ -42,6 +42,11 @@
     </dependency>
     <dependency>
       <groupId>org.jmca</groupId>
+      <artifactId>mca-pml-tagged</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jmca</groupId>
       <artifactId>mca-sbgp-ibnet</artifactId>
       <version>${project.version}</version>
     </dependency>

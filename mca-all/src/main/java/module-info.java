@@ -6,6 +6,7 @@ module org.jmca.all {
     requires org.jmca.btl.verbs;
     requires org.jmca.spml.ikrit;
     requires org.jmca.amo.ucp;
+    requires org.jmca.pml.tagged;
     requires org.jmca.sbgp.ibnet;
     requires org.jmca.bcol.sm;
     requires org.jmca.bcol.iboffload;

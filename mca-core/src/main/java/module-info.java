@@ -15,6 +15,7 @@ module org.jmca.core {
     exports org.jmca.spi.btl;
     exports org.jmca.spi.job;
     exports org.jmca.spi.pmi;
+    exports org.jmca.spi.pml;
     exports org.jmca.spi.protocol;
     exports org.jmca.spi.sbgp;
     exports org.jmca.spi.spml;

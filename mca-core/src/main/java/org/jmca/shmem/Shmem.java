@@ -38,6 +38,7 @@ public final class Shmem implements AutoCloseable {
         this.stack = stack;
         this.world = new Team(stack, stack.teams().world(), true);
         this.host = new Team(stack, stack.teams().host(), true);
+        stack.messenger().endMakingTeams();
     }
 
     /**

@@ -2,6 +2,7 @@ package org.jmca.shmem;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -9,8 +10,10 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.Reductions;
 import org.jmca.core.team.TeamEngine;
+import org.jmca.core.team.Teams;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
+import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +27,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Async collectives finish in the order started, and need no further call. Until then their spans are off limits.
  * They refuse memory of a confined arena, and their futures refuse {@code cancel} and {@code complete}.
+ *
+ * <p>Members also send each other messages, from any number of threads and during collectives too. A receive takes the
+ * earliest message that fits its rank and tag, and a message goes to the earliest receive that it fits. A message whose
+ * receive is posted arrives with no further call on either side. {@code quiet} and {@code barrier} do not wait for
+ * messages.
  */
 public final class Team implements AutoCloseable {
+    /** The rank or tag with which a receive takes any. It is far from -1, so that {@code rank - 1} stays a mistake. */
+    public static final int ANY = Integer.MIN_VALUE / 2;
+
+    /** The rank of nobody: a send to it does nothing, and a receive from it gets no elements at once. */
+    public static final int NONE = ANY / 2;
+
     private static final long SYNC = CallKind.SYNC.signature();
 
     private final Stack stack;
     private final CollectiveCalls calls;
     private final TeamEngine engine;
+    private final TeamMessages messages;
     private final boolean permanent;
     private final int size;
 
@@ -40,6 +55,8 @@ public final class Team implements AutoCloseable {
         this.engine = engine;
         this.permanent = permanent;
         this.size = engine.pes().size();
+        this.messages = new TeamMessages(
+                this, stack.job(), stack.messenger().openTeam(Teams.idOf(engine), engine.pes(), engine.name()));
     }
 
     /** This PE's rank, from 0 to {@code size() - 1}. */
@@ -65,6 +82,60 @@ public final class Team implements AutoCloseable {
         }
         int rank = engine.pes().indexOf(pe);
         return rank < 0 ? OptionalInt.empty() : OptionalInt.of(rank);
+    }
+
+    /**
+     * Sends a message of any length, to this member too, and has finished with the source on return. It waits for a
+     * receive only if the messages that wait at that PE would outgrow {@code pml_buffer} (4 MiB).
+     *
+     * @param tag 0 or more
+     * @throws ShmemException if it waits for a PE that has closed, or PEs that have no other thread wait for each other
+     */
+    public <A> void send(int rank, int tag, Span<A> source) {
+        messages.send(rank, tag, source);
+    }
+
+    /**
+     * Waits for a message, and puts it at the start of the destination. The rank and the tag may be {@link #ANY}.
+     *
+     * @throws ShmemException if the message is too long or of another type, in which case it stays for the next
+     *     receive; if its sender has closed instead; or on an interrupt, which loses nothing and stays set
+     */
+    public <A> Status receive(int rank, int tag, Span<A> destination) {
+        return messages.receive(rank, tag, destination);
+    }
+
+    /** Does {@link #receive(int, int, Span)} into a new array of a type such as {@code double[].class}. */
+    public <A> Received<A> receive(int rank, int tag, Class<A> type) {
+        return messages.receive(rank, tag, type);
+    }
+
+    /** Starts a {@link #send}, and never waits. The source is off limits until the future is complete. */
+    public <A> CompletableFuture<Void> sendAsync(int rank, int tag, Span<A> source) {
+        return messages.sendAsync(rank, tag, source);
+    }
+
+    /**
+     * Posts a {@link #receive(int, int, Span)}, and never waits. The destination is off limits until the future is
+     * complete. Its {@code cancel} succeeds as long as no message has matched.
+     */
+    public <A> CompletableFuture<Status> receiveAsync(int rank, int tag, Span<A> destination) {
+        return messages.receiveAsync(rank, tag, destination);
+    }
+
+    /** Sends and receives at once, so that a ring or a pair never deadlocks. The two spans must not overlap. */
+    public <A> Status sendReceive(int to, Span<A> source, int from, Span<A> destination, int tag) {
+        return messages.sendReceive(to, source, from, destination, tag);
+    }
+
+    /** Waits as a receive would, and describes the message without taking it. */
+    public Status probe(int rank, int tag) {
+        return messages.probe(rank, tag, Progress.FOREVER).orElseThrow();
+    }
+
+    /** Does {@link #probe(int, int)}, and returns empty if the time runs out, whether or not others have closed. */
+    public Optional<Status> probe(int rank, int tag, Duration timeout) {
+        return messages.probe(rank, tag, Math.min(Awaiting.nanos(timeout), Progress.FOREVER - 1));
     }
 
     /** Waits for all members, and publishes their local writes. Unlike {@link Shmem#barrier}, it completes no puts. */
@@ -326,12 +397,13 @@ public final class Team implements AutoCloseable {
     }
 
     /**
-     * Frees this PE's end of the team, after any async collectives. It waits for nobody, may be repeated, and does
+     * Frees this PE's end of the team, after any async collectives. Its posted receives fail, and its sends go on. It waits for nobody, may be repeated, and does
      * nothing on {@link Shmem#world} and {@link Shmem#host}.
      */
     @Override
     public void close() {
         if (!permanent) {
+            messages.close();
             engine.close();
         }
     }
@@ -369,9 +441,11 @@ public final class Team implements AutoCloseable {
 
     private Team split(long signature, long argument, int color, int key) {
         engine.enter();
+        stack.messenger().beginMakingTeams();
         try {
             return new Team(stack, engine.split(signature, argument, color, key), false);
         } finally {
+            stack.messenger().endMakingTeams();
             engine.leave();
         }
     }

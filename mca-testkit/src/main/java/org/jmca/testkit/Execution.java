@@ -10,6 +10,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jmca.shmem.PeerFailedException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class Execution {
     private final ThreadGroup group = new ThreadGroup("test job");
     private final Map<PeThread, Thread> pes = new LinkedHashMap<>();
     private final CountDownLatch running;
+    private final Consumer<String> reportListener;
     private final List<String> reports = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Loss> firstLoss = new AtomicReference<>();
 
@@ -32,7 +34,8 @@ final class Execution {
 
     private record Loss(int pe, String how) {}
 
-    Execution(int nPes) {
+    Execution(int nPes, Consumer<String> reportListener) {
+        this.reportListener = reportListener;
         store = new KeyValueStore(nPes);
         running = new CountDownLatch(nPes);
     }
@@ -116,6 +119,7 @@ final class Execution {
 
     void report(String text) {
         reports.add(text);
+        reportListener.accept(text);
     }
 
     /** Keeps an exception. It can be the job's failure only if nothing else has ended the job before. */

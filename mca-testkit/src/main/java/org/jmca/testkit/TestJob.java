@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
@@ -41,6 +42,7 @@ public final class TestJob {
     private final List<Map<String, String>> environments = new ArrayList<>();
     private final List<IntFunction<? extends Component<?>>> components = new ArrayList<>();
     private final List<String> expectedWarnings = new ArrayList<>();
+    private Consumer<String> reportListener = _ -> {};
     private int[] hosts;
     private Duration timeout = underDebugger() ? Duration.ofDays(1) : DEFAULT_TIMEOUT;
     private @Nullable Fabric fabric;
@@ -158,6 +160,12 @@ public final class TestJob {
         return this;
     }
 
+    /** Hands each warning, note or error to a listener as it is reported, on any thread. It must not wait. */
+    public TestJob onReport(Consumer<String> listener) {
+        reportListener = listener;
+        return this;
+    }
+
     /**
      * Leaves out the leak checks. They compare the whole process before and after, so they would blame this job for
      * another that runs at the same time, or for a socket that the program keeps on purpose.
@@ -201,7 +209,7 @@ public final class TestJob {
     private Outcome execute(PeThread.Body body) {
         Leaks leaks = checksLeaks ? new Leaks() : null;
         Simulation simulation = fabric == null ? null : fabric.start(nPes);
-        Execution execution = new Execution(nPes);
+        Execution execution = new Execution(nPes, reportListener);
         for (int pe = 0; pe < nPes; pe++) {
             List<Component<?>> extra = new ArrayList<>();
             for (var factory : components) {

@@ -8,6 +8,7 @@ import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.pml.Messages;
 import org.jmca.spi.sbgp.Subgrouper;
 import org.jmca.spi.spml.Transfers;
 import org.jmca.support.BundledComponents;
@@ -17,6 +18,7 @@ import org.jmca.testkit.TestJob;
 import org.jmca.testkit.contract.AtomicsContract;
 import org.jmca.testkit.contract.CollectivesContract;
 import org.jmca.testkit.contract.LauncherContract;
+import org.jmca.testkit.contract.MessagesContract;
 import org.jmca.testkit.contract.SubgrouperContract;
 import org.jmca.testkit.contract.TransfersContract;
 import org.jmca.testkit.contract.TransportContract;
@@ -35,6 +37,7 @@ public class BundledContractsTest {
             new Amo("device"),
             new Spml(UnaryOperator.identity()),
             new Spml(job -> job.fabric(Fabric.seeded(3).lending()).set("spml_ikrit_use_relays", 1)),
+            new Pml(),
             new Sbgp("host"),
             new Sbgp("flat"),
             new Sbgp("ibnet"),
@@ -92,6 +95,13 @@ public class BundledContractsTest {
         @Override
         protected boolean landsPayloads() {
             return true;
+        }
+    }
+
+    public static class Pml extends MessagesContract {
+        @Override
+        protected Component<Messages> component() {
+            return BundledComponents.component(Messages.FRAMEWORK, "tagged");
         }
     }
 

@@ -23,7 +23,8 @@ final class Settings {
             "spml_ikrit_free_list_num", "0",
             "spml_ikrit_free_list_max", "1",
             "spml_ikrit_free_list_inc", "1",
-            "amo_ucp_max_requests", "1");
+            "amo_ucp_max_requests", "1",
+            "pml_buffer", "1k");
 
     /** Limits so low that even the smallest scale is cut into many fragments and segments. */
     static final Map<String, String> SMALL_PIECES = Map.of(

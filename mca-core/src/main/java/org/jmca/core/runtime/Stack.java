@@ -20,6 +20,7 @@ import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lifecycle.Lifecycle;
+import org.jmca.core.message.Messenger;
 import org.jmca.core.net.LaneTracker;
 import org.jmca.core.net.MessageRouter;
 import org.jmca.core.net.Notices;
@@ -47,10 +48,12 @@ import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.pml.Messages;
 import org.jmca.spi.protocol.Lanes;
 import org.jmca.spi.sbgp.PortPair;
 import org.jmca.spi.sbgp.PortPairs;
 import org.jmca.spi.sbgp.Subgrouper;
+import org.jmca.spi.spml.ByteMessages;
 import org.jmca.spi.spml.Transfers;
 import org.jmca.stack.Composition;
 import org.jmca.stack.Launch;
@@ -87,6 +90,8 @@ public final class Stack {
     private Allocator allocator;
 
     private @Nullable Teams teams;
+    private @Nullable Messenger messenger;
+    private @Nullable StuckCloseSurvey survey;
 
     Stack(Launch launch, Selector selector, Launcher launcher, Directory map, Warnings warnings, Errors errors) {
         this.selector = selector;
@@ -148,6 +153,10 @@ public final class Stack {
         return Objects.requireNonNull(teams);
     }
 
+    public Messenger messenger() {
+        return Objects.requireNonNull(messenger);
+    }
+
     public <M> Optional<M> module(Class<M> type) {
         job.checkOpen();
         Object found =
@@ -157,6 +166,14 @@ public final class Stack {
 
     Optional<Teams> teamsIfComposed() {
         return Optional.ofNullable(teams);
+    }
+
+    Optional<Messenger> messengerIfComposed() {
+        return Optional.ofNullable(messenger);
+    }
+
+    StuckCloseSurvey survey() {
+        return Objects.requireNonNull(survey);
     }
 
     void compose(CoreSettings settings) {
@@ -178,6 +195,7 @@ public final class Stack {
         services.put(Lanes.class, new Lanes(job, progress, network));
         services.put(ClosingPeers.class, closeWatch);
         atomics = initBest(Atomics.FRAMEWORK).orElseThrow();
+        composeMessages(settings);
         transfers = initBest(Transfers.FRAMEWORK).orElseThrow();
         ordering = transfers.takesOrdering() && atomics.takesOrdering() ? root : new PluginOrdering(root, transfers);
         List<Selected<Collectives>> collectives = selector.init(Collectives.FRAMEWORK, services);
@@ -196,7 +214,23 @@ public final class Stack {
         }
         var limits = new AllocationLimits(Path.of("/"), job.myPe(), settings.maxHeapSize(), machine.pes());
         allocator = new Allocator(job, progress, heap, exposure, teams.world(), transfers, limits);
+        Thread starter = Thread.currentThread();
+        survey = new StuckCloseSurvey(
+                job, network, settings.closePatience(), () -> ThreadReport.ifWaiting(progress, starter), this::note);
         start();
+    }
+
+    private void composeMessages(CoreSettings settings) {
+        Messages module = initBest(Messages.FRAMEWORK).orElseThrow();
+        Messenger composed = new Messenger(job, progress, network, heap, closeWatch, driver, module, this::note);
+        composed.openTeamSpace(settings.messageBuffer(), settings.deadlockTimeout());
+        services.put(ByteMessages.Factory.class, composed);
+        messenger = composed;
+    }
+
+    /** Tells the user of a long wait, which need not be a mistake. */
+    private void note(String text) {
+        launcher.report("mca: note: " + text);
     }
 
     private void start() {

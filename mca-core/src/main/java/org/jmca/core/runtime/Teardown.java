@@ -2,6 +2,7 @@ package org.jmca.core.runtime;
 
 import java.time.Duration;
 import org.jmca.core.lifecycle.Layers;
+import org.jmca.core.message.Messenger;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.Poller;
 import org.jmca.spi.pmi.Launcher;
@@ -21,17 +22,22 @@ final class Teardown implements Layers {
     public void wakeAll() {
         stack.progress().runSoon();
         stack.progress().wakeWaiters();
+        stack.messengerIfComposed().ifPresent(Messenger::wakeFutures);
     }
 
     @Override
     public void completeWork() {
         stack.teams().drain();
+        stack.messenger().announceSends();
         stack.ordering().quiet();
     }
 
     @Override
     public void meetToClose() {
-        stack.teams().meetToClose(stack.closeWatch::answer);
+        stack.teams().meetToClose(since -> {
+            stack.closeWatch.answer(since);
+            stack.survey().surveyIfDue(since);
+        });
     }
 
     @Override
@@ -59,6 +65,7 @@ final class Teardown implements Layers {
         stack.warnings.disconnect();
         stack.progress().stop();
         stack.progress().wakeWaiters();
+        stack.messengerIfComposed().ifPresent(Messenger::close);
         stack.driver.close();
         stack.teamsIfComposed().ifPresent(teams -> teams.close());
         // Views of peers' memory must die before the transports unmap it.

@@ -11,7 +11,7 @@ import org.jmca.core.os.Threads;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.job.Progress;
 
-/** The threads behind async collectives: one that drives them while any are outstanding, and others for callbacks. */
+/** The threads behind async calls: one that drives collectives while any are outstanding, and others for callbacks. */
 public final class AsyncDriver {
     private static final String NAME = "jmca-async";
 
@@ -45,7 +45,7 @@ public final class AsyncDriver {
      * Runs the code on a thread of its own, so that a callback that blocks holds up nothing else. If there is no room
      * for a thread, the job fails and the caller runs the code, which is then left only futures to complete.
      */
-    void execute(Runnable code) {
+    public void execute(Runnable code) {
         try {
             start(code);
         } catch (SetupException refused) {

@@ -1,5 +1,6 @@
 package org.jmca.core.wireup;
 
+import java.time.Duration;
 import java.util.List;
 import org.jmca.component.Framework;
 import org.jmca.component.Registrar;
@@ -9,21 +10,31 @@ import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.pml.Messages;
 import org.jmca.spi.sbgp.Subgrouper;
 import org.jmca.spi.spml.Transfers;
 
 /** The parameters that belong to no component. */
-public record CoreSettings(long maxHeapSize, boolean hugePages, int inlineSize) {
+public record CoreSettings(
+        long maxHeapSize,
+        boolean hugePages,
+        int inlineSize,
+        long messageBuffer,
+        Duration deadlockTimeout,
+        Duration closePatience) {
     /** The frameworks that core composes, lowest first. */
     public static final List<Framework<?>> FRAMEWORKS = List.of(
             Launcher.FRAMEWORK,
             Subgrouper.FRAMEWORK,
             Transport.FRAMEWORK,
             Atomics.FRAMEWORK,
+            Messages.FRAMEWORK,
             Transfers.FRAMEWORK,
             Collectives.FRAMEWORK);
 
     private static final long TEBIBYTE = 1L << 40;
+    private static final Duration SHORTEST_WAIT = Duration.ofMillis(10);
+    private static final Duration LONGEST_WAIT = Duration.ofDays(1);
 
     /** Whether it is one of {@link #FRAMEWORKS}, and not a plugin's. */
     public static boolean isOwn(Framework<?> framework) {
@@ -49,6 +60,20 @@ public record CoreSettings(long maxHeapSize, boolean hugePages, int inlineSize) 
                 .level(6)
                 .jobWide()
                 .declare("Collectives on spans of up to this many bytes in all travel inside their opening exchange.");
-        return new CoreSettings(maxHeapSize, hugePages, (int) inlineSize);
+        Registrar messages = selector.registrar("pml");
+        long messageBuffer = messages.size("buffer", 4 << 20, 1024, 1 << 30)
+                .jobWide()
+                .declare("How many bytes of one PE's messages, over all teams, may wait at another before Team.send"
+                        + " waits for a receive. A message counts as at least 64 bytes.");
+        Duration deadlockTimeout = messages.duration(
+                        "deadlock_timeout", Duration.ofSeconds(2), SHORTEST_WAIT, LONGEST_WAIT)
+                .level(4)
+                .declare("How long Team.send waits before it looks for PEs that wait in send for each other.");
+        Duration closePatience = selector.registrar("close")
+                .duration("report_after", Duration.ofSeconds(10), SHORTEST_WAIT, LONGEST_WAIT)
+                .level(4)
+                .declare("How long a PE waits in close, while all others wait too, before it reports what for.");
+        return new CoreSettings(
+                maxHeapSize, hugePages, (int) inlineSize, messageBuffer, deadlockTimeout, closePatience);
     }
 }

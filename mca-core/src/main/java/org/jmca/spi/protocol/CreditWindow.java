@@ -42,6 +42,11 @@ public final class CreditWindow {
         }
     }
 
+    /** Takes credit even if there is too little, for a message that the peer has chosen to hold. */
+    public void charge(long cost) {
+        taken.addAndGet(cost);
+    }
+
     /** Undoes a take, for a message that was not sent after all. */
     public void cancel(long cost) {
         taken.addAndGet(-cost);

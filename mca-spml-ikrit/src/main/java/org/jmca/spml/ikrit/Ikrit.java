@@ -12,6 +12,7 @@ import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
 import org.jmca.spi.protocol.PeerTable;
+import org.jmca.spi.spml.ByteMessages;
 import org.jmca.spi.spml.Route;
 import org.jmca.spi.spml.Transfers;
 import org.jmca.spml.ikrit.relay.Relays;
@@ -25,7 +26,6 @@ import org.jmca.spml.ikrit.rma.RemoteRoute;
 import org.jmca.spml.ikrit.rma.RmaServices;
 import org.jmca.spml.ikrit.rma.RmaTarget;
 import org.jmca.spml.ikrit.rma.Wire;
-import org.jmca.spml.ikrit.send.Messages;
 import org.jspecify.annotations.Nullable;
 
 /** The module: chooses the way to each PE, and hands each arriving message of {@link Wire} to the part that it is for. */
@@ -36,7 +36,8 @@ final class Ikrit implements Transfers, Receiver {
     private final RmaTarget target;
     private final GetReplies replies;
     private final Relays relays;
-    private final Messages messages;
+    private final ByteMessages messages;
+    private final long longestMessage;
     private final PeerTable<List<Rail>> rails;
 
     Ikrit(Context context, Settings settings) {
@@ -46,7 +47,12 @@ final class Ikrit implements Transfers, Receiver {
         this.target = new RmaTarget(services);
         this.replies = new GetReplies(services);
         this.relays = new Relays(services, target, context.get(JobMap.class), settings.relays());
-        this.messages = new Messages(context, settings.messages());
+        this.messages = context.get(ByteMessages.Factory.class)
+                .open(
+                        "spml_ikrit_message_buffer",
+                        settings.messages().buffer(),
+                        settings.messages().deadlockTimeout());
+        this.longestMessage = settings.messages().longest();
         this.rails = new PeerTable<>(services.job().nPes(), this::findRails);
     }
 
@@ -107,6 +113,11 @@ final class Ikrit implements Transfers, Receiver {
 
     @Override
     public void send(int pe, byte[] payload) {
+        if (payload.length > longestMessage) {
+            throw new IllegalArgumentException(
+                    "a message of " + payload.length + " bytes is longer than spml_ikrit_max_message, " + longestMessage
+                            + "; raise that, or use Team.send, which has no limit");
+        }
         messages.send(pe, payload);
     }
 

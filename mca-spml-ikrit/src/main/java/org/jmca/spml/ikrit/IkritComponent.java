@@ -11,7 +11,6 @@ import org.jmca.component.Registrar;
 import org.jmca.spi.job.Card;
 import org.jmca.spi.protocol.RequestPool;
 import org.jmca.spi.spml.Transfers;
-import org.jmca.spml.ikrit.send.Messages;
 import org.jspecify.annotations.Nullable;
 
 /** {@code spml/ikrit}: puts, gets and messages over mapped memory, RDMA or active messages. */
@@ -73,14 +72,14 @@ public final class IkritComponent implements Component<Transfers> {
         return new RequestPool.Size(initial, step, max, "spml_ikrit_free_list_max");
     }
 
-    private static Messages.Limits messageLimits(Registrar registrar) {
-        return new Messages.Limits(
+    private static Settings.MessageLimits messageLimits(Registrar registrar) {
+        return new Settings.MessageLimits(
                 registrar
                         .size("message_buffer", 4 * MIB, 1024, 1024 * MIB)
                         .jobWide()
                         .declare(
                                 "How many bytes of one PE's messages may wait at another before send waits for receive."
-                                        + " Each message counts 64 bytes extra, and one that is larger waits there alone."),
+                                        + " A message counts as at least 64 bytes, and one that is larger waits there alone."),
                 registrar
                         .size("max_message", 64 * MIB, 0, 1024 * MIB)
                         .jobWide()
@@ -89,8 +88,7 @@ public final class IkritComponent implements Component<Transfers> {
                         .duration("deadlock_timeout", Duration.ofSeconds(2), Duration.ofMillis(10), Duration.ofDays(1))
                         .level(4)
                         .declare(
-                                "How long PEs may wait in send for each other, with no thread receiving those messages,"
-                                        + " before send throws: on both of two PEs, and on the lowest of a longer cycle."));
+                                "How long Shmem.send waits before it looks for PEs that wait in send for each other."));
     }
 
     @Override

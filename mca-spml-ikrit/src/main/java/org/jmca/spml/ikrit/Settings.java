@@ -1,7 +1,9 @@
 package org.jmca.spml.ikrit;
 
+import java.time.Duration;
 import org.jmca.spi.protocol.RequestPool;
-import org.jmca.spml.ikrit.send.Messages;
 
 /** The parameters' values. {@link IkritComponent#register} says what each means. */
-record Settings(int smallestJob, int relays, RequestPool.Size pools, Messages.Limits messages) {}
+record Settings(int smallestJob, int relays, RequestPool.Size pools, MessageLimits messages) {
+    record MessageLimits(long buffer, long longest, Duration deadlockTimeout) {}
+}

@@ -6,18 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jmca.fixtures.FakeJob;
 import org.jmca.fixtures.FakePe;
-import org.jmca.fixtures.Packet;
-import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Ordering;
+import org.jmca.spi.spml.ByteMessages;
 import org.jmca.spi.spml.Route;
 import org.jmca.spi.spml.Transfers;
-import org.jmca.spml.ikrit.send.SendWire;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -35,11 +32,11 @@ public class IkritTest {
 
     @BeforeMethod
     public void start() {
-        job = FakeJob.onSeparateHosts(2).setAll("spml_ikrit", "free_list_max=2 message_buffer=1k");
+        job = FakeJob.onSeparateHosts(2).setAll("spml_ikrit", "free_list_max=2");
         root = job.pe(0).provideOrdering();
         job.pe(1).provideOrdering();
         for (FakePe pe : job.pes()) {
-            pe.provide((ClosingPeers) _ -> false).heap.add(0, SIZE);
+            pe.provide((ByteMessages.Factory) (_, _, _) -> null).heap.add(0, SIZE);
         }
         modules = job.start(IkritComponent::new);
         remote = job.pe(1).heap.segment(0);
@@ -151,27 +148,5 @@ public class IkritTest {
         };
         route.getStrided(0, 16, MemorySegment.ofArray(new long[SIZE / 32]), 8);
         assertThat(most[0]).isBetween(16, 32);
-    }
-
-    public void messagesWaitForCreditAndNoiseLosesNone() {
-        modules.get(0).send(1, new byte[] {7});
-        job.settle();
-        SplittableRandom random = new SplittableRandom(1);
-        for (int i = 0; i < 2000; i++) {
-            long[] words = random.longs(4, -2, 4).toArray();
-            int from = random.nextInt(2);
-            long length = random.nextBoolean() ? random.nextLong() : -1;
-            int kind = random.nextInt(8);
-            long a = kind == SendWire.MESSAGE ? length : words[0];
-            job.wire.deliver(new Packet(
-                    from, 1 - from, SendWire.CHANNEL, kind, a, words[1], words[2], words[3], MemorySegment.NULL));
-        }
-        job.settle();
-        assertThat(modules.get(1).receive(0, 0).payload()).containsExactly(7);
-        for (int i = 0; i < 10; i++) {
-            modules.get(0).send(1, new byte[400]);
-            assertThat(modules.get(1).receive(0, Transfers.FOREVER).payload()).hasSize(400);
-        }
-        assertThat(modules.get(1).receive(0, 0)).isNull();
     }
 }

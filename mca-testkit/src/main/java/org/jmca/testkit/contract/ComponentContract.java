@@ -94,9 +94,12 @@ public abstract class ComponentContract<M> {
 
     /** Runs a job in which core gets what {@code disguise} makes of the component's module. */
     Outcome attempt(int nPes, UnaryOperator<M> disguise, Check<M> check) {
+        return attempt(job(nPes), disguise, check);
+    }
+
+    Outcome attempt(TestJob job, UnaryOperator<M> disguise, Check<M> check) {
         Map<Integer, M> modules = new ConcurrentHashMap<>();
-        return job(nPes)
-                .componentPerPe(pe -> new Favoured<>(component(), module -> {
+        return job.componentPerPe(pe -> new Favoured<>(component(), module -> {
                     modules.put(pe, module);
                     return disguise.apply(module);
                 }))

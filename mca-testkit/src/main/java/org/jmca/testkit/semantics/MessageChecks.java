@@ -3,9 +3,9 @@ package org.jmca.testkit.semantics;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.jmca.shmem.Message;
-import org.jmca.shmem.ShmemException;
-import org.jmca.shmem.Span;
 
 /** Send and receive. */
 final class MessageChecks {
@@ -14,7 +14,7 @@ final class MessageChecks {
 
     private static final int PER_ROUND = 4;
     private static final int FLOOD_MESSAGE = 32 * 1024;
-    private static final int ENDLESS = 1 << 15;
+    private static final int DEFAULT_BUFFER = 4 << 20;
 
     private MessageChecks() {}
 
@@ -83,26 +83,26 @@ final class MessageChecks {
         Expect.equal(Arrays.mismatch(message.payload(), payload), -1, "its first wrong byte");
     }
 
-    /** The first and the last PE send to each other and never receive. Both are told, and nothing is lost. */
-    static void deadlock(Pe pe) {
-        if (pe.scale == 1 || pe.count == 1) {
+    /** The first and the last PE flood each other, and only then let another thread receive. That is no deadlock. */
+    static void deadlock(Pe pe) throws Exception {
+        int partner = pe.count - 1 - pe.me;
+        if (pe.scale == 1 || (pe.me != 0 && partner != 0)) {
             return; // Filling the buffers takes megabytes, whatever the scale.
         }
-        int partner = pe.count - 1 - pe.me;
-        long[] sent = new long[1];
-        if (pe.me == 0 || partner == 0) {
-            Expect.throwing(ShmemException.class, "sending for ever", () -> {
-                for (; sent[0] < ENDLESS; sent[0]++) {
-                    pe.shmem.send(partner, bytes(sent[0], FLOOD_MESSAGE));
+        CountDownLatch bufferFull = new CountDownLatch(DEFAULT_BUFFER / FLOOD_MESSAGE);
+        int count = 2 * DEFAULT_BUFFER / FLOOD_MESSAGE;
+        Threads.run(2, thread -> {
+            if (thread == 1) {
+                var _ = bufferFull.await(100, TimeUnit.MILLISECONDS);
+            }
+            for (int i = 0; i < count; i++) {
+                if (thread == 0) {
+                    pe.shmem.send(partner, bytes(i, FLOOD_MESSAGE));
+                    bufferFull.countDown();
+                } else {
+                    expect(pe.shmem.receive(partner), partner, bytes(i, FLOOD_MESSAGE));
                 }
-            });
-        }
-        long[] allSent = new long[pe.count];
-        pe.world.allGather(Span.of(allSent), Span.of(sent));
-        for (int i = 0; i < allSent[partner]; i++) {
-            expect(pe.shmem.receive(partner), partner, bytes(i, FLOOD_MESSAGE));
-        }
-        pe.world.sync();
-        Expect.that(pe.shmem.receiveAny(Duration.ZERO).isEmpty(), "the refused message was not sent");
+            }
+        });
     }
 }

@@ -94,6 +94,11 @@ public final class Semantics implements Program {
         checks.put("tearing", OrderChecks::tearing);
         checks.put("messages", MessageChecks::messages);
         checks.put("deadlock", MessageChecks::deadlock);
+        checks.put("tagged", TaggedChecks::data);
+        checks.put("matching", TaggedChecks::matching);
+        checks.put("talkers", TaggedChecks::threads);
+        checks.put("misfits", TaggedChecks::mistakes);
+        checks.put("posted", TaggedChecks::futures);
         checks.put("locks", ThreadChecks::locks);
         checks.put("scalars", CollectiveChecks::scalars);
         checks.put("reductions", CollectiveChecks::reductions);

@@ -19,7 +19,6 @@ import org.jmca.shmem.Span;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.protocol.RequestPool;
 import org.jmca.spml.ikrit.rma.Wire;
-import org.jmca.spml.ikrit.send.SendWire;
 import org.jmca.support.Tap;
 import org.jmca.support.Tap.Packet;
 import org.jmca.support.Tap.Taps;
@@ -100,26 +99,6 @@ public class CorruptTransfersTest {
                 });
                 assertThat(LongStream.range(0, 50).map(cells.on(1)::get).toArray())
                         .isEqualTo(cells.toArray());
-            }
-        });
-    }
-
-    public void aMessageWithAHugeLengthIsRefused() {
-        TestJob job = twoHosts(4);
-        Taps taps = new Taps(job, IkritComponent::new, SendWire.CHANNEL);
-        job.run(shmem -> {
-            if (shmem.myPe() == 0) {
-                taps.at(1).rewrite(SendWire.MESSAGE, p -> List.of(p.with(Integer.MAX_VALUE, 0, 0, 0)));
-                LongArray cell = shmem.allocateLongs(1);
-                assertQuietThrows(shmem, "length or fragments are wrong", () -> {
-                    shmem.send(1, new byte[] {1});
-                    cell.on(1).put(0, 1);
-                });
-                taps.at(1).stopRewriting();
-                shmem.send(1, new byte[] {2});
-            } else {
-                shmem.allocateLongs(1);
-                assertThat(shmem.receive(0).payload()).containsExactly(2);
             }
         });
     }

@@ -1,36 +1,31 @@
-package org.jmca.spml.ikrit;
+package org.jmca.messages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import org.jmca.component.Log;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
-import org.jmca.spml.ikrit.send.SendWire;
-import org.jmca.support.Logs;
 import org.jmca.support.Threads;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.Test;
 
-/** The limits of send and receive. */
+/** The limits of {@code Shmem.send} and its receives. {@link DeadlockIT} has the cycles that are certain deadlocks. */
 @Test(timeOut = 90_000)
-public class MessagesTest {
+public class ByteMessagesTest {
     private static final int BUFFER = 4096;
-    private static final byte[] QUARTER = new byte[BUFFER / 4 - SendWire.OVERHEAD];
+    private static final byte[] QUARTER = new byte[BUFFER / 4];
 
     private static TestJob job(int nPes, long seed) {
         return TestJob.of(nPes).hosts(nPes).fabric(Fabric.seeded(seed)).set("spml_ikrit_message_buffer", BUFFER);
@@ -64,46 +59,30 @@ public class MessagesTest {
         });
     }
 
-    public void twoPesStuckOnEachOtherBothThrowAndCanGoOn() {
-        job(2, 2).set("spml_ikrit_deadlock_timeout", "50ms").run(shmem -> {
-            int peer = 1 - shmem.myPe();
-            for (int round = 0; round < 3; round++) {
-                fillBuffer(shmem, peer);
-                assertThatThrownBy(() -> shmem.send(peer, QUARTER))
-                        .isInstanceOf(ShmemException.class)
-                        .hasMessageContainingAll("deadlock", "PE 0", "PE 1", "spml_ikrit_message_buffer");
-                for (int i = 0; i < 4; i++) {
-                    assertThat(shmem.receive(peer).payload()).isEqualTo(QUARTER);
-                }
-                shmem.barrier();
-                assertThat(shmem.receiveAny(Duration.ZERO)).isEmpty();
-                shmem.barrier();
-            }
-        });
-    }
-
-    /** PEs 1, 3, 2 and 4 form the cycle, and PE 0 waits for it from outside. */
-    public void theLowestPeOfALongerCycleThrowsAndAllCanGoOn() {
-        int[] next = {2, 3, 4, 2, 1};
-        List<Boolean> threw = job(5, 10)
-                .set("spml_ikrit_deadlock_timeout", "50ms")
-                .call(shmem -> {
-                    int target = next[shmem.myPe()];
-                    fillBuffer(shmem, target);
-                    Throwable thrown = catchThrowable(() -> shmem.send(target, QUARTER));
-                    for (int pe = 4; pe >= 0; pe--) {
-                        for (int i = 0; next[pe] == shmem.myPe() && i < (pe == 1 ? 4 : 5); i++) {
-                            shmem.receive(pe);
-                        }
+    /** The receiving thread waits for the note, so the cycle has outlasted the timeout many times over. */
+    public void aCycleThatAnotherThreadEndsGetsOneNoteAndGoesOn() {
+        CompletableFuture<String> note = new CompletableFuture<>();
+        Outcome outcome = job(2, 2)
+                .set("spml_ikrit_deadlock_timeout", "10ms")
+                .onReport(note::complete)
+                .attempt(shmem -> Threads.run(2, thread -> {
+                    int peer = 1 - shmem.myPe();
+                    if (thread == 0) {
+                        fillBuffer(shmem, peer);
+                        shmem.send(peer, QUARTER);
+                        return;
                     }
-                    if (thrown != null) {
-                        assertThat(thrown)
-                                .hasMessageContainingAll("deadlock", "for PE 3", "cycle of 4 PEs", "PE 4 waits");
+                    note.join();
+                    for (int i = 0; i < 5; i++) {
+                        assertThat(shmem.receive(peer).payload()).isEqualTo(QUARTER);
                     }
-                    return thrown != null;
-                });
-
-        assertThat(threw).containsExactly(false, true, false, false, false);
+                }));
+        outcome.orThrow();
+        assertThat(outcome.reports())
+                .singleElement()
+                .asString()
+                .contains(
+                        "mca: note: PE 0 and PE 1 each wait in send", "unless another thread", "ByteMessagesTest.java");
     }
 
     public void aChainOfSendersThatEndsInASlowReceiverIsNoDeadlock() {
@@ -120,51 +99,28 @@ public class MessagesTest {
         });
     }
 
-    public void aPeStuckOnItselfThrowsAfterTheTimeout() {
-        job(1, 3).set("spml_ikrit_deadlock_timeout", "200ms").run(shmem -> {
-            fillBuffer(shmem, 0);
-            long start = System.nanoTime();
-            assertThatThrownBy(() -> shmem.send(0, QUARTER)).hasMessageContaining("PE 0 waits in send for itself");
-            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
-        });
-    }
-
-    public void aLongerTimeoutWaitsForALateReceiver() {
-        job(1, 4).set("spml_ikrit_deadlock_timeout", "1h").run(shmem -> {
+    public void aLongerTimeoutPutsTheSearchForACycleOff() {
+        Outcome outcome = job(1, 4).set("spml_ikrit_deadlock_timeout", "1h").attempt(shmem -> {
             fillBuffer(shmem, 0);
             Thread.ofVirtual().start(() -> {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
                 shmem.receive(0);
             });
             shmem.send(0, QUARTER);
         });
+        outcome.orThrow();
+        assertThat(outcome.reports()).isEmpty();
     }
 
-    /** A stalled sender probes ten times per timeout, so by default it would have done so again after 200 ms. */
-    public void theDeadlockTimeoutSpacesTheProbes() {
-        TestJob job = job(2, 12).set("spml_ikrit_deadlock_timeout", "1d").set(1, "spml_ikrit_verbose", Log.TRACE);
-        CountDownLatch probed = new CountDownLatch(1);
-        try (Logs logs = new Logs(List.of("spml/ikrit"), line -> {
-            if (line.contains("PROBE")) {
-                probed.countDown();
+    public void oneMessageLargerThanTheBufferWaitsThereAlone() {
+        job(2, 3).run(shmem -> {
+            int peer = 1 - shmem.myPe();
+            for (int round = 0; round < 3; round++) {
+                shmem.send(peer, new byte[round == 0 ? 1 : 10 * BUFFER]);
+                assertThat(shmem.receive(peer).payload()).hasSize(round == 0 ? 1 : 10 * BUFFER);
+                shmem.barrier();
             }
-        })) {
-            job.run(shmem -> {
-                if (shmem.myPe() == 0) {
-                    fillBuffer(shmem, 1);
-                    shmem.send(1, QUARTER);
-                } else {
-                    probed.await();
-                    Thread.sleep(300);
-                    for (int i = 0; i < 5; i++) {
-                        shmem.receive(0);
-                    }
-                }
-            });
-            assertThat(logs.of("spml/ikrit"))
-                    .filteredOn(line -> line.contains("PROBE"))
-                    .hasSize(1);
-        }
+        });
     }
 
     public void twoPesFloodEachOtherFromManyThreads() {
@@ -200,19 +156,19 @@ public class MessagesTest {
         return payload;
     }
 
-    public void receiveAnyTakesTheSourcesInTurn() {
+    public void receiveAnyTakesTheOldestMessageAndSoStarvesNobody() {
         job(3, 6).run(shmem -> {
             LongArray cell = shmem.allocateLongs(1);
-            if (shmem.myPe() > 0) {
-                fillBuffer(shmem, 0);
-                // It follows the messages on this fabric.
-                cell.on(0).get(0);
+            for (int turn = 0; turn < 6; turn++) {
+                if (shmem.myPe() == 2 - turn % 2) {
+                    shmem.send(0, QUARTER);
+                    // It follows the message on this fabric.
+                    cell.on(0).get(0);
+                }
+                shmem.barrier();
             }
-            shmem.barrier();
-            for (int i = 0; shmem.myPe() == 0 && i < 4; i++) {
-                assertThat(List.of(
-                                shmem.receiveAny().source(), shmem.receiveAny().source()))
-                        .containsExactlyInAnyOrder(1, 2);
+            for (int turn = 0; shmem.myPe() == 0 && turn < 6; turn++) {
+                assertThat(shmem.receiveAny().source()).isEqualTo(2 - turn % 2);
             }
         });
     }

@@ -1,0 +1,127 @@
+package org.jmca.core.message;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.jmca.core.heap.SymmetricHeap;
+import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.team.AsyncDriver;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.ClosingPeers;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.pml.MessageSpace;
+import org.jmca.spi.pml.Messages;
+import org.jmca.spi.spml.ByteMessages;
+import org.jspecify.annotations.Nullable;
+
+/** What all of a PE's {@link Communicator}s share. */
+public final class Messenger implements ByteMessages.Factory {
+    final JobState job;
+    final Progress progress;
+    final SymmetricHeap heap;
+    final ClosingPeers closingPeers;
+    final SendCycles cycles;
+    final FutureCompleter completer;
+
+    /** The thread that opened the Shmem. Only its receives from any PE give up once all others have closed. */
+    final Thread opener = Thread.currentThread();
+
+    private final Messages module;
+    private final List<Space> spaces = new ArrayList<>();
+    private final Set<Long> openTeams = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger makingTeams = new AtomicInteger(1);
+    private @Nullable Space teamSpace;
+
+    /**
+     * A pml space with its settings.
+     *
+     * @param number the same on every PE
+     * @param bufferParameter the parameter that sets its buffer
+     */
+    record Space(int number, MessageSpace messages, String bufferParameter, long buffer, Duration deadlockTimeout) {}
+
+    /** With {@code note} it tells the user of a wait that may be a deadlock. */
+    public Messenger(
+            JobState job,
+            Progress progress,
+            Network network,
+            SymmetricHeap heap,
+            ClosingPeers closingPeers,
+            AsyncDriver driver,
+            Messages module,
+            Consumer<String> note) {
+        this.job = job;
+        this.progress = progress;
+        this.heap = heap;
+        this.closingPeers = closingPeers;
+        this.module = module;
+        this.cycles = new SendCycles(job, network, spaces, note);
+        this.completer = new FutureCompleter(job, driver);
+    }
+
+    /** Opens a space during start-up. Every PE opens the same ones in the same order. */
+    private Space openSpace(
+            String bufferParameter, Messages.Limit limit, Duration deadlockTimeout, LongPredicate mayBeOpen) {
+        MessageSpace messages = module.open(bufferParameter, limit, mayBeOpen);
+        spaces.add(new Space(spaces.size(), messages, bufferParameter, limit.bytes(), deadlockTimeout));
+        return spaces.getLast();
+    }
+
+    @Override
+    public ByteMessages open(String bufferParameter, long buffer, Duration deadlockTimeout) {
+        Space space = openSpace(bufferParameter, new Messages.Limit(buffer, true), deadlockTimeout, _ -> true);
+        List<Integer> all = IntStream.range(0, job.nPes()).boxed().toList();
+        return new UntaggedMessages(new Communicator(this, space, 0, all, ""));
+    }
+
+    /** Opens the space of all teams. Until the first {@link #endMakingTeams}, any team may be about to exist. */
+    public void openTeamSpace(long buffer, Duration deadlockTimeout) {
+        // In this order, since a team that is being made is entered before the count drops.
+        LongPredicate mayBeOpen = team -> makingTeams.get() > 0 || openTeams.contains(team);
+        teamSpace = openSpace("pml_buffer", new Messages.Limit(buffer, false), deadlockTimeout, mayBeOpen);
+    }
+
+    /** Begins a call that makes a team, whose quicker members may send on it before the call returns here. */
+    public void beginMakingTeams() {
+        makingTeams.incrementAndGet();
+    }
+
+    public void endMakingTeams() {
+        makingTeams.decrementAndGet();
+    }
+
+    public Communicator openTeam(long id, List<Integer> pes, String name) {
+        openTeams.add(id);
+        return new Communicator(this, Objects.requireNonNull(teamSpace), id, pes, name);
+    }
+
+    void forgetTeam(long id) {
+        openTeams.remove(id);
+    }
+
+    /** Waits until peers know of every send, since they take a closing PE to have sent all that it ever will. */
+    public void announceSends() {
+        for (Space space : spaces) {
+            for (long wait = Progress.START; !space.messages().isAnnounced(); ) {
+                wait = progress.idle(wait, "room to send the last messages");
+            }
+        }
+    }
+
+    /** Fails the futures that are left, once nothing runs in progress context. */
+    public void close() {
+        completer.close();
+    }
+
+    /** Has the futures look at the job's state. For any context. */
+    public void wakeFutures() {
+        completer.wake();
+    }
+}

@@ -1,0 +1,2 @@
+/** Blocking and async messages on top of the pml framework, whose requests never wait. */
+package org.jmca.core.message;

@@ -1,0 +1,97 @@
+package org.jmca.core.progress;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The future of an async call. A thread that waits for it drives progress. Only the call's end completes it, since until
+ * then the call's memory is in use.
+ */
+public abstract class DrivenFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+    /** Drives progress until the call ends, the time is up or, if allowed, the thread is interrupted. */
+    protected abstract void drive(long timeoutNanos, boolean interruptible);
+
+    protected final void succeed(T value) {
+        super.complete(value);
+    }
+
+    protected final void fail(Throwable cause) {
+        super.completeExceptionally(cause);
+    }
+
+    @Override
+    public T join() {
+        drive(Progress.FOREVER, false);
+        return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        drive(Progress.FOREVER, true);
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        long start = System.nanoTime();
+        long nanos = Math.max(0, unit.toNanos(timeout));
+        drive(nanos, true);
+        return super.get(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+        return new CompletableFuture<>();
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        return false;
+    }
+
+    @Override
+    public boolean complete(@Nullable T value) {
+        return false;
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable cause) {
+        return false;
+    }
+
+    /** Times out a copy, since this future cannot be completed early. */
+    @Override
+    public CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
+        return copy().orTimeout(timeout, unit);
+    }
+
+    @Override
+    public CompletableFuture<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
+        return copy().completeOnTimeout(value, timeout, unit);
+    }
+
+    @Override
+    public CompletableFuture<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
+        throw refusal();
+    }
+
+    @Override
+    public void obtrudeValue(T value) {
+        throw refusal();
+    }
+
+    @Override
+    public void obtrudeException(Throwable cause) {
+        throw refusal();
+    }
+
+    private static UnsupportedOperationException refusal() {
+        return new UnsupportedOperationException("only the end of its call completes this future");
+    }
+}

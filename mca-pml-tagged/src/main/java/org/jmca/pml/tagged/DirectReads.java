@@ -1,0 +1,101 @@
+package org.jmca.pml.tagged;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jmca.spi.btl.Endpoint;
+import org.jmca.spi.btl.Rail;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Progress;
+
+/** Reads messages straight from their senders' symmetric arrays: one copy from mapped memory, or RDMA reads. */
+final class DirectReads implements Progress.Task {
+    /** How much one turn copies, so that a long message does not keep the PE from polling. */
+    private static final long TURN_BYTES = 256 << 10;
+
+    private final TaggedSpace space;
+    private final Services services;
+    private final ArrayDeque<Incoming> reads = new ArrayDeque<>();
+    private volatile int count;
+
+    DirectReads(TaggedSpace space) {
+        this.space = space;
+        this.services = space.services;
+    }
+
+    /** Returns false if the sender has to send the data after all. */
+    boolean tryStart(Incoming message) {
+        Endpoint endpoint = services.network().endpoint(message.source);
+        boolean contiguous = message.stored != null
+                || (message.receive != null && message.receive.buffer().contiguous() != null);
+        if (!endpoint.isMapped() && (endpoint.rails().isEmpty() || !contiguous)) {
+            return false;
+        }
+        add(message);
+        services.progress().runSoon();
+        return true;
+    }
+
+    @Override
+    public int run() {
+        int work = 0;
+        for (int turns = count; turns > 0; turns--) {
+            Incoming message = remove();
+            long before = message.position;
+            if (advance(message)) {
+                // Ahead of any report of the message's credit, which the sender learns of only here.
+                space.answer(message, Wire.TAKEN);
+                space.inbox.onArrived(message, false);
+                work++;
+            } else {
+                work += message.position > before ? 1 : 0;
+                add(message);
+            }
+        }
+        return work;
+    }
+
+    @Override
+    public boolean pending() {
+        return count > 0;
+    }
+
+    /** Returns whether all of the data is here. */
+    private boolean advance(Incoming message) {
+        Endpoint endpoint = services.network().endpoint(message.source);
+        int segment = Heap.segmentOf(message.location);
+        long start = Heap.offsetOf(message.location);
+        if (endpoint.isMapped()) {
+            long length = Math.min(TURN_BYTES, message.size - message.position);
+            message.append(endpoint.map(segment), start + message.position, length);
+        } else {
+            for (Rail rail : endpoint.rails()) {
+                read(rail, segment, start, message);
+            }
+        }
+        return message.position == message.size && message.readsUnderWay == 0;
+    }
+
+    /** One piece for each rail in turn, so that a message spreads over them. */
+    private static void read(Rail rail, int segment, long start, Incoming message) {
+        MemorySegment to = message.landing();
+        if (to == null) {
+            message.position = message.size;
+            return;
+        }
+        int length = (int) Math.min(rail.maxTransfer(to), message.size - message.position);
+        if (length > 0 && rail.tryGet(segment, start + message.position, to, message.position, length, message)) {
+            message.readsUnderWay++;
+            message.position += length;
+        }
+    }
+
+    private synchronized void add(Incoming message) {
+        reads.add(message);
+        count = reads.size();
+    }
+
+    private synchronized Incoming remove() {
+        count = reads.size() - 1;
+        return reads.remove();
+    }
+}

@@ -1,0 +1,55 @@
+package org.jmca.pml.tagged;
+
+import org.jmca.component.Component;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
+import org.jmca.component.Registrar;
+import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.Heap;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.pml.Messages;
+
+/** {@code pml/tagged}: matches messages at their receiver, and moves them eagerly or by rendezvous. */
+public final class TaggedComponent implements Component<Messages> {
+    private long directSize;
+
+    /** For {@link java.util.ServiceLoader}. */
+    public TaggedComponent() {}
+
+    @Override
+    public Framework<Messages> framework() {
+        return Messages.FRAMEWORK;
+    }
+
+    @Override
+    public String name() {
+        return "tagged";
+    }
+
+    @Override
+    public int defaultPriority() {
+        return 20;
+    }
+
+    @Override
+    public void register(Registrar registrar) {
+        directSize = registrar
+                .size("direct_size", 16 << 10, 1, 1L << 50)
+                .level(5)
+                .declare("From this size on, a message in a symmetric array is read in place by its receiver, where"
+                        + " shared memory or RDMA allows that.");
+    }
+
+    @Override
+    public Messages init(InitContext<Messages> context) {
+        var services = new Services(
+                context.get(Job.class),
+                context.get(Progress.class),
+                context.get(Network.class),
+                context.get(Heap.class),
+                context.log(),
+                directSize);
+        return (name, limit, mayBeOpen) -> new TaggedSpace(services, name, limit, mayBeOpen);
+    }
+}

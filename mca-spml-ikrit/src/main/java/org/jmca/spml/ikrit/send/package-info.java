@@ -1,2 +1,0 @@
-/** The byte messages of {@code Shmem.send}, on a channel of their own. */
-package org.jmca.spml.ikrit.send;
