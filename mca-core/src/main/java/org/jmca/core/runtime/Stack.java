@@ -63,6 +63,7 @@ import org.jspecify.annotations.Nullable;
 public final class Stack {
     final Selector selector;
     final Warnings warnings;
+    final Directory map;
     final SymmetricHeap heap;
     final MessageRouter network;
     final Notices notices;
@@ -70,7 +71,6 @@ public final class Stack {
     final AsyncDriver driver;
 
     private final Launcher launcher;
-    private final Directory map;
     private final Machine machine;
     private final JobState job;
     private final ProgressEngine progress;

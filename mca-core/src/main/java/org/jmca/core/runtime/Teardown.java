@@ -70,6 +70,7 @@ final class Teardown implements Layers {
         stack.teamsIfComposed().ifPresent(teams -> teams.close());
         // Views of peers' memory must die before the transports unmap it.
         stack.heap.killArrays();
+        stack.map.close();
         stack.selector.close();
         stack.network.close();
         stack.heap.close();
@@ -77,6 +78,7 @@ final class Teardown implements Layers {
 
     @Override
     public void leaveLauncher() {
+        stack.map.close();
         stack.selector.fini(Launcher.FRAMEWORK);
     }
 }
