@@ -5,13 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.jmca.component.Component;
+import org.jmca.component.Declined;
+import org.jmca.component.Framework;
+import org.jmca.component.InitContext;
 import org.jmca.shmem.ByteArray;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
@@ -21,6 +29,8 @@ import org.jmca.shmem.Team;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
+import org.jmca.spi.spml.Route;
+import org.jmca.spi.spml.Transfers;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
 import org.testng.annotations.Test;
@@ -55,6 +65,35 @@ public class FreeTest {
 
             start.get().join();
             assertThat(sum[999]).isEqualTo(42);
+        });
+    }
+
+    /** The put has passed every check, and goes on only when free has had ample time to return. */
+    public void aCallUnderWayEndsBeforeItsArrayIsReused() {
+        CountDownLatch underWay = new CountDownLatch(1);
+        CountDownLatch reused = new CountDownLatch(1);
+        Callable<Void> pause = () -> {
+            underWay.countDown();
+            var _ = reused.await(200, TimeUnit.MILLISECONDS);
+            return null;
+        };
+        TestJob.of(2).hosts(2).component(() -> new PausingPuts(pause)).run(shmem -> {
+            LongArray old = shmem.allocateLongs(1);
+            FutureTask<Void> put = new FutureTask<>(() -> old.on(1).put(0, 7), null);
+            if (shmem.myPe() == 0) {
+                Thread.ofPlatform().start(put);
+                underWay.await();
+            }
+
+            old.free();
+            LongArray fresh = shmem.allocateLongs(1);
+            reused.countDown();
+
+            if (shmem.myPe() == 0) {
+                put.get();
+            }
+            shmem.barrier();
+            assertThat(fresh.get(0)).isZero();
         });
     }
 
@@ -124,6 +163,40 @@ public class FreeTest {
             assertThat(residentKibibytes(address)).isLessThanOrEqualTo(1024);
             assertThat(later.getLast().get(0)).isOne();
         });
+    }
+
+    /** Wraps ikrit, and pauses before each put of one element. */
+    private record PausingPuts(Callable<Void> pause) implements Component<Transfers> {
+        @Override
+        public Framework<Transfers> framework() {
+            return Transfers.FRAMEWORK;
+        }
+
+        @Override
+        public String name() {
+            return "pausing";
+        }
+
+        @Override
+        public int defaultPriority() {
+            return 100;
+        }
+
+        @Override
+        public Transfers init(InitContext<Transfers> context) throws Declined {
+            return wrap(Transfers.class, context.wrap("ikrit"));
+        }
+
+        private <T> T wrap(Class<T> type, T real) {
+            InvocationHandler handler = (_, method, arguments) -> {
+                if (method.getName().equals("putValue")) {
+                    pause.call();
+                }
+                Object result = method.invoke(real, arguments);
+                return result instanceof Route route ? wrap(Route.class, route) : result;
+            };
+            return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+        }
     }
 
     private static long residentKibibytes(long address) throws IOException {
