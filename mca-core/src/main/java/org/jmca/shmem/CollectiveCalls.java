@@ -2,6 +2,7 @@ package org.jmca.shmem;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jmca.core.heap.SymmetricHeap;
 import org.jmca.core.heap.UseCount;
 import org.jmca.core.lifecycle.JobState;
@@ -16,9 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a team's collectives on spans. Each has the team's turn, and keeps its spans' symmetric arrays from being freed
- * until it ends. A span that this member does not use is null.
+ * until it ends. A span that this member does not use is null. An Error that cuts a collective short fails the job.
  */
 final class CollectiveCalls {
+    private static final long SYNC = CallKind.SYNC.signature();
+
     private final JobState job;
     private final TeamEngine engine;
     private final SymmetricHeap heap;
@@ -41,17 +44,22 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        UseCount first = usesOf(destination);
-        UseCount second = acquire(first, source);
         try {
-            engine.enter();
+            UseCount first = usesOf(destination);
+            UseCount second = acquire(first, source);
             try {
-                engine.data().run(kind, to, from, type, reduction, root);
+                engine.enter();
+                try {
+                    engine.data().run(kind, to, from, type, reduction, root);
+                } finally {
+                    engine.leave();
+                }
             } finally {
-                engine.leave();
+                release(first, second);
             }
-        } finally {
-            release(first, second);
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
     }
 
@@ -65,13 +73,18 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.shareBufferToFill();
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.shareBuffer();
-        UseCount first = usesOf(destination);
-        UseCount second = acquire(first, source);
         try {
-            return engine.start(kind, to, from, type, reduction, root, () -> release(first, second));
-        } catch (RuntimeException notStarted) {
-            release(first, second);
-            throw notStarted;
+            UseCount first = usesOf(destination);
+            UseCount second = acquire(first, source);
+            try {
+                return engine.start(kind, to, from, type, reduction, root, () -> release(first, second));
+            } catch (RuntimeException notStarted) {
+                release(first, second);
+                throw notStarted;
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
     }
 
@@ -82,17 +95,64 @@ final class CollectiveCalls {
             BiFunction<LocalBuffer, LocalBuffer, R> collective) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        UseCount first = usesOf(destination);
-        UseCount second = acquire(first, source);
+        try {
+            UseCount first = usesOf(destination);
+            UseCount second = acquire(first, source);
+            try {
+                engine.enter();
+                try {
+                    return collective.apply(to, from);
+                } finally {
+                    engine.leave();
+                }
+            } finally {
+                release(first, second);
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    /** Runs a collective that uses no span. */
+    <R> R call(Supplier<R> collective) {
+        return call(null, null, (_, _) -> collective.get());
+    }
+
+    void sync() {
         try {
             engine.enter();
             try {
-                return collective.apply(to, from);
+                engine.data().sync(SYNC, 0);
             } finally {
                 engine.leave();
             }
-        } finally {
-            release(first, second);
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    long allReduce(long bits, Reduction reduction) {
+        try {
+            engine.enter();
+            try {
+                return engine.reductions().allReduce(bits, reduction);
+            } finally {
+                engine.leave();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    CompletableFuture<Void> startSync() {
+        try {
+            return engine.startSync();
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
     }
 

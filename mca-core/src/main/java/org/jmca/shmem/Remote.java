@@ -42,7 +42,8 @@ public abstract sealed class Remote<A>
         this.length = array.length;
         this.limit = length;
         this.pe = pe;
-        this.route = GuardedRoute.of(array.stack.transfers().route(pe, allocation), allocation, array.stack.heap());
+        this.route =
+                GuardedRoute.of(job, array.stack.transfers().route(pe, allocation), allocation, array.stack.heap());
         this.mapped = route.mapped();
         this.pieces = new PiecewiseTransfers(route, array.stack.heap().staging(), array.type.width());
     }

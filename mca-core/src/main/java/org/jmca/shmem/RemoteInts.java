@@ -21,8 +21,8 @@ public final class RemoteInts extends Remote<int[]> {
 
     RemoteInts(IntArray array, int pe) {
         super(array, pe);
-        this.atomics =
-                GuardedAtomics.of(array.stack.atomics().route(pe, array.allocation, Integer.BYTES), array.allocation);
+        this.atomics = GuardedAtomics.of(
+                array.stack.job(), array.stack.atomics().route(pe, array.allocation, Integer.BYTES), array.allocation);
         this.atomicMemory = atomics.mapped();
     }
 

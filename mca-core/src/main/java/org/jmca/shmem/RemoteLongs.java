@@ -21,8 +21,8 @@ public final class RemoteLongs extends Remote<long[]> {
 
     RemoteLongs(LongArray array, int pe) {
         super(array, pe);
-        this.atomics =
-                GuardedAtomics.of(array.stack.atomics().route(pe, array.allocation, Long.BYTES), array.allocation);
+        this.atomics = GuardedAtomics.of(
+                array.stack.job(), array.stack.atomics().route(pe, array.allocation, Long.BYTES), array.allocation);
         this.atomicMemory = atomics.mapped();
     }
 

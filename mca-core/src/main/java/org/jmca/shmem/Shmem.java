@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import org.jmca.core.lifecycle.Errors;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.runtime.Startup;
 import org.jmca.core.team.CallKind;
@@ -31,11 +32,13 @@ public final class Shmem implements AutoCloseable {
     private static final String VERSION = "0.2.0";
 
     private final Stack stack;
+    private final JobState job;
     private final Team world;
     private final Team host;
 
     private Shmem(Stack stack) {
         this.stack = stack;
+        this.job = stack.job();
         this.world = new Team(stack, stack.teams().world(), true);
         this.host = new Team(stack, stack.teams().host(), true);
         stack.messenger().endMakingTeams();
@@ -77,12 +80,12 @@ public final class Shmem implements AutoCloseable {
 
     /** This PE's number, from 0 to {@code nPes() - 1}. */
     public int myPe() {
-        return stack.job().myPe();
+        return job.myPe();
     }
 
     /** The number of PEs in the job. */
     public int nPes() {
-        return stack.job().nPes();
+        return job.nPes();
     }
 
     /** The team of all PEs, in which a rank is a PE's number. */
@@ -97,43 +100,48 @@ public final class Shmem implements AutoCloseable {
 
     /** Allocates that many zeroed longs on every PE. */
     public LongArray allocateLongs(long length) {
-        return new LongArray(stack, CallKind.ALLOCATE, length);
+        return job.guarded(() -> new LongArray(stack, CallKind.ALLOCATE, length));
     }
 
     /** Allocates that many zeroed ints on every PE. */
     public IntArray allocateInts(long length) {
-        return new IntArray(stack, length);
+        return job.guarded(() -> new IntArray(stack, length));
     }
 
     /** Allocates that many zeroed doubles on every PE. */
     public DoubleArray allocateDoubles(long length) {
-        return new DoubleArray(stack, length);
+        return job.guarded(() -> new DoubleArray(stack, length));
     }
 
     /** Allocates that many zeroed floats on every PE. */
     public FloatArray allocateFloats(long length) {
-        return new FloatArray(stack, length);
+        return job.guarded(() -> new FloatArray(stack, length));
     }
 
     /** Allocates that many zeroed shorts on every PE. */
     public ShortArray allocateShorts(long length) {
-        return new ShortArray(stack, length);
+        return job.guarded(() -> new ShortArray(stack, length));
     }
 
     /** Allocates that many zeroed bytes on every PE. */
     public ByteArray allocateBytes(long length) {
-        return new ByteArray(stack, length);
+        return job.guarded(() -> new ByteArray(stack, length));
     }
 
     /** Allocates one lock that all PEs share. */
     public SymmetricLock allocateLock() {
-        return new SymmetricLock(stack);
+        return job.guarded(() -> new SymmetricLock(stack));
     }
 
     /** Makes earlier puts, atomics and signals to each PE take effect before later ones to that PE. */
     public void fence() {
-        stack.job().check();
-        stack.ordering().fence();
+        job.check();
+        try {
+            stack.ordering().fence();
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
     }
 
     /**
@@ -141,8 +149,13 @@ public final class Shmem implements AutoCloseable {
      * with. All PEs can then see them.
      */
     public void quiet() {
-        stack.job().check();
-        stack.ordering().quiet();
+        job.check();
+        try {
+            stack.ordering().quiet();
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
     }
 
     /** Does {@link #quiet} and then {@code world().sync()}. */
@@ -159,7 +172,7 @@ public final class Shmem implements AutoCloseable {
      */
     public void send(int pe, byte[] payload) {
         checkPe(pe, nPes());
-        stack.job().check();
+        job.check();
         stack.transfers().send(pe, Objects.requireNonNull(payload));
     }
 
@@ -223,11 +236,11 @@ public final class Shmem implements AutoCloseable {
     }
 
     private Optional<Message> receive(int pe, long timeoutNanos) {
-        stack.job().checkOpen();
+        job.checkOpen();
         Transfers.Delivery delivery = stack.transfers().receive(pe, timeoutNanos);
         if (delivery == null) {
             // A short wait ends before it looks at the failure word, and its caller may be polling.
-            stack.job().check();
+            job.check();
             return Optional.empty();
         }
         return Optional.of(new ReceivedMessage(delivery));

@@ -59,7 +59,10 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
      * IllegalStateException}.
      */
     public final void free() {
-        stack.allocator().free(numbered);
+        stack.job().guarded(() -> {
+            stack.allocator().free(numbered);
+            return this;
+        });
     }
 
     /** The length and type, and the array's number among the job's allocations. */

@@ -4,6 +4,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import org.jmca.core.lifecycle.CloseWatch;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lock.QueueLock;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
@@ -19,15 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SymmetricLock implements Lock {
     private final Stack stack;
+    private final JobState job;
     private final LongArray word;
     private final QueueLock queue;
     private volatile @Nullable Thread owner;
 
     SymmetricLock(Stack stack) {
         this.stack = stack;
+        this.job = stack.job();
         this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
         CloseWatch closing = (CloseWatch) stack.closingPeers();
-        this.queue = new QueueLock(new TailWord(), closing.lockPlaces(), stack.job(), stack.progress(), closing);
+        this.queue = new QueueLock(new TailWord(), closing.lockPlaces(), job, stack.progress(), closing);
     }
 
     /**
@@ -39,8 +42,13 @@ public final class SymmetricLock implements Lock {
     @Override
     public void lock() {
         checkUsable();
-        queue.acquire();
-        owner = Thread.currentThread();
+        try {
+            queue.acquire();
+            owner = Thread.currentThread();
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
     }
 
     /** Does {@link #lock}, but gives up on an interrupt. */
@@ -53,7 +61,12 @@ public final class SymmetricLock implements Lock {
     @Override
     public boolean tryLock() {
         checkUsable();
-        return ownIf(queue.tryAcquire());
+        try {
+            return ownIf(queue.tryAcquire());
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
     }
 
     /** Waits in the queue for at most that long, and gives up on an interrupt. */
@@ -64,7 +77,7 @@ public final class SymmetricLock implements Lock {
             return tryLock();
         }
         checkUsable();
-        if (ownIf(queue.acquireOrGiveUp(unit.toNanos(time)))) {
+        if (job.guarded(() -> ownIf(queue.acquireOrGiveUp(unit.toNanos(time))))) {
             return true;
         }
         throwIfInterrupted();
@@ -83,11 +96,16 @@ public final class SymmetricLock implements Lock {
         if (!Thread.currentThread().equals(owner)) {
             throw new IllegalMonitorStateException("this thread does not hold " + this);
         }
-        owner = null;
         try {
-            stack.ordering().quiet();
-        } finally {
-            queue.release();
+            owner = null;
+            try {
+                stack.ordering().quiet();
+            } finally {
+                queue.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
     }
 
@@ -110,7 +128,7 @@ public final class SymmetricLock implements Lock {
 
     private void checkUsable() {
         word.allocation.checkAlive();
-        stack.job().check();
+        job.check();
         if (Thread.currentThread().equals(owner)) {
             throw new IllegalStateException("this thread holds " + this + " already, and it is not reentrant");
         }
@@ -131,7 +149,7 @@ public final class SymmetricLock implements Lock {
 
     /** The tail lives on one PE, which differs from lock to lock. */
     private final class TailWord implements QueueLock.Tail {
-        private final int home = (int) (word.number() % stack.job().nPes());
+        private final int home = (int) (word.number() % job.nPes());
 
         @Override
         public long get() {

@@ -40,8 +40,6 @@ public final class Team implements AutoCloseable {
     /** The rank of nobody: a send to it does nothing, and a receive from it gets no elements at once. */
     public static final int NONE = ANY / 2;
 
-    private static final long SYNC = CallKind.SYNC.signature();
-
     private final Stack stack;
     private final CollectiveCalls calls;
     private final TeamEngine engine;
@@ -140,22 +138,17 @@ public final class Team implements AutoCloseable {
 
     /** Waits for all members, and publishes their local writes. Unlike {@link Shmem#barrier}, it completes no puts. */
     public void sync() {
-        engine.enter();
-        try {
-            engine.data().sync(SYNC, 0);
-        } finally {
-            engine.leave();
-        }
+        calls.sync();
     }
 
     /** Combines every member's value. */
     public long allReduce(long value, Op op) {
-        return allReduceBits(value, op.on(ElementType.LONG));
+        return calls.allReduce(value, op.on(ElementType.LONG));
     }
 
     /** Combines every member's value. */
     public double allReduce(double value, Op op) {
-        return Double.longBitsToDouble(allReduceBits(Double.doubleToRawLongBits(value), op.on(ElementType.DOUBLE)));
+        return Double.longBitsToDouble(calls.allReduce(Double.doubleToRawLongBits(value), op.on(ElementType.DOUBLE)));
     }
 
     /**
@@ -324,7 +317,7 @@ public final class Team implements AutoCloseable {
 
     /** Starts a {@link #sync}. */
     public CompletableFuture<Void> syncAsync() {
-        return engine.startSync();
+        return calls.startSync();
     }
 
     /** Starts an {@link #allReduce(Span, Span, Op)}. */
@@ -414,23 +407,11 @@ public final class Team implements AutoCloseable {
         return engine.name();
     }
 
-    private long allReduceBits(long bits, Reduction reduction) {
-        engine.enter();
-        try {
-            return engine.reductions().allReduce(bits, reduction);
-        } finally {
-            engine.leave();
-        }
-    }
-
     private Extreme extreme(boolean greatest, double value, long index) {
-        engine.enter();
-        try {
+        return calls.call(() -> {
             Reductions.Winner winner = engine.reductions().extreme(greatest, value, index);
             return new Extreme(winner.value(), winner.index(), winner.rank());
-        } finally {
-            engine.leave();
-        }
+        });
     }
 
     private <A> void scan(Span<A> destination, Span<A> source, Op op, CallKind kind) {
@@ -440,14 +421,14 @@ public final class Team implements AutoCloseable {
     }
 
     private Team split(long signature, long argument, int color, int key) {
-        engine.enter();
-        stack.messenger().beginMakingTeams();
-        try {
-            return new Team(stack, engine.split(signature, argument, color, key), false);
-        } finally {
-            stack.messenger().endMakingTeams();
-            engine.leave();
-        }
+        return calls.call(() -> {
+            stack.messenger().beginMakingTeams();
+            try {
+                return new Team(stack, engine.split(signature, argument, color, key), false);
+            } finally {
+                stack.messenger().endMakingTeams();
+            }
+        });
     }
 
     private int checkRank(int rank) {

@@ -4,6 +4,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -27,6 +28,13 @@ public final class JobState implements Job {
 
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
 
+    /**
+     * The Error, such as a stack overflow or a full heap, that has left one of the application's calls half done. Peers
+     * may be in the middle of that call, so it fails the job. The call stores it here before it calls {@link #cutShort},
+     * since its stack may have no room even for that.
+     */
+    public volatile @Nullable Error cutShortBy;
+
     private final int myPe;
     private final int nPes;
     private final byte[] secret;
@@ -42,6 +50,7 @@ public final class JobState implements Job {
     /** Whether there is an ending or closing has begun, so that {@link #check} is one read while all is well. */
     private volatile boolean stopped;
 
+    private volatile boolean cutShortTold;
     private volatile boolean exitReturned;
     private volatile @Nullable Thread closer;
     private volatile Runnable beforeThrowing = () -> {};
@@ -52,6 +61,8 @@ public final class JobState implements Job {
         this.nPes = nPes;
         this.secret = secret.clone();
         this.errors = errors;
+        // A class whose initializer overflows the stack is lost for good, so that must not wait for a failure.
+        var _ = Ending.Kind.FAILURE;
     }
 
     @Override
@@ -71,14 +82,14 @@ public final class JobState implements Job {
 
     @Override
     public void check() {
-        if (stopped) {
+        if (stopped || cutShortBy != null) {
             throwIfStopped();
         }
     }
 
     @Override
     public boolean hasStopped(Thread thread) {
-        return stopped && (ending.get() != null || phase.isReleased() || !thread.equals(closer));
+        return cutShortBy != null || (stopped && (isSettled() || !thread.equals(closer)));
     }
 
     @Override
@@ -120,6 +131,27 @@ public final class JobState implements Job {
     @Override
     public RuntimeException error(String message) {
         return errors.error(message);
+    }
+
+    /** Fails the job with {@link #cutShortBy} and returns that. If the stack or heap is too full, the next poll does. */
+    public Error cutShort() {
+        try {
+            endAsCutShort();
+            endLoans();
+        } catch (VirtualMachineError stillExhausted) {
+            // The application gets the first Error.
+        }
+        return Objects.requireNonNull(cutShortBy);
+    }
+
+    /** Runs a call, and fails the job if an Error cuts it short. Paths that must not allocate do the same in line. */
+    public <T> T guarded(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (Error e) {
+            cutShortBy = e;
+            throw cutShort();
+        }
     }
 
     /** Whether a transport or the launcher has reported that PE gone, first or later. */
@@ -167,6 +199,9 @@ public final class JobState implements Job {
     }
 
     public @Nullable Ending ending() {
+        if (cutShortBy != null && !cutShortTold) {
+            endAsCutShort();
+        }
         return ending.get();
     }
 
@@ -220,6 +255,17 @@ public final class JobState implements Job {
         return exitReturned;
     }
 
+    /** An earlier attempt may have set the ending and got no further, so the listener is told in any case. */
+    private void endAsCutShort() {
+        fail("a call was cut short by " + cutShortBy);
+        Ending cause = ending.get();
+        if (cause != null) {
+            stopped = true;
+            listener.accept(cause);
+        }
+        cutShortTold = true;
+    }
+
     private boolean isSettled() {
         return phase.isReleased() || ending.get() != null;
     }
@@ -234,7 +280,7 @@ public final class JobState implements Job {
 
     private void throwIfStopped() {
         boolean closed = phase.isReleased();
-        Ending cause = ending.get();
+        Ending cause = ending();
         Thread closing = closer;
         if (cause == null && !closed && Thread.currentThread().equals(closing)) {
             return;

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.message.MessageCall.Kind;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.LocalBuffer;
@@ -24,6 +25,7 @@ public final class Communicator {
     final Messenger messenger;
     final Messenger.Space space;
 
+    private final JobState job;
     private final long context;
     private final List<Integer> pes;
     private final String teamName;
@@ -39,6 +41,7 @@ public final class Communicator {
     /** The team's name is empty for messages that have neither team nor tag. */
     Communicator(Messenger messenger, Messenger.Space space, long context, List<Integer> pes, String teamName) {
         this.messenger = messenger;
+        this.job = messenger.job;
         this.space = space;
         this.context = context;
         this.pes = pes;
@@ -87,6 +90,9 @@ public final class Communicator {
             }
             waits.await(receive, Progress.FOREVER, false);
             return Objects.requireNonNull(resultOf(receive, result));
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         } finally {
             recycle(receive);
         }
@@ -112,7 +118,7 @@ public final class Communicator {
 
     /** Throws if the team or the Shmem is closed, or the job has failed. */
     public void checkOpen() {
-        messenger.job.check();
+        job.check();
         checkNotClosed();
     }
 
@@ -120,7 +126,7 @@ public final class Communicator {
     public int rankOf(int pe) {
         int[] known = ranks;
         if (known == null) {
-            known = new int[messenger.job.nPes()];
+            known = new int[job.nPes()];
             for (int rank = 0; rank < pes.size(); rank++) {
                 known[pes.get(rank)] = rank;
             }
@@ -136,7 +142,7 @@ public final class Communicator {
 
     /** Members are asked one by one, so that a wait makes one new connection at most. */
     boolean haveAllOthersClosed() {
-        int myPe = messenger.job.myPe();
+        int myPe = job.myPe();
         int known = closingMembers;
         while (known < pes.size() && (pes.get(known) == myPe || messenger.closingPeers.isClosing(pes.get(known)))) {
             closingMembers = ++known;
@@ -146,7 +152,7 @@ public final class Communicator {
     }
 
     private void checkNotClosed() {
-        messenger.job.checkOpen();
+        job.checkOpen();
         if (closed) {
             throw new IllegalStateException("this team is closed");
         }
@@ -170,6 +176,9 @@ public final class Communicator {
             start(call);
             waits.await(call, timeoutNanos, call.kind != Kind.SEND);
             return resultOf(call, result);
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         } finally {
             recycle(call);
         }
@@ -186,19 +195,21 @@ public final class Communicator {
         } catch (RuntimeException notStarted) {
             call.release();
             throw notStarted;
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
-        future.started();
-        return future;
+        return job.guarded(future::started);
     }
 
     private void start(MessageCall call) {
-        if (call.kind == Kind.SEND && call.pe == messenger.job.myPe() && !sentToSelf) {
+        if (call.kind == Kind.SEND && call.pe == job.myPe() && !sentToSelf) {
             sentToSelf = true;
         }
         try {
             call.start(context);
         } catch (RuntimeException unreachable) {
-            messenger.job.checkAfterSuspicion();
+            job.checkAfterSuspicion();
             throw unreachable;
         }
         if (closed) {

@@ -31,11 +31,12 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
         call.request.runAtEnd(this::onEnd);
     }
 
-    void started() {
+    MessageFuture<R> started() {
         if (call.isPending()) {
             messenger.completer.add(this);
         }
         stopDriving();
+        return this;
     }
 
     @Override
@@ -72,12 +73,17 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
             awaitResult();
             return;
         }
-        messenger.completer.remove(this);
-        call.release();
-        if (call.request.outcome() == Outcome.DONE) {
-            succeed(result.apply(call));
-        } else {
-            fail(Objects.requireNonNullElse(call.failure(), jobEnd));
+        try {
+            messenger.completer.remove(this);
+            call.release();
+            if (call.request.outcome() == Outcome.DONE) {
+                succeed(result.apply(call));
+            } else {
+                fail(Objects.requireNonNullElse(call.failure(), jobEnd));
+            }
+        } catch (Error e) {
+            messenger.job.cutShortBy = e;
+            fail(messenger.job.cutShort());
         }
     }
 
@@ -122,7 +128,7 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
 
     /** The thread that has claimed it sets the result at once, before any callback runs. */
     private void awaitResult() {
-        while (!super.isDone()) {
+        while (!super.isDone() && messenger.job.cutShortBy == null) {
             Thread.yield();
         }
     }
