@@ -2,6 +2,7 @@ package org.jmca.bcol.sm;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.job.Heap;
 
 /**
@@ -136,7 +137,7 @@ final class CopyStep extends DataStep {
             } else if (receiveSizes[other] > 0 && location != Heap.NOWHERE) {
                 long offset = Heap.offsetOf(location) + board.note(other, Board.BLOCK_OFFSETS + board.me);
                 long part = receiversPart(board.me, receiveSizes[other]);
-                MemorySegment.copy(board.segmentAt(other, location), offset, destination, receiveOffsets[other], part);
+                Copies.copy(board.segmentAt(other, location), offset, destination, receiveOffsets[other], part);
             }
         }
     }
@@ -147,7 +148,7 @@ final class CopyStep extends DataStep {
         if (start < size) {
             long location = board.note(receiver, Board.DESTINATION);
             MemorySegment theirs = board.segmentAt(receiver, location);
-            MemorySegment.copy(source, start, theirs, Heap.offsetOf(location) + start, size - start);
+            Copies.copy(source, start, theirs, Heap.offsetOf(location) + start, size - start);
         }
     }
 
@@ -163,12 +164,12 @@ final class CopyStep extends DataStep {
         long stage = board.outbox(Board.SOURCE);
         long done = round * piece;
         if (!blockEach) {
-            copy(source, done, board.memory, stage, Math.min(piece, source.byteSize() - done));
+            Copies.copy(source, done, board.memory, stage, Math.min(piece, source.byteSize() - done));
             return;
         }
         for (int turn = 1; turn < board.size; turn++, stage += piece) {
             int receiver = after(board.me, turn);
-            copy(
+            Copies.copy(
                     source,
                     sendOffsets[receiver] + done,
                     board.memory,
@@ -183,7 +184,7 @@ final class CopyStep extends DataStep {
             long piece = pieces[sender];
             long stage = board.inbox(sender, Board.SOURCE) + (blockEach ? (board.size - turn - 1) * piece : 0);
             long done = round * piece;
-            copy(
+            Copies.copy(
                     board.memory,
                     stage,
                     destination,
@@ -197,7 +198,7 @@ final class CopyStep extends DataStep {
         long size = receiveSizes[board.me];
         long piece = rounds <= 1 ? size : Board.roundUp(Math.ceilDiv(size, rounds), LINE);
         long done = round * piece;
-        copy(
+        Copies.copy(
                 source,
                 sendOffsets[board.me] + done,
                 destination,
@@ -207,11 +208,5 @@ final class CopyStep extends DataStep {
 
     private int after(int member, int places) {
         return member + places < board.size ? member + places : member + places - board.size;
-    }
-
-    private static void copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long size) {
-        if (size > 0) {
-            MemorySegment.copy(from, fromOffset, to, toOffset, size);
-        }
     }
 }

@@ -1,6 +1,7 @@
 package org.jmca.bcol.sm;
 
 import java.lang.foreign.MemorySegment;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reducer;
@@ -103,7 +104,7 @@ final class ReduceStep extends DataStep {
             long size = sizeOfPiece(owner, done);
             if (owner != board.me && size > 0) {
                 long stage = board.outbox(Board.SOURCE) + owner * piece;
-                MemorySegment.copy(source, owner * share + done, board.memory, stage, size);
+                Copies.copy(source, owner * share + done, board.memory, stage, size);
             }
         }
     }
@@ -113,7 +114,7 @@ final class ReduceStep extends DataStep {
             long size = sizeOfPiece(owner, done);
             if (owner != board.me && size > 0) {
                 long stage = board.inbox(owner, Board.DESTINATION) + resultOffset(board.me);
-                MemorySegment.copy(board.memory, stage, destination, owner * share + done, size);
+                Copies.copy(board.memory, stage, destination, owner * share + done, size);
             }
         }
     }

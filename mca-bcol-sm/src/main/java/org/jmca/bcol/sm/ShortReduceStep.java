@@ -1,6 +1,7 @@
 package org.jmca.bcol.sm;
 
 import java.lang.foreign.MemorySegment;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reducer;
@@ -40,7 +41,7 @@ final class ShortReduceStep extends DataStep {
 
     @Override
     void announce() {
-        MemorySegment.copy(source, 0, board.memory, board.outbox(Board.SOURCE), source.byteSize());
+        Copies.copy(source, 0, board.memory, board.outbox(Board.SOURCE), source.byteSize());
     }
 
     @Override

@@ -53,6 +53,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private boolean wrote;
     private int burst;
     private long burstStart;
+    private boolean lastWasAlone = true;
     private long accepted;
     private long receiptAsked;
     private long receiptGot;
@@ -109,18 +110,20 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     }
 
     /**
-     * A burst tends to be like the one before. After a lone message, as in a ping-pong, the next goes out at once;
-     * after several, such as a put and its quiet, the first waits for the others.
+     * A burst tends to be like those before it. After two lone messages, as in a ping-pong, the next goes out at once;
+     * after several together, such as a put and its quiet, the first waits for the others. Looking at one burst only
+     * would always guess wrong where the two kinds alternate, as they do in broadcasts from changing roots.
      */
     private boolean isProbablyAlone() {
         int current = flushQueue.burst();
         if (current == burst) {
             return false;
         }
-        boolean lastWasAlone = accepted - burstStart <= 1;
+        boolean earlierWasAlone = lastWasAlone;
+        lastWasAlone = accepted - burstStart <= 1;
         burst = current;
         burstStart = accepted;
-        return lastWasAlone;
+        return lastWasAlone && earlierWasAlone;
     }
 
     private void dispatch(boolean now) {

@@ -22,10 +22,14 @@ public final class Envelope {
     private static final int HEADER = 3;
     private static final int MISMATCH = 0xffff;
 
+    /** The least {@link #size}. */
+    public static final int MIN_BYTES = HEADER * Long.BYTES;
+
     /** The greatest {@link #size}. */
-    public static final int MAX_BYTES = HEADER * Long.BYTES + MAX_PAYLOAD;
+    public static final int MAX_BYTES = MIN_BYTES + MAX_PAYLOAD;
 
     private final long[] words = new long[MAX_BYTES / Long.BYTES];
+    private final long[] incoming = new long[words.length];
     private final MemorySegment payload = MemorySegment.ofArray(words).asSlice(HEADER * Long.BYTES);
     private Reduction reduction = new Reduction(ElementType.LONG, Operator.OR);
     private boolean keepsLeast;
@@ -56,9 +60,15 @@ public final class Envelope {
 
     /** Becomes the envelope written there. */
     public void readFrom(MemorySegment memory, long offset) {
-        for (int i = 0, count = wordsOf(word(memory, offset, 2)); i < count; i++) {
-            words[i] = word(memory, offset, i);
-        }
+        read(memory, offset, words);
+    }
+
+    /** The {@link #size} that the envelope written there claims, or -1 if no envelope has that size. */
+    public static int sizeAt(MemorySegment memory, long offset) {
+        int count = (int) memory.get(JAVA_LONG, offset + 2 * Long.BYTES);
+        return count == MISMATCH || (count >= 0 && count <= MAX_PAYLOAD / Long.BYTES)
+                ? Long.BYTES * wordsOf(count)
+                : -1;
     }
 
     /** A hash of the call, with which a component can label data that it sends before the exchange has ended. */
@@ -68,22 +78,18 @@ public final class Envelope {
 
     /** Takes in the envelope written there. */
     public void merge(MemorySegment memory, long offset) {
-        long trailer = word(memory, offset, 2);
-        int theirs = wordsOf(trailer);
-        if (word(memory, offset, 0) != words[0]
-                || word(memory, offset, 1) != words[1]
-                || isMismatch(trailer)
-                || isMismatch(words[2])) {
-            mergeMismatch(memory, offset);
+        int theirs = read(memory, offset, incoming);
+        long trailer = incoming[2];
+        if (incoming[0] != words[0] || incoming[1] != words[1] || isMismatch(trailer) || isMismatch(words[2])) {
+            mergeMismatch();
             return;
         }
         int mine = wordsOf(words[2]);
         if (keepsLeast) {
-            takeIfLess(memory, offset, theirs);
+            takeIfLess(theirs);
         } else {
             for (int i = HEADER; i < theirs; i++) {
-                long word = word(memory, offset, i);
-                words[i] = i < mine ? reduction.combineWords(words[i], word) : word;
+                words[i] = i < mine ? reduction.combineWords(words[i], incoming[i]) : incoming[i];
             }
         }
         words[2] = trailer(Math.min(peOf(words[2]), peOf(trailer)), Math.max(mine, theirs) - HEADER);
@@ -138,22 +144,16 @@ public final class Envelope {
         return isMismatch(words[2]) ? new Call(words[3], words[4], peOf(words[5])) : null;
     }
 
-    private void takeIfLess(MemorySegment memory, long offset, int count) {
-        int first = HEADER;
-        while (first < count && word(memory, offset, first) == words[first]) {
-            first++;
-        }
-        if (first < count && word(memory, offset, first) < words[first]) {
-            for (int i = first; i < count; i++) {
-                words[i] = word(memory, offset, i);
-            }
+    private void takeIfLess(int count) {
+        if (Arrays.compare(incoming, HEADER, count, words, HEADER, count) < 0) {
+            System.arraycopy(incoming, HEADER, words, HEADER, count - HEADER);
         }
     }
 
     /** Keeps the least and the greatest call, so that every member reports the same two. */
-    private void mergeMismatch(MemorySegment memory, long offset) {
+    private void mergeMismatch() {
         Envelope other = new Envelope();
-        other.readFrom(memory, offset);
+        System.arraycopy(incoming, 0, other.words, 0, 2 * HEADER);
         Call least = call();
         Call greatest = least;
         for (Call call : new @Nullable Call[] {mismatch(), other.call(), other.mismatch()}) {
@@ -177,8 +177,14 @@ public final class Envelope {
         return order == 0 ? call.pe() < kept.pe() : Integer.signum(order) == direction;
     }
 
-    private static long word(MemorySegment memory, long offset, int index) {
-        return memory.get(JAVA_LONG, offset + (long) Long.BYTES * index);
+    /** Returns how many words the envelope has. Its header says so. */
+    private static int read(MemorySegment memory, long offset, long[] into) {
+        int count = HEADER;
+        for (int i = 0; i < count; i++) {
+            into[i] = memory.get(JAVA_LONG, offset + (long) Long.BYTES * i);
+            count = i == HEADER - 1 ? wordsOf(into[i]) : count;
+        }
+        return count;
     }
 
     private static long trailer(int pe, int payloadWords) {

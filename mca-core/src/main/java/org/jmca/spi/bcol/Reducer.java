@@ -47,12 +47,12 @@ public final class Reducer {
         reduction = how;
         tile = tilesOf(how.type());
         this.size = size;
-        MemorySegment.copy(memory, offset, tile.leftBytes, 0, size);
+        Copies.copy(memory, offset, tile.leftBytes, 0, size);
     }
 
     /** Reads the next operand, of the size that was loaded. */
     public void fetch(MemorySegment memory, long offset) {
-        MemorySegment.copy(memory, offset, tile.rightBytes, 0, size);
+        Copies.copy(memory, offset, tile.rightBytes, 0, size);
     }
 
     /** Combines the operand that was fetched into the running result. */
@@ -63,7 +63,7 @@ public final class Reducer {
 
     /** Writes the running result. */
     public void store(MemorySegment memory, long offset) {
-        MemorySegment.copy(tile.leftBytes, 0, memory, offset, size);
+        Copies.copy(tile.leftBytes, 0, memory, offset, size);
     }
 
     private Tiles tilesOf(ElementType type) {

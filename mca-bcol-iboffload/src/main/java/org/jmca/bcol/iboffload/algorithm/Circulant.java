@@ -45,16 +45,15 @@ final class Circulant {
      * @param complete the index of a member that has all blocks already, or -1
      */
     void allGather(BlockLayout blocks, MemorySegment own, int complete) {
-        allGather(blocks, own, complete, plan.size);
+        // The runs are those of the reduce-scatter, backwards: n halved that many times, rounding up.
+        for (int halvings = Integer.SIZE - Integer.numberOfLeadingZeros(plan.size - 1) - 1; halvings >= 0; halvings--) {
+            allGatherRound(blocks, own, complete, Math.ceilDiv(plan.size, 1 << halvings));
+        }
     }
 
-    private void allGather(BlockLayout blocks, MemorySegment own, int complete, int run) {
-        if (run == 1) {
-            return;
-        }
+    private void allGatherRound(BlockLayout blocks, MemorySegment own, int complete, int run) {
         int known = half(run);
         int moved = run - known;
-        allGather(blocks, own, complete, known);
         for (int lap = 0; lap < 2; lap++) {
             boolean opening = known == 1 && lap == 0;
             if (plan.after(-known) != complete) {

@@ -10,6 +10,7 @@ import org.jmca.bcol.iboffload.flow.Pools;
 import org.jmca.bcol.iboffload.flow.Queue;
 import org.jmca.component.Log;
 import org.jmca.spi.bcol.Collectives;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reducer;
@@ -32,7 +33,6 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
     private final Progress progress;
     private final LongMap<GroupQueues> groups = new LongMap<>();
     private final ArrayDeque<Request> retries = new ArrayDeque<>();
-    private final Envelope probe = new Envelope();
     private volatile boolean hasRetries;
     private long leakedCredits;
     private boolean abandoned;
@@ -202,13 +202,8 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
         }
     }
 
-    private boolean isEnvelope(MemorySegment buffer, long offset, int length) {
-        try {
-            probe.readFrom(buffer, offset);
-            return probe.size() == length;
-        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
-            return false;
-        }
+    private static boolean isEnvelope(MemorySegment buffer, long offset, int length) {
+        return length >= Envelope.MIN_BYTES && Envelope.sizeAt(buffer, offset) == length;
     }
 
     /** Says whether an eager message is dealt with: its wait has taken it, or a mismatch has ended its step. */
@@ -237,7 +232,7 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
     private void keep(
             PeerQueues link, Queue queue, long step, long label, MemorySegment buffer, long offset, int length) {
         Fragment fragment = pools.of(queue).take();
-        MemorySegment.copy(buffer, offset, fragment.memory, 0, length);
+        Copies.copy(buffer, offset, fragment.memory, 0, length);
         fragment.length = length;
         fragment.step = step;
         fragment.label = label;

@@ -28,10 +28,11 @@ import org.jspecify.annotations.Nullable;
  * of its call, and announces its rendezvous receives. After a mismatch every member drops what was sent for it,
  * and undoes what it has written.
  */
-final class OffloadGroup implements Group {
+final class OffloadGroup implements Group, Request.Owner {
     final Request envelopes;
     final Request data;
 
+    private final Request[] requests;
     private final Engine engine;
     private final GroupQueues queues;
     private final Plan plan;
@@ -52,8 +53,9 @@ final class OffloadGroup implements Group {
     OffloadGroup(Engine engine, GroupQueues queues, int[] pes, int me) {
         this.engine = engine;
         this.queues = queues;
-        envelopes = new Request(engine, queues, pes, me, this::envelopesMoved);
-        data = new Request(engine, queues, pes, me, () -> {});
+        envelopes = new Request(engine, queues, pes, me, this);
+        data = new Request(engine, queues, pes, me, this);
+        requests = new Request[] {envelopes, data};
         plan = data.plan;
         exchanges = new Exchanges(envelopes.plan);
     }
@@ -200,10 +202,11 @@ final class OffloadGroup implements Group {
         return messageStep < firstLiveStep;
     }
 
-    /** Goes on with both requests, since any message may have brought credits. */
-    void run() {
-        envelopes.run();
-        data.run();
+    @Override
+    public void run() {
+        for (Request request : requests) {
+            request.run();
+        }
     }
 
     private Step.State advanceBoth() {
@@ -212,7 +215,11 @@ final class OffloadGroup implements Group {
     }
 
     /** Settles the fate of a tentative step, and of what other members have sent for theirs. */
-    private void envelopesMoved() {
+    @Override
+    public void ended(Request request) {
+        if (request.equals(data)) {
+            return;
+        }
         data.runner.tentative = false;
         if (requireNonNull(envelopes.runner.envelope).mismatch() != null) {
             data.runner.undoLog.undo();
@@ -221,7 +228,6 @@ final class OffloadGroup implements Group {
             queues.dropEarlyBefore(firstLiveStep);
         } else {
             data.runner.undoLog.clear();
-            data.run();
         }
     }
 

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jmca.bcol.iboffload.algorithm.Algorithm;
 import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.Step;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ final class Request implements Step {
     boolean queued;
 
     private final Engine engine;
-    private final Runnable onEnd;
+    private final Owner owner;
     private final ArrayDeque<TaskList> posted = new ArrayDeque<>();
     private @Nullable Algorithm algorithm;
     private @Nullable MemorySegment scratch;
@@ -31,8 +32,17 @@ final class Request implements Step {
     private @Nullable RuntimeException failedStart;
     private volatile boolean done = true;
 
-    Request(Engine engine, GroupQueues links, int[] pes, int me, Runnable onEnd) {
-        this.onEnd = onEnd;
+    /** The group that a request belongs to. */
+    interface Owner {
+        /** Runs all of its requests, since the end of one may let another go on. */
+        void run();
+
+        /** The request's last task has run. It is not done yet for those that advance it. */
+        void ended(Request request);
+    }
+
+    Request(Engine engine, GroupQueues links, int[] pes, int me, Owner owner) {
+        this.owner = owner;
         this.engine = engine;
         plan = new TaskListPlan(this, links, pes, me, engine.settings);
         runner = new TaskRunner(engine);
@@ -73,7 +83,7 @@ final class Request implements Step {
         }
         running = true;
         try {
-            for (TaskList list = post(); list != null && runTasks(list); list = post()) {
+            for (TaskList list; (list = post()) != null && runTasks(list); ) {
                 plan.recycle(posted.remove());
             }
         } finally {
@@ -89,7 +99,7 @@ final class Request implements Step {
     /** Runs after a poll, and copies a slice if that brought nothing for this step. Says whether it got anywhere. */
     boolean retry() {
         long before = runner.work;
-        run();
+        owner.run();
         if (runner.work == workSeen && !runner.tentative) {
             copy(COPY_SLICE);
         }
@@ -146,7 +156,7 @@ final class Request implements Step {
 
     private void finish() {
         copy(Long.MAX_VALUE);
-        onEnd.run();
+        owner.ended(this);
         release();
     }
 
@@ -202,7 +212,7 @@ final class Request implements Step {
     private void copy(long most) {
         long length = Math.min(most, copyFrom.byteSize() - copied);
         if (length > 0) {
-            MemorySegment.copy(copyFrom, copied, copyTo, copied, length);
+            Copies.copy(copyFrom, copied, copyTo, copied, length);
             copied += length;
             runner.work++;
         }

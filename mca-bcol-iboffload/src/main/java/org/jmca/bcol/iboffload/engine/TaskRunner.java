@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.jmca.bcol.iboffload.flow.CorruptMessage;
 import org.jmca.bcol.iboffload.flow.Fragment;
 import org.jmca.bcol.iboffload.flow.Queue;
+import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.btl.Landing;
@@ -191,7 +192,7 @@ final class TaskRunner {
                 envelope().writeTo(fragment.memory, 0);
                 fragment.length = envelope().size();
             }
-            case SEND_PACKED -> MemorySegment.copy(send.data, send.moved, fragment.memory, 0, length);
+            case SEND_PACKED -> Copies.copy(send.data, send.moved, fragment.memory, 0, length);
             case SEND_CALC -> combine(send, fragment.memory, 0, send.left, send.moved, length);
             case SEND_ZERO_COPY_CALC -> combine(send, send.data, send.moved, send.left, send.moved, length);
             default -> {}
@@ -217,7 +218,7 @@ final class TaskRunner {
             engine.reducer.combine(
                     requireNonNull(reduction), wait.data, wait.moved, wait.left, wait.moved, buffer, offset, length);
         } else if (!buffer.equals(wait.data)) {
-            MemorySegment.copy(buffer, offset, wait.data, wait.moved, length);
+            Copies.copy(buffer, offset, wait.data, wait.moved, length);
         }
         wait.moved += length;
         work++;
@@ -227,7 +228,7 @@ final class TaskRunner {
         switch (calc.action) {
             case MERGE_SENT -> envelope().merge(calc.fragment().memory, 0);
             case COMBINE -> combine(calc, calc.data, 0, calc.left, 0, calc.length);
-            default -> MemorySegment.copy(calc.left, 0, calc.data, 0, calc.length);
+            default -> Copies.copy(calc.left, 0, calc.data, 0, calc.length);
         }
         work++;
         return true;

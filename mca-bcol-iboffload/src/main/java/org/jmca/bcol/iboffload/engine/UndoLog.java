@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jmca.bcol.iboffload.flow.Pools;
+import org.jmca.spi.bcol.Copies;
 import org.jspecify.annotations.Nullable;
 
 /** What a tentative step has overwritten, so that a mismatch leaves the caller's memory as it was. */
@@ -29,7 +30,7 @@ final class UndoLog {
         if (copies == null) {
             copies = pools.takeScratch(capacity);
         }
-        MemorySegment.copy(memory, 0, copies, used, memory.byteSize());
+        Copies.copy(memory, 0, copies, used, memory.byteSize());
         overwritten.add(memory);
         used += memory.byteSize();
         return true;
@@ -39,7 +40,7 @@ final class UndoLog {
     void undo() {
         for (MemorySegment memory : overwritten.reversed()) {
             used -= memory.byteSize();
-            MemorySegment.copy(requireNonNull(copies), used, memory, 0, memory.byteSize());
+            Copies.copy(requireNonNull(copies), used, memory, 0, memory.byteSize());
         }
         clear();
     }

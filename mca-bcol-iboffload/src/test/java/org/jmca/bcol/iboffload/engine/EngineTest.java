@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import org.jmca.bcol.iboffload.algorithm.Broadcasts;
 import org.jmca.bcol.iboffload.flow.Fragment;
 import org.jmca.bcol.iboffload.flow.FreeList;
 import org.jmca.bcol.iboffload.flow.Queue;
@@ -156,8 +155,7 @@ public class EngineTest {
             cluster.refusals = 1;
             Engine root = cluster.engines.get(0);
             GroupQueues links = new GroupQueues(root, 1);
-            Request request = new Request(root, links, new int[] {0, 1}, 0, () -> {});
-            request.start(1, Broadcasts.choose(request.plan, MemorySegment.ofArray(new long[4]), 0));
+            new OffloadGroup(root, links, new int[] {0, 1}, 0).broadcast(MemorySegment.ofArray(new long[4]), 0);
             for (int retry = 0; retry < 100; retry++) {
                 assertThat(root.run()).isZero();
             }
