@@ -27,9 +27,9 @@ record Cgroup(Path folder) implements AutoCloseable {
         if (own == null) {
             throw new SkipException("this process is in no cgroup that can limit memory");
         }
-        Path folder = own.resolve("jmca-test-" + ProcessHandle.current().pid());
+        Path folder;
         try {
-            Files.createDirectory(folder);
+            folder = Files.createTempDirectory(own, "jmca-test-");
         } catch (IOException e) {
             throw new SkipException("cannot make a cgroup, which needs root or delegation: " + e);
         }

@@ -35,6 +35,24 @@ public class ContainerIT {
         }
     }
 
+    /** Each PE's two arrays fit its own cgroup, but not half of it. */
+    @Test(groups = "system")
+    public void aPeInACgroupOfItsOwnHasAllOfIt() throws IOException {
+        try (Cgroup first = Cgroup.withMemory(800L << 20);
+                Cgroup second = Cgroup.withMemory(800L << 20)) {
+            String enter = "shift $JMCA_PE && echo $$ >\"$1/cgroup.procs\" && shift $((2 - JMCA_PE)) && exec \"$@\"";
+            List<String> words =
+                    new ArrayList<>(List.of(Jobs.script(), "run", "-n", "2", "--", "sh", "-c", enter, "sh"));
+            words.addAll(List.of(first.folder().toString(), second.folder().toString()));
+            words.addAll(List.of(Jobs.script(), "exec", "-cp", Jobs.testClasses(), Greedy.class.getName()));
+
+            Jobs.Result result =
+                    Jobs.command(words.toArray(String[]::new)).run().expect(0);
+
+            assertThat(result.out().lines()).hasSize(6).containsOnly("filled");
+        }
+    }
+
     @Test(groups = "system")
     public void aTinyDevShmIsNoLimit() {
         List<String> tiny = List.of(

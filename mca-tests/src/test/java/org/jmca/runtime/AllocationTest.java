@@ -40,7 +40,7 @@ public class AllocationTest {
         });
 
         assertThat(messages).containsOnly(messages.getFirst());
-        assertThat(messages.getFirst()).contains("512 TiB", "cgroup", "3 PEs", "memheap_max_size");
+        assertThat(messages.getFirst()).contains("512 TiB", "machine can give", "3 PEs", "memheap_max_size");
     }
 
     public void aLengthWhoseSizeOverflowsIsRefused() {

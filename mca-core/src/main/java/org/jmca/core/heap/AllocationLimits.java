@@ -2,22 +2,24 @@ package org.jmca.core.heap;
 
 import java.nio.file.Path;
 import java.util.Locale;
+import org.jmca.core.os.HostMemory;
 import org.jmca.core.os.ProcessLimits;
+import org.jmca.core.wireup.Machine;
 import org.jspecify.annotations.Nullable;
 
 /** What may keep this PE from taking more symmetric memory: the user's cap, the machine, and the kernel's limits. */
 public final class AllocationLimits {
     private final int myPe;
     private final long maxSize;
-    private final int pesOnMachine;
+    private final Machine machine;
     private final HostMemory hostMemory;
     private final ProcessLimits process;
 
     /** Reads {@code proc} and {@code sys} under that root. */
-    public AllocationLimits(Path root, int myPe, long maxSize, int pesOnMachine) {
+    public AllocationLimits(Path root, int myPe, long maxSize, Machine machine) {
         this.myPe = myPe;
         this.maxSize = maxSize;
-        this.pesOnMachine = pesOnMachine;
+        this.machine = machine;
         this.hostMemory = new HostMemory(root);
         this.process = new ProcessLimits(root);
     }
@@ -45,16 +47,23 @@ public final class AllocationLimits {
 
     /** Neighbours' segments are mapped on first use, which cannot be refused, so there must be room for all of them. */
     private @Nullable String pastProcessLimits(int segments) {
-        String objection = process.objection(1 + (pesOnMachine - 1L) * segments, 1);
+        String objection = process.objection(1 + (machine.pes() - 1L) * segments, 1);
         return objection == null ? null : "PE " + myPe + " " + objection + ", or free other arrays";
     }
 
     private @Nullable String pastMemory(long growth) {
-        long available = growth == 0 ? Long.MAX_VALUE : hostMemory.available();
-        if (growth > available / pesOnMachine) {
-            return "PE " + myPe + "'s machine and its cgroup can give " + bytes(available) + " more, to be shared by "
-                    + pesOnMachine + " PEs (memheap_max_size, " + bytes(maxSize)
-                    + ", is not the limit); ask for less, free other arrays, or run fewer PEs on each machine";
+        if (growth == 0) {
+            return null;
+        }
+        for (HostMemory.Room room : hostMemory.rooms()) {
+            int pes = machine.pesSharing(room);
+            if (growth > room.bytes() / pes) {
+                String giver = room.id().equals(HostMemory.Room.HOST) ? "machine" : "cgroup";
+                return "PE " + myPe + "'s " + giver + " can give " + bytes(room.bytes()) + " more"
+                        + (pes > 1 ? ", to be shared by " + pes + " PEs" : "") + " (memheap_max_size, "
+                        + bytes(maxSize) + ", is not the limit); ask for less, free other arrays, or give each PE a"
+                        + " larger share of a machine or cgroup";
+            }
         }
         return null;
     }

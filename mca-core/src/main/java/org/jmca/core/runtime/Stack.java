@@ -212,7 +212,7 @@ public final class Stack {
         if (settings.hugePages()) {
             heap.useHugePages();
         }
-        var limits = new AllocationLimits(Path.of("/"), job.myPe(), settings.maxHeapSize(), machine.pes());
+        var limits = new AllocationLimits(Path.of("/"), job.myPe(), settings.maxHeapSize(), machine);
         allocator = new Allocator(job, progress, heap, exposure, teams.world(), transfers, limits);
         Thread starter = Thread.currentThread();
         survey = new StuckCloseSurvey(

@@ -8,6 +8,7 @@ import org.jmca.component.select.Selector;
 import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.net.Warnings;
+import org.jmca.core.os.Processor;
 import org.jmca.core.pmi.PeerLost;
 import org.jmca.core.pmi.WireComponent;
 import org.jmca.core.wireup.CoreSettings;
@@ -63,6 +64,7 @@ public final class Startup {
     }
 
     private Stack run() {
+        var _ = Processor.current(); // It refuses an unknown one before the first system call.
         CoreSettings settings = CoreSettings.declare(selector);
         Launcher link = findLauncher();
         launcher = link;

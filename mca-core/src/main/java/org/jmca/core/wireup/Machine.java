@@ -7,8 +7,13 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
 import org.jmca.component.SetupException;
+import org.jmca.core.os.HostMemory;
 import org.jmca.spi.job.JobMap;
 
 /**
@@ -16,10 +21,12 @@ import org.jmca.spi.job.JobMap;
  *
  * @param pes how many of the job's PEs run on it
  * @param cores how many cores they have between them
+ * @param pesInCgroups how many of them began in each cgroup that limits memory, by its {@link HostMemory.Room#id}
  */
-public record Machine(int pes, int cores) {
+public record Machine(int pes, int cores, Map<String, Integer> pesInCgroups) {
     static final String ID = "core.machine";
     private static final String AFFINITY = "core.cpus";
+    private static final String CGROUPS = "core.cgroups";
     private static final int LONGEST_FILE = 1 << 16;
 
     /** Counts the PEs and cores of a PE's machine. */
@@ -28,14 +35,24 @@ public record Machine(int pes, int cores) {
         BigInteger own = affinity(map, myPe);
         BigInteger all = own;
         int pes = 0;
+        Map<String, Integer> pesInCgroups = new HashMap<>();
         for (int pe = 0; pe < map.nPes(); pe++) {
             if (id.equals(map.trait(pe, ID))) {
                 pes++;
                 all = all.or(affinity(map, pe));
+                for (String cgroup : cgroups(map, pe)) {
+                    pesInCgroups.put(cgroup, pesInCgroups.getOrDefault(cgroup, 0) + 1);
+                }
             }
         }
         // The JVM knows of CPU quotas, but where a launcher pins each PE it sees only this PE's cores.
-        return new Machine(pes, all.equals(own) ? Runtime.getRuntime().availableProcessors() : all.bitCount());
+        int cores = all.equals(own) ? Runtime.getRuntime().availableProcessors() : all.bitCount();
+        return new Machine(pes, cores, pesInCgroups);
+    }
+
+    /** How many PEs draw on some memory. A cgroup that had no limit at the start may hold any of them. */
+    public int pesSharing(HostMemory.Room room) {
+        return pesInCgroups.getOrDefault(room.id(), pes);
     }
 
     /** Whether PEs outnumber cores. */
@@ -49,6 +66,7 @@ public record Machine(int pes, int cores) {
 
     static void describe(Map<String, String> traits) {
         traits.put(ID, text("/proc/sys/kernel/random/boot_id"));
+        traits.put(CGROUPS, cgroupIds(new HostMemory(Path.of("/"))));
         String status = text("/proc/self/status");
         String label = "Cpus_allowed:";
         int start = status.indexOf(label);
@@ -61,6 +79,18 @@ public record Machine(int pes, int cores) {
     /** Reads the kernel's generator directly: starting SecureRandom was measured to add 15 to 20 ms to every job. */
     static byte[] randomBytes(int count) {
         return read("/dev/urandom", count);
+    }
+
+    private static String cgroupIds(HostMemory memory) {
+        StringJoiner ids = new StringJoiner(",");
+        for (HostMemory.Room room : memory.cgroups()) {
+            ids.add(room.id());
+        }
+        return ids.toString();
+    }
+
+    private static String[] cgroups(JobMap map, int pe) {
+        return Objects.requireNonNullElse(map.trait(pe, CGROUPS), "").split(",", -1);
     }
 
     private static BigInteger affinity(JobMap map, int pe) {

@@ -6,11 +6,11 @@ import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jmca.core.os.Libc;
+import org.jmca.core.os.Processor;
 
 /** Sleeping on, and waking from another process, an aligned 32-bit word of {@link SharedMemory}. */
 public final class Futex {
-    // Arm and RISC-V share the kernel's generic numbering.
-    private static final int SYSTEM_CALL = "amd64".equals(System.getProperty("os.arch")) ? 202 : 98;
+    private static final int SYSTEM_CALL = Processor.current().futexCall();
     private static final int WAIT = 0;
     private static final int WAKE = 1;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);

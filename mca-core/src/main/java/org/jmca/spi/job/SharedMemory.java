@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongBinaryOperator;
 import org.jmca.core.os.Arenas;
 import org.jmca.core.os.Libc;
 
@@ -25,6 +26,9 @@ public final class SharedMemory implements AutoCloseable {
     private static final long HUGE_PAGE = 2L << 20;
     private static final int ENOMEM = 12;
     private static final int NO_DESCRIPTOR = -1;
+
+    /** On older kernels any signal undoes an fallocate, so each must be far shorter than a profiler's interval. */
+    private static final long RESERVED_AT_ONCE = 256 << 10;
 
     private final Handle handle;
     private final Arena arena = Arena.ofShared();
@@ -128,7 +132,16 @@ public final class SharedMemory implements AutoCloseable {
 
     /** For the creator: takes the pages of a range now, so that a shortage shows here and not on first touch. */
     public void reserve(long offset, long length) throws IOException {
-        checked("reserve " + length + " bytes", Libc.FALLOCATE.call(descriptor.get(), 0, offset, length));
+        reserve(offset, length, (start, size) -> Libc.FALLOCATE.call(descriptor.get(), 0, start, size));
+    }
+
+    static void reserve(long offset, long length, LongBinaryOperator fallocate) throws IOException {
+        for (long done = 0; done < length; done += RESERVED_AT_ONCE) {
+            long result = fallocate.applyAsLong(offset + done, Math.min(RESERVED_AT_ONCE, length - done));
+            if (result < 0) {
+                throw new IOException("cannot reserve " + length + " bytes: " + Libc.describe(result));
+            }
+        }
     }
 
     /**

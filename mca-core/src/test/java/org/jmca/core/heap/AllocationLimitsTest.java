@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jmca.core.heap.SymmetricHeapTest.Exposed;
+import org.jmca.core.os.HostMemory;
+import org.jmca.core.wireup.Machine;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -54,8 +57,24 @@ public class AllocationLimitsTest {
         assertThat(objection(8, 1)).isNull();
     }
 
+    @Test
+    public void aCgroupsRoomIsSharedOnlyByThePesInIt() throws IOException {
+        write("proc/self/cgroup", "0::/");
+        write("sys/fs/cgroup/memory.max", 860 * MIB);
+        String pod = new HostMemory(root).cgroups().getFirst().id();
+
+        assertThat(objection(500 * MIB, new Machine(2, 1, Map.of(pod, 1)))).isNull();
+        assertThat(objection(500 * MIB, new Machine(3, 1, Map.of(pod, 2))))
+                .contains("cgroup can give 796 MiB", "by 2 PEs");
+        assertThat(objection(500 * MIB, new Machine(20, 1, Map.of(pod, 1)))).contains("machine can give", "by 20 PEs");
+    }
+
     private String objection(long size, int pes) {
-        return new AllocationLimits(root, 3, Long.MAX_VALUE, pes).objection(size, heap, exposed);
+        return objection(size, new Machine(pes, 1, Map.of()));
+    }
+
+    private String objection(long size, Machine machine) {
+        return new AllocationLimits(root, 3, Long.MAX_VALUE, machine).objection(size, heap, exposed);
     }
 
     private void write(String file, Object content) throws IOException {

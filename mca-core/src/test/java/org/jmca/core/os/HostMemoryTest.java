@@ -1,10 +1,11 @@
-package org.jmca.core.heap;
+package org.jmca.core.os;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
 
@@ -25,18 +26,18 @@ public class HostMemoryTest {
         write("proc/self/cgroup", "0::/job");
         write("sys/fs/cgroup/job/memory.max", "max");
 
-        assertThat(new HostMemory(root).available()).isEqualTo(8192 * MIB - MARGIN);
+        assertThat(rooms()).containsExactly(8192 * MIB - MARGIN);
     }
 
     @Test
-    public void theTightestAncestorDecidesAndItsFileCacheCountsAsFree() throws IOException {
+    public void eachLimitedAncestorCountsAndItsFileCacheCountsAsFree() throws IOException {
         write("proc/self/cgroup", "0::/job/step");
         write("sys/fs/cgroup/job/step/memory.max", 4096 * MIB);
         write("sys/fs/cgroup/job/memory.max", 1024 * MIB);
         write("sys/fs/cgroup/job/memory.current", 500 * MIB);
-        write("sys/fs/cgroup/job/memory.stat", "anon 1\ninactive_file " + 100 * MIB);
+        write("sys/fs/cgroup/job/memory.stat", "anon 1\ninactive_file " + 100 * MIB + "\nactive_file " + 200 * MIB);
 
-        assertThat(new HostMemory(root).available()).isEqualTo(624 * MIB - MARGIN);
+        assertThat(rooms()).containsExactly(8192 * MIB - MARGIN, 4096 * MIB - MARGIN, 824 * MIB - MARGIN);
     }
 
     @Test
@@ -44,8 +45,14 @@ public class HostMemoryTest {
         write("proc/self/cgroup", "5:cpu,cpuacct:/docker/a\n4:memory:/docker/a");
         write("sys/fs/cgroup/memory/memory.limit_in_bytes", 512 * MIB);
         write("sys/fs/cgroup/memory/memory.usage_in_bytes", 112 * MIB);
+        write("sys/fs/cgroup/memory/memory.stat", "active_file 1\ntotal_active_file " + 12 * MIB);
+        write("sys/fs/cgroup/memory/docker/memory.limit_in_bytes", Long.MAX_VALUE & -4096);
 
-        assertThat(new HostMemory(root).available()).isEqualTo(400 * MIB - MARGIN);
+        assertThat(rooms()).containsExactly(8192 * MIB - MARGIN, 412 * MIB - MARGIN);
+    }
+
+    private List<Long> rooms() {
+        return new HostMemory(root).rooms().stream().map(HostMemory.Room::bytes).toList();
     }
 
     private void write(String file, Object content) throws IOException {
