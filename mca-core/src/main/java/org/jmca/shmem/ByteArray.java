@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of bytes. */
 public final class ByteArray extends SymmetricArray<byte[]> {
@@ -46,7 +47,12 @@ public final class ByteArray extends SymmetricArray<byte[]> {
     }
 
     @Override
-    RemoteBytes connect(int pe) {
-        return new RemoteBytes(this, pe);
+    public RemoteBytes on(int pe, ShmemContext context) {
+        return (RemoteBytes) remote(pe, context);
+    }
+
+    @Override
+    RemoteBytes connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteBytes(this, pe, context);
     }
 }

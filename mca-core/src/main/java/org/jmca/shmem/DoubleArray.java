@@ -6,6 +6,7 @@ import java.nio.DoubleBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of doubles. */
 public final class DoubleArray extends SymmetricArray<double[]> {
@@ -46,7 +47,12 @@ public final class DoubleArray extends SymmetricArray<double[]> {
     }
 
     @Override
-    RemoteDoubles connect(int pe) {
-        return new RemoteDoubles(this, pe);
+    public RemoteDoubles on(int pe, ShmemContext context) {
+        return (RemoteDoubles) remote(pe, context);
+    }
+
+    @Override
+    RemoteDoubles connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteDoubles(this, pe, context);
     }
 }

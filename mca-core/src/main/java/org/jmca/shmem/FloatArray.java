@@ -6,6 +6,7 @@ import java.nio.FloatBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of floats. */
 public final class FloatArray extends SymmetricArray<float[]> {
@@ -46,7 +47,12 @@ public final class FloatArray extends SymmetricArray<float[]> {
     }
 
     @Override
-    RemoteFloats connect(int pe) {
-        return new RemoteFloats(this, pe);
+    public RemoteFloats on(int pe, ShmemContext context) {
+        return (RemoteFloats) remote(pe, context);
+    }
+
+    @Override
+    RemoteFloats connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteFloats(this, pe, context);
     }
 }

@@ -12,6 +12,7 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of ints. */
 public final class IntArray extends SymmetricArray<int[]> {
@@ -133,8 +134,13 @@ public final class IntArray extends SymmetricArray<int[]> {
     }
 
     @Override
-    RemoteInts connect(int pe) {
-        return new RemoteInts(this, pe);
+    public RemoteInts on(int pe, ShmemContext context) {
+        return (RemoteInts) remote(pe, context);
+    }
+
+    @Override
+    RemoteInts connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteInts(this, pe, context);
     }
 
     int getAcquire(long index) {

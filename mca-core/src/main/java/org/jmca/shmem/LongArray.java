@@ -11,6 +11,7 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of longs. */
 public final class LongArray extends SymmetricArray<long[]> {
@@ -132,8 +133,13 @@ public final class LongArray extends SymmetricArray<long[]> {
     }
 
     @Override
-    RemoteLongs connect(int pe) {
-        return new RemoteLongs(this, pe);
+    public RemoteLongs on(int pe, ShmemContext context) {
+        return (RemoteLongs) remote(pe, context);
+    }
+
+    @Override
+    RemoteLongs connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteLongs(this, pe, context);
     }
 
     long getAcquire(long index) {

@@ -1,11 +1,12 @@
 package org.jmca.shmem;
 
+import org.jmca.spi.amo.Update;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 import org.jspecify.annotations.Nullable;
 
-/** How a reduction combines elements. Arithmetic is Java's: signed, and wrapping on overflow. */
+/** How a reduction or an accumulation combines elements. Arithmetic is Java's: signed, and wrapping on overflow. */
 public enum Op {
     /** The sum. */
     SUM(Operator.SUM),
@@ -39,5 +40,19 @@ public enum Op {
     Reduction on(ElementType type) {
         Reduction known = byType[type.ordinal()];
         return known != null ? known : new Reduction(type, operator); // which refuses, and says why
+    }
+
+    Update updating(ElementType type) {
+        return new Update(
+                type,
+                switch (this) {
+                    case SUM -> Update.Kind.SUM;
+                    case PRODUCT -> Update.Kind.PRODUCT;
+                    case MIN -> Update.Kind.MIN;
+                    case MAX -> Update.Kind.MAX;
+                    case AND -> Update.Kind.AND;
+                    case OR -> Update.Kind.OR;
+                    case XOR -> Update.Kind.XOR;
+                });
     }
 }

@@ -2,10 +2,12 @@ package org.jmca.shmem;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.Optional;
 import org.jmca.core.heap.Allocation;
-import org.jmca.core.heap.GuardedRoute;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.amo.AtomicOp;
+import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Update;
 import org.jmca.spi.spml.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Puts are unordered until {@link Shmem#fence}, and may be unseen, even by the caller's own gets, until {@link
  * Shmem#quiet}.
+ *
+ * <p>The atomics on runs of elements, from {@link #accumulate} on, are atomic for each element, against single atomics
+ * too. Their spans have equal lengths, and must not overlap the run itself. {@code previous} is off limits until {@link
+ * Shmem#quiet}, and not of a confined arena; it may be the same elements as another span of the call. For bytes and
+ * shorts these calls throw {@link IllegalArgumentException}.
  *
  * @param <A> the array type of the elements, such as {@code long[]}
  */
@@ -28,6 +35,7 @@ public abstract sealed class Remote<A>
     private final PiecewiseTransfers pieces;
     private final SymmetricArray<A> array;
     private final Allocation allocation;
+    private final @Nullable ShmemContext context;
     private final JobState job;
     private final long length;
     private final int pe;
@@ -35,15 +43,15 @@ public abstract sealed class Remote<A>
     /** As in {@link SymmetricArray}. A thread that sees the initial 0 merely takes the slow check. */
     private long limit;
 
-    Remote(SymmetricArray<A> array, int pe) {
+    Remote(SymmetricArray<A> array, int pe, @Nullable ShmemContext context) {
+        this.context = context;
         this.array = array;
         this.allocation = array.allocation;
         this.job = array.stack.job();
         this.length = array.length;
         this.limit = length;
         this.pe = pe;
-        this.route =
-                GuardedRoute.of(job, array.stack.transfers().route(pe, allocation), allocation, array.stack.heap());
+        this.route = Routes.transfers(array, pe, context);
         this.mapped = route.mapped();
         this.pieces = new PiecewiseTransfers(route, array.stack.heap().staging(), array.type.width());
     }
@@ -107,23 +115,57 @@ public abstract sealed class Remote<A>
      */
     public final void putSignal(
             long index, Span<A> source, LongArray signals, long signalIndex, Signal how, long value) {
-        long offset = offsetOf(index, source);
-        if (signals.stack != array.stack) {
-            throw new IllegalArgumentException("the signals belong to another Shmem");
-        }
-        RemoteLongs target = signals.on(pe);
-        long signalOffset = target.offsetOf(signalIndex, Long.BYTES);
-        if (signals.allocation == allocation && signalIndex >= index && signalIndex < index + source.length) {
-            throw new IllegalArgumentException("the signal, element " + signalIndex + ", lies within the data");
-        }
-        AtomicOp op = Objects.requireNonNull(how) == Signal.SET ? AtomicOp.SWAP : AtomicOp.ADD;
-        if (source.gaps) {
-            put(index, source);
-            array.stack.ordering().fence();
-            route.putSignal(offset, MemorySegment.NULL, target.atomics, signalOffset, op, value);
-        } else {
-            route.putSignal(offset, source.lend(job), target.atomics, signalOffset, op, value);
-        }
+        putSignal(index, source, signals, signalIndex, how, value, false);
+    }
+
+    /**
+     * Starts a {@link #putSignal}, with the rules of {@link #putAsync} for the source. Where the data and the signal take
+     * different paths, as with RDMA, the call waits until the data has arrived.
+     */
+    public final void putSignalAsync(
+            long index, Span<A> source, LongArray signals, long signalIndex, Signal how, long value) {
+        putSignal(index, source, signals, signalIndex, how, value, true);
+    }
+
+    /**
+     * Combines each element from {@code index} on with one of the source, atomically. It completes like a {@link #put}.
+     *
+     * @throws IllegalArgumentException for a bitwise operation on floats or doubles
+     */
+    public final void accumulate(long index, Span<A> source, Op op) {
+        long offset = offsetOfRun(index, source);
+        atomics().accumulate(op.updating(array.type), offset, source.lendBuffer(job));
+    }
+
+    /** Starts an {@link #accumulate} that stores the old values in {@code previous}. */
+    public final void getAndAccumulateAsync(long index, Span<A> source, Op op, Span<A> previous) {
+        getAndUpdateAsync(index, source, op.updating(array.type), previous);
+    }
+
+    /** Starts to replace elements from {@code index} on, atomically, and to store the old values in {@code previous}. */
+    public final void getAndSetAsync(long index, Span<A> source, Span<A> previous) {
+        getAndUpdateAsync(index, source, new Update(array.type, Update.Kind.REPLACE), previous);
+    }
+
+    /**
+     * Starts to replace each element from {@code index} on that has the expected bits, atomically, and to store what was
+     * there in {@code previous}.
+     */
+    public final void compareAndExchangeAsync(long index, Span<A> expected, Span<A> source, Span<A> previous) {
+        long offset = offsetOfRun(index, source, previous);
+        offsetOfRun(index, expected, previous);
+        atomics()
+                .compareAndExchangeAsync(
+                        offset, expected.shareBuffer(), source.shareBuffer(), previous.shareBufferToFill());
+    }
+
+    /**
+     * The PE's copy for plain loads and stores, if it is mapped into this process, as this PE's own always is and those
+     * on its host usually are. It becomes inaccessible when the array is freed.
+     */
+    public final Optional<MemorySegment> segment() {
+        checkUsable();
+        return Optional.ofNullable(mapped);
     }
 
     /** The array and the PE. */
@@ -134,7 +176,8 @@ public abstract sealed class Remote<A>
 
     final long offsetOf(long index, int width) {
         if (Long.compareUnsigned(index, limit) >= 0) {
-            array.checkIndex(index);
+            checkUsable();
+            Objects.checkIndex(index, length);
         }
         return index * width;
     }
@@ -143,8 +186,76 @@ public abstract sealed class Remote<A>
         limit = 0;
     }
 
-    private long offsetOf(long index, Span<A> span) {
+    /** For the constructors of the types that have {@link #atomics}. */
+    final AtomicRoute connectAtomics() {
+        return Routes.atomics(array, pe, context);
+    }
+
+    AtomicRoute atomics() {
+        throw new IllegalArgumentException(
+                "bytes and shorts have no atomics; use an array of ints, longs, floats or doubles");
+    }
+
+    private void putSignal(
+            long index, Span<A> source, LongArray signals, long signalIndex, Signal how, long value, boolean async) {
+        long offset = offsetOf(index, source);
+        if (signals.stack != array.stack) {
+            throw new IllegalArgumentException("the signals belong to another Shmem");
+        }
+        RemoteLongs target = context == null ? signals.on(pe) : signals.on(pe, context);
+        long signalOffset = target.offsetOf(signalIndex, Long.BYTES);
+        if (signals.allocation == allocation && signalIndex >= index && signalIndex < index + source.length) {
+            throw new IllegalArgumentException("the signal, element " + signalIndex + ", lies within the data");
+        }
+        AtomicOp op = Objects.requireNonNull(how) == Signal.SET ? AtomicOp.SWAP : AtomicOp.ADD;
+        if (source.gaps) {
+            pieces.put(index, 1, async ? source.shareBuffer() : source.lendBuffer(job), async);
+            fence();
+            route.putSignal(offset, MemorySegment.NULL, target.atomics(), signalOffset, op, value);
+        } else if (async) {
+            route.putSignalAsync(offset, source.share(), target.atomics(), signalOffset, op, value);
+        } else {
+            route.putSignal(offset, source.lend(job), target.atomics(), signalOffset, op, value);
+        }
+    }
+
+    private void fence() {
+        if (context == null) {
+            array.stack.ordering().fence();
+        } else {
+            context.fence();
+        }
+    }
+
+    private void getAndUpdateAsync(long index, Span<A> source, Update update, Span<A> previous) {
+        long offset = offsetOfRun(index, source, previous);
+        atomics().getAndUpdateAsync(update, offset, source.shareBuffer(), previous.shareBufferToFill());
+    }
+
+    private long offsetOfRun(long index, Span<A> operands, Span<A> previous) {
+        SpanChecks.reduction(previous, operands);
+        offsetOfRun(index, previous);
+        return offsetOfRun(index, operands);
+    }
+
+    private long offsetOfRun(long index, Span<A> span) {
+        long offset = offsetOf(index, span);
+        if (pe == job.myPe() && span.buffer().overlaps(array.buffer().slice(index, span.length))) {
+            throw new IllegalArgumentException(
+                    "a span overlaps the elements that the atomic changes; copy it first, such as with toArray");
+        }
+        return offset;
+    }
+
+    private void checkUsable() {
         allocation.checkAlive();
+        if (context != null) {
+            context.uses.checkNotRetired();
+        }
+    }
+
+    private long offsetOf(long index, Span<A> span) {
+        checkUsable();
         span.checkType(array.type);
         return Objects.checkFromIndexSize(index, span.length, length) * width();
     }

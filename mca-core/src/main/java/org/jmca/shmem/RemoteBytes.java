@@ -3,11 +3,12 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** One PE's copy of a {@link ByteArray}. */
 public final class RemoteBytes extends Remote<byte[]> {
-    RemoteBytes(ByteArray array, int pe) {
-        super(array, pe);
+    RemoteBytes(ByteArray array, int pe, @Nullable ShmemContext context) {
+        super(array, pe, context);
     }
 
     /** Reads one element. */

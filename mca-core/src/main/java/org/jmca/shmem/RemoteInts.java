@@ -3,7 +3,6 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import org.jmca.core.heap.GuardedAtomics;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +18,9 @@ public final class RemoteInts extends Remote<int[]> {
     /** Kept here since an atomic instruction waits for each load that leads to its address. */
     private final @Nullable MemorySegment atomicMemory;
 
-    RemoteInts(IntArray array, int pe) {
-        super(array, pe);
-        this.atomics = GuardedAtomics.of(
-                array.stack.job(), array.stack.atomics().route(pe, array.allocation, Integer.BYTES), array.allocation);
+    RemoteInts(IntArray array, int pe, @Nullable ShmemContext context) {
+        super(array, pe, context);
+        this.atomics = connectAtomics();
         this.atomicMemory = atomics.mapped();
     }
 
@@ -102,6 +100,11 @@ public final class RemoteInts extends Remote<int[]> {
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public int compareAndExchange(long index, int expected, int value) {
         return (int) atomics.compareAndExchange(offsetOf(index, Integer.BYTES), expected, value);
+    }
+
+    @Override
+    AtomicRoute atomics() {
+        return atomics;
     }
 
     private void post(AtomicOp op, long index, int value) {

@@ -3,7 +3,6 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import org.jmca.core.heap.GuardedAtomics;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jspecify.annotations.Nullable;
@@ -15,14 +14,13 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteLongs extends Remote<long[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_LONG.varHandle();
 
-    final AtomicRoute atomics;
+    private final AtomicRoute atomics;
     /** Kept here since an atomic instruction waits for each load that leads to its address. */
     private final @Nullable MemorySegment atomicMemory;
 
-    RemoteLongs(LongArray array, int pe) {
-        super(array, pe);
-        this.atomics = GuardedAtomics.of(
-                array.stack.job(), array.stack.atomics().route(pe, array.allocation, Long.BYTES), array.allocation);
+    RemoteLongs(LongArray array, int pe, @Nullable ShmemContext context) {
+        super(array, pe, context);
+        this.atomics = connectAtomics();
         this.atomicMemory = atomics.mapped();
     }
 
@@ -102,6 +100,11 @@ public final class RemoteLongs extends Remote<long[]> {
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public long compareAndExchange(long index, long expected, long value) {
         return atomics.compareAndExchange(offsetOf(index, Long.BYTES), expected, value);
+    }
+
+    @Override
+    AtomicRoute atomics() {
+        return atomics;
     }
 
     private void post(AtomicOp op, long index, long value) {

@@ -3,13 +3,14 @@ package org.jmca.shmem;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** One PE's copy of a {@link ShortArray}. */
 public final class RemoteShorts extends Remote<short[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_SHORT.varHandle();
 
-    RemoteShorts(ShortArray array, int pe) {
-        super(array, pe);
+    RemoteShorts(ShortArray array, int pe, @Nullable ShmemContext context) {
+        super(array, pe, context);
     }
 
     /** Reads one element. */

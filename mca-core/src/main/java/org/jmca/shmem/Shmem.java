@@ -158,7 +158,25 @@ public final class Shmem implements AutoCloseable {
         }
     }
 
-    /** Does {@link #quiet} and then {@code world().sync()}. */
+    /** Does {@link #quiet()} for the operations to one PE, of every context. It need not wait for any other PE. */
+    public void quiet(int pe) {
+        checkPe(pe, nPes());
+        job.check();
+        try {
+            stack.ordering().quiet(pe);
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    /** Makes a context, whose operations can be completed apart from all others. It is local. */
+    public ShmemContext newContext() {
+        job.check();
+        return new ShmemContext(stack);
+    }
+
+    /** Does {@link #quiet()} and then {@code world().sync()}. */
     public void barrier() {
         quiet();
         world.sync();

@@ -6,6 +6,7 @@ import java.nio.ShortBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
+import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of shorts. */
 public final class ShortArray extends SymmetricArray<short[]> {
@@ -46,7 +47,12 @@ public final class ShortArray extends SymmetricArray<short[]> {
     }
 
     @Override
-    RemoteShorts connect(int pe) {
-        return new RemoteShorts(this, pe);
+    public RemoteShorts on(int pe, ShmemContext context) {
+        return (RemoteShorts) remote(pe, context);
+    }
+
+    @Override
+    RemoteShorts connect(int pe, @Nullable ShmemContext context) {
+        return new RemoteShorts(this, pe, context);
     }
 }

@@ -1,16 +1,21 @@
 package org.jmca.shmem;
 
-/** What a collective demands of its destination and source. */
+/** What a bulk call demands of its destination and source. */
 final class SpanChecks {
     private SpanChecks() {}
 
     static void reduction(Span<?> destination, Span<?> source) {
         sameLength(destination, source);
-        if (destination != source
-                && overlap(destination, source)
-                && !destination.buffer().coincides(source.buffer())) {
-            throw new IllegalArgumentException(
-                    "the destination and the source overlap in part; they must be the same elements, or apart");
+        destination.checkType(source.type);
+        sameOrApart("the destination and the source", destination, source);
+    }
+
+    /** The roles are the subject of the message. */
+    static void sameOrApart(String roles, Span<?> one, Span<?> other) {
+        if (one != other
+                && one.buffer().overlaps(other.buffer())
+                && !one.buffer().coincides(other.buffer())) {
+            throw new IllegalArgumentException(roles + " overlap in part; they must be the same elements, or apart");
         }
     }
 

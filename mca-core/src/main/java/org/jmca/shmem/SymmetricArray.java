@@ -2,7 +2,9 @@ package org.jmca.shmem;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.core.heap.Allocation;
 import org.jmca.core.heap.Allocator;
 import org.jmca.core.runtime.Stack;
@@ -28,6 +30,12 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     /** Written under its own monitor, and read without: a {@code Remote} is safe to see through a race. */
     private final @Nullable Remote<A>[] remotes;
 
+    /** The same for each open context that has been used with this array. That monitor guards these too. */
+    private final Map<ShmemContext, @Nullable Remote<A>[]> contextRemotes = new ConcurrentHashMap<>();
+
+    /** Made on first use. Threads may race to do so, since any one serves. */
+    private @Nullable GlobalArray<A> global;
+
     /** The length, or 0 once the array is dead, so that one comparison guards an access against both mistakes. */
     private long limit;
 
@@ -38,13 +46,12 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         this(stack, type, stack.allocator().allocate(kind, type, length));
     }
 
-    @SuppressWarnings({"unchecked", "rawtypes"})
     private SymmetricArray(Stack stack, ElementType type, Allocator.Numbered numbered) {
         super(type, numbered.memory().local());
         this.stack = stack;
         this.numbered = numbered;
         this.allocation = numbered.memory();
-        this.remotes = new Remote[stack.job().nPes()];
+        this.remotes = newTable(stack);
         this.limit = length;
         this.viewLimit = (int) Math.min(length, LONGEST_VIEW_BYTES / type.width());
         allocation.onDeath(this::retire);
@@ -52,6 +59,20 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
 
     /** One PE's copy, which may be this PE's own. */
     public abstract Remote<A> on(int pe);
+
+    /** One PE's copy, through which all operations belong to that context. */
+    public abstract Remote<A> on(int pe, ShmemContext context);
+
+    /** All PEs' copies as one array, for reading and updating many scattered elements at once. */
+    public final GlobalArray<A> global() {
+        allocation.checkAlive();
+        GlobalArray<A> known = global;
+        if (known == null) {
+            known = new GlobalArray<>(this);
+            global = known;
+        }
+        return known;
+    }
 
     /**
      * Completes this PE's operations and frees the array. Every PE must call it, in the same order of collectives. It
@@ -75,11 +96,33 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         return numbered.number();
     }
 
-    abstract Remote<A> connect(int pe);
+    abstract Remote<A> connect(int pe, @Nullable ShmemContext context);
 
     final Remote<A> remote(int pe) {
         Remote<A> known = pe >= 0 && pe < remotes.length ? remotes[pe] : null;
-        return known != null ? known : firstRemote(pe);
+        return known != null ? known : firstRemote(pe, null);
+    }
+
+    final Remote<A> remote(int pe, ShmemContext context) {
+        @Nullable Remote<A>[] table = contextRemotes.get(context);
+        Remote<A> known = table != null && pe >= 0 && pe < table.length ? table[pe] : null;
+        if (known != null) {
+            return known;
+        }
+        if (context.stack != stack) {
+            throw new IllegalArgumentException("the context belongs to another Shmem");
+        }
+        return context.whileOpen(() -> firstRemote(pe, context));
+    }
+
+    /** Drops the {@code Remote}s of a context that has closed. */
+    final void forget(ShmemContext context) {
+        synchronized (remotes) {
+            @Nullable Remote<A>[] table = contextRemotes.remove(context);
+            if (table != null) {
+                retireAll(table);
+            }
+        }
     }
 
     final long offsetOf(long index, int width) {
@@ -103,19 +146,24 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         return index >= 0 && index < viewLimit;
     }
 
-    final void checkIndex(long index) {
+    private void checkIndex(long index) {
         allocation.checkAlive();
         Objects.checkIndex(index, length);
     }
 
-    private Remote<A> firstRemote(int pe) {
+    private Remote<A> firstRemote(int pe, @Nullable ShmemContext context) {
         allocation.checkAlive();
         Shmem.checkPe(pe, remotes.length);
-        Remote<A> made = stack.job().reaching(() -> connect(pe));
+        Remote<A> made = stack.job().reaching(() -> connect(pe, context));
         synchronized (remotes) {
             allocation.checkAlive();
-            Remote<A> first = Objects.requireNonNullElse(remotes[pe], made);
-            remotes[pe] = first;
+            @Nullable Remote<A>[] table = remotes;
+            if (context != null) {
+                context.arrays.add(this);
+                table = contextRemotes.computeIfAbsent(context, _ -> newTable(stack));
+            }
+            Remote<A> first = Objects.requireNonNullElse(table[pe], made);
+            table[pe] = first;
             return first;
         }
     }
@@ -124,13 +172,26 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
         limit = 0;
         viewLimit = 0;
         synchronized (remotes) {
-            for (int pe = 0; pe < remotes.length; pe++) {
-                Remote<A> remote = remotes[pe];
-                if (remote != null) {
-                    remote.retire();
-                    remotes[pe] = null;
-                }
+            retireAll(remotes);
+            for (ShmemContext context : contextRemotes.keySet()) {
+                context.arrays.remove(this);
+                forget(context);
             }
         }
+    }
+
+    private static void retireAll(@Nullable Remote<?>[] table) {
+        for (int pe = 0; pe < table.length; pe++) {
+            Remote<?> remote = table[pe];
+            if (remote != null) {
+                remote.retire();
+                table[pe] = null;
+            }
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    private static <A> @Nullable Remote<A>[] newTable(Stack stack) {
+        return new Remote[stack.job().nPes()];
     }
 }

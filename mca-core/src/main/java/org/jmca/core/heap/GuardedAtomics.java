@@ -3,6 +3,8 @@ package org.jmca.core.heap;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Update;
+import org.jmca.spi.job.LocalBuffer;
 
 /** A route on which each atomic counts as a use of the target array. An Error that cuts one short fails the job. */
 public final class GuardedAtomics implements AtomicRoute {
@@ -17,8 +19,8 @@ public final class GuardedAtomics implements AtomicRoute {
     }
 
     /** Guards a route, unless it is mapped: the array's arena guards atomic instructions. */
-    public static AtomicRoute of(JobState job, AtomicRoute route, Allocation target) {
-        return route.mapped() != null ? route : new GuardedAtomics(job, route, target.uses());
+    public static AtomicRoute of(JobState job, AtomicRoute route, UseCount target) {
+        return route.mapped() != null ? route : new GuardedAtomics(job, route, target);
     }
 
     @Override
@@ -72,6 +74,96 @@ public final class GuardedAtomics implements AtomicRoute {
             target.acquire();
             try {
                 return route.compareAndExchange(offset, expected, value);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void update(Update update, long offset, long operand) {
+        try {
+            target.acquire();
+            try {
+                route.update(update, offset, operand);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public long getAndUpdate(Update update, long offset, long operand) {
+        try {
+            target.acquire();
+            try {
+                return route.getAndUpdate(update, offset, operand);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void accumulate(Update update, long offset, LocalBuffer operands) {
+        try {
+            target.acquire();
+            try {
+                route.accumulate(update, offset, operands);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void accumulateIndexed(Update update, long[] pairs, int from, int count) {
+        try {
+            target.acquire();
+            try {
+                route.accumulateIndexed(update, pairs, from, count);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void getAndUpdateAsync(Update update, long offset, LocalBuffer operands, LocalBuffer previous) {
+        try {
+            target.acquire();
+            try {
+                route.getAndUpdateAsync(update, offset, operands, previous);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void compareAndExchangeAsync(long offset, LocalBuffer expected, LocalBuffer values, LocalBuffer previous) {
+        try {
+            target.acquire();
+            try {
+                route.compareAndExchangeAsync(offset, expected, values, previous);
             } finally {
                 target.release();
             }

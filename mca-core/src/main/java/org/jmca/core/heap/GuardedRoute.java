@@ -25,8 +25,8 @@ public final class GuardedRoute implements Route {
     }
 
     /** Guards a route, unless it is mapped: the arenas of both arrays guard loads and stores. */
-    public static Route of(JobState job, Route route, Allocation target, SymmetricHeap heap) {
-        return route.mapped() != null ? route : new GuardedRoute(job, route, target.uses(), heap);
+    public static Route of(JobState job, Route route, UseCount target, SymmetricHeap heap) {
+        return route.mapped() != null ? route : new GuardedRoute(job, route, target, heap);
     }
 
     @Override
@@ -168,6 +168,52 @@ public final class GuardedRoute implements Route {
                 route.putSignal(offset, source, signals, signalOffset, op, value);
             } finally {
                 release(local);
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void putSignalAsync(
+            long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
+        try {
+            UseCount local = acquire(source);
+            try {
+                route.putSignalAsync(offset, source, signals, signalOffset, op, value);
+            } finally {
+                release(local);
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void gather(int width, long[] words, int from, int count, Arrivals arrivals) {
+        try {
+            target.acquire();
+            try {
+                route.gather(width, words, from, count, arrivals);
+            } finally {
+                target.release();
+            }
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    @Override
+    public void scatter(int width, long[] pairs, int from, int count) {
+        try {
+            target.acquire();
+            try {
+                route.scatter(width, pairs, from, count);
+            } finally {
+                target.release();
             }
         } catch (Error e) {
             job.cutShortBy = e;

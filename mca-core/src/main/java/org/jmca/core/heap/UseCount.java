@@ -12,7 +12,9 @@ import org.jmca.spi.job.Progress;
  */
 public final class UseCount {
     /** Stands for memory that is not symmetric, and counts nothing. */
-    public static final UseCount NONE = new UseCount(false);
+    public static final UseCount NONE = new UseCount(false, UseCount.FREED);
+
+    private static final String FREED = "this symmetric memory has been freed, or its Shmem closed";
 
     // The state, from its low end: calls (31 bits), collectives (31), and two flags.
     private static final long CALL = 1;
@@ -23,15 +25,22 @@ public final class UseCount {
 
     private final AtomicLong state = new AtomicLong();
     private final boolean counting;
+    private final String refusal;
     private int heldBack;
     private volatile long admissions;
 
     UseCount() {
-        this(true);
+        this(FREED);
     }
 
-    private UseCount(boolean counting) {
+    /** Counts the calls on something else than an array, and refuses them with that message once it is retired. */
+    public UseCount(String refusal) {
+        this(true, refusal);
+    }
+
+    private UseCount(boolean counting, String refusal) {
         this.counting = counting;
+        this.refusal = refusal;
     }
 
     /**
@@ -43,7 +52,7 @@ public final class UseCount {
     public void acquire() {
         if (counting && (state.getAndAdd(CALL) & RETIRED) != 0) {
             release();
-            throw freed();
+            throw new IllegalStateException(refusal);
         }
     }
 
@@ -71,8 +80,15 @@ public final class UseCount {
         return (state.get() & RETIRED) != 0;
     }
 
+    /** Throws as {@link #acquire} would. */
+    public void checkNotRetired() {
+        if (isRetired()) {
+            throw new IllegalStateException(refusal);
+        }
+    }
+
     static IllegalStateException freed() {
-        return new IllegalStateException("this symmetric memory has been freed, or its Shmem closed");
+        return new IllegalStateException(FREED);
     }
 
     void holdBackCollectives() {
@@ -91,11 +107,12 @@ public final class UseCount {
         return (state.get() & ~FLAGS) >= COLLECTIVE;
     }
 
-    void retire() {
-        state.updateAndGet(now -> now | RETIRED);
+    /** Refuses new uses, and returns whether this was the first call to do so. */
+    public boolean retire() {
+        return (state.getAndUpdate(now -> now | RETIRED) & RETIRED) == 0;
     }
 
-    boolean isIdle() {
+    public boolean isIdle() {
         return (state.get() & ~FLAGS) == 0;
     }
 

@@ -159,6 +159,10 @@ public final class JobState implements Job {
         return lost.contains(pe);
     }
 
+    public boolean isClosed() {
+        return phase.isReleased();
+    }
+
     /** Throws if this PE has closed, but not because the job has failed. */
     public void checkOpen() {
         if (phase.isReleased()) {

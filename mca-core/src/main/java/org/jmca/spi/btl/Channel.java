@@ -36,6 +36,15 @@ public interface Channel {
      */
     void post(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, long offset, int length);
 
+    /** Like {@code post}, for a payload that is about to change: what has to wait in the queue is a copy. */
+    default void postCopy(int pe, int kind, long a, long b, long c, long d, MemorySegment payload, int length) {
+        if (!trySend(pe, kind, a, b, c, d, payload, 0, length)) {
+            MemorySegment copy = MemorySegment.ofArray(new long[Math.ceilDiv(length, Long.BYTES)]);
+            MemorySegment.copy(payload, 0, copy, 0, length);
+            post(pe, kind, a, b, c, d, copy, 0, length);
+        }
+    }
+
     /** Does {@code send} without a payload. */
     default void send(int pe, int kind, long a, long b, long c, long d) {
         send(pe, kind, a, b, c, d, MemorySegment.NULL, 0, 0);

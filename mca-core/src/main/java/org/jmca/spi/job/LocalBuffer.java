@@ -95,6 +95,28 @@ public final class LocalBuffer {
         return Math.min(length - index, strides.run(index));
     }
 
+    /** The bits of one element, sign-extended. */
+    public long get(long index) {
+        long offset = offsetOf(Objects.checkIndex(index, length));
+        return switch (width) {
+            case Long.BYTES -> memory.get(JAVA_LONG_UNALIGNED, offset);
+            case Integer.BYTES -> memory.get(JAVA_INT_UNALIGNED, offset);
+            case Short.BYTES -> memory.get(JAVA_SHORT_UNALIGNED, offset);
+            default -> memory.get(JAVA_BYTE, offset);
+        };
+    }
+
+    /** Sets one element to the low end of {@code bits}. */
+    public void set(long index, long bits) {
+        long offset = offsetOf(Objects.checkIndex(index, length));
+        switch (width) {
+            case Long.BYTES -> memory.set(JAVA_LONG_UNALIGNED, offset, bits);
+            case Integer.BYTES -> memory.set(JAVA_INT_UNALIGNED, offset, (int) bits);
+            case Short.BYTES -> memory.set(JAVA_SHORT_UNALIGNED, offset, (short) bits);
+            default -> memory.set(JAVA_BYTE, offset, (byte) bits);
+        }
+    }
+
     /** Copies {@code count} elements, from that index on, into packed memory that starts at a byte offset. */
     public void read(long index, long count, MemorySegment packed, long offset) {
         transfer(index, count, packed, offset, true);

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.job.Lane;
+import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,7 @@ public class Request implements Completion, AutoCloseable {
     private boolean callerWaits;
     private @Nullable Lane lane;
     private @Nullable MemorySegment destination;
+    private @Nullable LocalBuffer elements;
     private int pieceSize;
     private long filled;
     private long value;
@@ -69,6 +71,12 @@ public class Request implements Completion, AutoCloseable {
         this.destination = destination;
         this.pieceSize = pieceSize;
         filled = 0;
+        awaitedId = id;
+    }
+
+    /** Prepares for one reply that holds all of these elements, packed. Call it before sending. */
+    public final void expectElements(LocalBuffer destination) {
+        elements = destination;
         awaitedId = id;
     }
 
@@ -136,23 +144,22 @@ public class Request implements Completion, AutoCloseable {
 
     /** Takes the reply that {@link #expectValue} prepared for. */
     public final void onValue(long result) {
-        if (destination == null) {
+        if (destination == null && elements == null) {
             endReply(result);
         } else {
             onWrongLength();
         }
     }
 
-    /** Takes the next of the replies that {@link #expectData} prepared for. */
+    /** Takes the next of the replies that {@link #expectData} or {@link #expectElements} prepared for. */
     public final void onData(MemorySegment buffer, long offset, int length) {
-        MemorySegment to = destination;
-        if (to == null || length != Math.min(pieceSize, to.byteSize() - filled)) {
+        if (length != nextLength()) {
             onWrongLength();
             return;
         }
         try {
             if (!isAbandoned()) {
-                MemorySegment.copy(buffer, offset, to, filled, length);
+                store(buffer, offset, length);
             }
         } catch (IllegalStateException freed) {
             onRefused("the destination of " + this + " was freed before it was complete");
@@ -205,6 +212,26 @@ public class Request implements Completion, AutoCloseable {
         return replyId != NO_ID && awaitedId == replyId && pe == source;
     }
 
+    final int peer() {
+        return pe;
+    }
+
+    /** The length of the data that is due, or -1 if none is. */
+    private long nextLength() {
+        if (elements != null) {
+            return elements.byteSize();
+        }
+        return destination == null ? -1 : Math.min(pieceSize, destination.byteSize() - filled);
+    }
+
+    private void store(MemorySegment buffer, long offset, int length) {
+        if (elements != null) {
+            elements.write(0, elements.length(), buffer, offset);
+        } else if (destination != null) {
+            MemorySegment.copy(buffer, offset, destination, filled, length);
+        }
+    }
+
     private void awaitPieces() {
         // If this wait throws, the job has stopped, and close need not wait again.
         callerWaits = false;
@@ -240,6 +267,7 @@ public class Request implements Completion, AutoCloseable {
         caller = null;
         lane = null;
         destination = null;
+        elements = null;
         refusal = null;
         ended(outcome);
         pool.give(this);

@@ -2,6 +2,8 @@ package org.jmca.spi.protocol;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jmca.component.Context;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * A lock-free list of reusable requests, which grows in steps up to a limit. All but {@link #take} is for progress
  * context too.
  *
+ * <p>A peer that is paused could tie up every request. So each peer may have a sixteenth of the limit, and at least one
+ * request, even while the pool is at its limit.
+ *
  * @param <R> {@link Request}, or a protocol's subclass of it
  */
 public final class RequestPool<R extends Request> {
@@ -21,6 +26,7 @@ public final class RequestPool<R extends Request> {
     public static final int MAX_SIZE = 1 << 20;
 
     private static final int END = -1;
+    private static final int SHARES = 16;
 
     /**
      * How large a pool is.
@@ -48,6 +54,9 @@ public final class RequestPool<R extends Request> {
     private final Supplier<R> factory;
     private final Log log;
     private final String exhausted;
+    private final int share;
+    private final AtomicInteger inUse = new AtomicInteger();
+    private final AtomicIntegerArray inUseByPeer;
 
     /** The low half is the first free index. The high half counts changes, so that a stale compare-and-set fails. */
     private final AtomicLong head = new AtomicLong(Integer.toUnsignedLong(END));
@@ -63,7 +72,9 @@ public final class RequestPool<R extends Request> {
         this.factory = factory;
         this.log = context.log();
         this.exhausted = "a free " + operation + " request (" + size.parameter() + ")";
-        grow(size.initial());
+        this.share = Math.max(1, size.max() / SHARES);
+        this.inUseByPeer = new AtomicIntegerArray(job.nPes());
+        grow(Math.min(size.initial(), size.max()));
     }
 
     /** Takes a request for an operation with a PE, and drives progress while all are in use. */
@@ -71,7 +82,8 @@ public final class RequestPool<R extends Request> {
         R request = tryTake(pe);
         for (long wait = Progress.START; request == null; request = tryTake(pe)) {
             wait = progress.shouldPark(wait)
-                    ? progress.watch(wait, exhausted, () -> (int) head.get() != END, Progress.FOREVER)
+                    ? progress.watch(
+                            wait, exhausted, () -> fits(inUse.get() + 1, inUseByPeer.get(pe) + 1), Progress.FOREVER)
                     : progress.idle(wait, exhausted);
         }
         return request;
@@ -79,6 +91,10 @@ public final class RequestPool<R extends Request> {
 
     /** Takes a request, or returns null if all are in use. */
     public @Nullable R tryTake(int pe) {
+        if (!fits(inUse.incrementAndGet(), inUseByPeer.incrementAndGet(pe))) {
+            uncount(pe);
+            return null;
+        }
         while (true) {
             long seen = head.get();
             if ((int) seen != END) {
@@ -87,10 +103,8 @@ public final class RequestPool<R extends Request> {
                     first.begin(pe);
                     return first;
                 }
-            } else if (all.size() < size.max()) {
-                grow(size.step());
             } else {
-                return null;
+                grow(size.step());
             }
         }
     }
@@ -104,6 +118,21 @@ public final class RequestPool<R extends Request> {
     }
 
     void give(Request request) {
+        int pe = request.peer();
+        push(request);
+        uncount(pe);
+    }
+
+    private boolean fits(int total, int ofPeer) {
+        return total <= size.max() || (ofPeer <= share && total <= MAX_SIZE);
+    }
+
+    private void uncount(int pe) {
+        inUseByPeer.decrementAndGet(pe);
+        inUse.decrementAndGet();
+    }
+
+    private void push(Request request) {
         long seen;
         do {
             seen = head.get();
@@ -113,7 +142,7 @@ public final class RequestPool<R extends Request> {
 
     private synchronized void grow(int count) {
         int before = all.size();
-        int after = Math.min(size.max(), before + count);
+        int after = Math.min(before < size.max() ? size.max() : MAX_SIZE, before + count);
         if (after == before || (int) head.get() != END) {
             return;
         }
@@ -125,7 +154,7 @@ public final class RequestPool<R extends Request> {
         }
         all = grown;
         for (R request : grown.subList(before, after)) {
-            give(request);
+            push(request);
         }
         if (log.enabled(Log.INFO)) {
             log.log(Log.INFO, "the " + operation + " pool has " + after + " requests");

@@ -51,4 +51,63 @@ public interface Route {
 
     /** Like {@link #put}, and posts an atomic to the same PE that takes effect after the data, and leaves at once. */
     void putSignal(long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value);
+
+    /** Like {@link #putSignal}, and may use the source until {@code quiet}. */
+    default void putSignalAsync(
+            long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
+        putSignal(offset, source, signals, signalOffset, op, value);
+    }
+
+    /**
+     * Starts to replace each of {@code count} indices in the array, from {@code words[from]} on, with the element that it
+     * names, in the low end of the word. The width may be 2. The caller waits for {@code arrivals}, not with {@code
+     * quiet}. By default this is a loop, which waits for each element of a copy that is not mapped.
+     */
+    default void gather(int width, long[] words, int from, int count, Arrivals arrivals) {
+        MemorySegment memory = mapped();
+        if (memory != null) {
+            IndexedAccess.gather(memory, width, words, from, count);
+        } else if (width != Short.BYTES || movesShorts()) {
+            for (int at = from; at < from + count; at++) {
+                words[at] = getValue(words[at] * width, width);
+            }
+        } else {
+            short[] element = new short[1];
+            for (int at = from; at < from + count; at++) {
+                get(words[at] * width, MemorySegment.ofArray(element));
+                words[at] = element[0];
+            }
+        }
+        arrivals.arrived(count, null);
+    }
+
+    /**
+     * Like {@link #put}, for {@code count} pairs of an index in the array and an element, from {@code pairs[from]} on.
+     * The width may be 2. Of the pairs with one index, any may win.
+     */
+    default void scatter(int width, long[] pairs, int from, int count) {
+        MemorySegment memory = mapped();
+        if (memory != null) {
+            IndexedAccess.scatter(memory, width, pairs, from, count);
+            return;
+        }
+        for (int at = from; at < from + 2 * count; at += 2) {
+            if (width != Short.BYTES || movesShorts()) {
+                putValue(pairs[at] * width, pairs[at + 1], width);
+            } else {
+                put(pairs[at] * width, MemorySegment.ofArray(new short[] {(short) pairs[at + 1]}));
+            }
+        }
+    }
+
+    /** Counts the elements of a {@link #gather}. */
+    @FunctionalInterface
+    interface Arrivals {
+        /**
+         * Reports, from any context, that the route has finished with so many more of the words.
+         *
+         * @param refusal why they hold no elements, as the message of the caller's exception; or null
+         */
+        void arrived(int count, @Nullable String refusal);
+    }
 }

@@ -17,6 +17,8 @@ import org.jmca.spi.spml.Route;
 import org.jmca.spi.spml.Transfers;
 import org.jmca.spml.ikrit.relay.Relays;
 import org.jmca.spml.ikrit.rma.GetReplies;
+import org.jmca.spml.ikrit.rma.IndexedTarget;
+import org.jmca.spml.ikrit.rma.IndexedTransfers;
 import org.jmca.spml.ikrit.rma.MappedRoute;
 import org.jmca.spml.ikrit.rma.MessageReader;
 import org.jmca.spml.ikrit.rma.MessageWriter;
@@ -34,6 +36,7 @@ final class Ikrit implements Transfers, Receiver {
     private final RmaServices services;
     private final boolean tracing;
     private final RmaTarget target;
+    private final IndexedTarget indexedTarget;
     private final GetReplies replies;
     private final Relays relays;
     private final ByteMessages messages;
@@ -45,6 +48,7 @@ final class Ikrit implements Transfers, Receiver {
         this.services = RmaServices.of(context, this, settings.pools());
         this.tracing = context.log().enabled(Log.TRACE);
         this.target = new RmaTarget(services);
+        this.indexedTarget = new IndexedTarget(services);
         this.replies = new GetReplies(services);
         this.relays = new Relays(services, target, context.get(JobMap.class), settings.relays());
         this.messages = context.get(ByteMessages.Factory.class)
@@ -88,6 +92,7 @@ final class Ikrit implements Transfers, Receiver {
                 rdma == null ? reader : rdma,
                 writer,
                 reader,
+                new IndexedTransfers(services, replies, pe, direct),
                 ordering,
                 services.progress());
     }
@@ -137,6 +142,8 @@ final class Ikrit implements Transfers, Receiver {
                 target.accept(source, services.job().myPe(), kind, b, c, d, buffer, at, length);
             case Wire.GET -> target.onGet(source, a, b, c, d);
             case Wire.GET_VALUE -> target.onGetValue(source, a, b, d);
+            case Wire.GATHER -> indexedTarget.onGather(source, a, b, d, buffer, at, length);
+            case Wire.SCATTER -> indexedTarget.onScatter(source, b, d, buffer, at, length);
             case Wire.DATA, Wire.VALUE, Wire.GET_REFUSED -> replies.onReply(source, kind, a, b, buffer, at, length);
             case Wire.RELAY_CREDIT -> relays.onCredit(source, a);
             default -> relays.onRelayed(source, kind, a, b, c, d, buffer, at, length);

@@ -64,7 +64,8 @@ public final class IkritComponent implements Component<Transfers> {
         int max = registrar
                 .integer("free_list_max", 1024, 1, RequestPool.MAX_SIZE)
                 .level(6)
-                .declare("How many requests each pool may grow to. A caller that finds none drives progress.");
+                .declare("How many requests each pool may grow to. A caller that finds none drives progress, unless"
+                        + " its target has less than a sixteenth of them.");
         int step = registrar
                 .integer("free_list_inc", 16, 1, RequestPool.MAX_SIZE)
                 .level(6)

@@ -88,6 +88,11 @@ public final class Semantics implements Program {
         checks.put("ranges", WaitChecks::ranges);
         checks.put("atomics", AtomicChecks::forms);
         checks.put("counter", AtomicChecks::counter);
+        checks.put("runs", BulkAtomicChecks::runs);
+        checks.put("sums", BulkAtomicChecks::sums);
+        checks.put("global", GlobalChecks::programs);
+        checks.put("indices", GlobalChecks::mistakes);
+        checks.put("contexts", ContextChecks::contexts);
         checks.put("fence", OrderChecks::fence);
         checks.put("quiet", OrderChecks::quiet);
         checks.put("publish", OrderChecks::publish);

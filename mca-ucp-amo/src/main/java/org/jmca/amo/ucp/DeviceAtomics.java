@@ -6,12 +6,14 @@ import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Update;
 import org.jmca.spi.btl.Completion;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Lane;
+import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Region;
@@ -20,7 +22,10 @@ import org.jmca.spi.protocol.Request;
 import org.jmca.spi.protocol.RequestPool;
 import org.jspecify.annotations.Nullable;
 
-/** 64-bit atomics by the target's adapter, which has fetch-add and compare-swap. The rest are compare-swap loops. */
+/**
+ * 64-bit atomics by the target's adapter, which has fetch-add and compare-swap. The rest, floating point too, are
+ * compare-swap loops, which wait even in an async call. A run is an operation for each element.
+ */
 final class DeviceAtomics {
     private static final String REMEDY =
             ". Set amo_ucp_mode=cpu, or give all PEs one RDMA fabric with atomics; `mca info btl` shows what is usable.";
@@ -28,11 +33,11 @@ final class DeviceAtomics {
     private final Network network;
     private final Lanes lanes;
     private final Progress progress;
-    private final RequestPool<Request> requests;
+    private final RequestPool<Fetch> requests;
     private final Log log;
     private final boolean tracing;
 
-    DeviceAtomics(Context context, RequestPool<Request> requests) {
+    DeviceAtomics(Context context, RequestPool<Fetch> requests) {
         this.network = context.get(Network.class);
         this.lanes = context.get(Lanes.class);
         this.progress = context.get(Progress.class);
@@ -121,12 +126,49 @@ final class DeviceAtomics {
         public long compareAndExchange(long offset, long expected, long value) {
             begin("cswap", offset, value);
             try (Request request = requests.take(pe)) {
-                long wait = Progress.START;
-                while (!rail.tryCompareSwap(segment, start + offset, expected, value, request)) {
-                    wait = progress.idle(wait, this);
-                }
+                compareSwap(offset, expected, value, request);
                 request.started();
                 return request.await();
+            }
+        }
+
+        @Override
+        public void getAndUpdateAsync(Update update, long offset, LocalBuffer operands, LocalBuffer previous) {
+            if (update.instruction() != AtomicOp.ADD) {
+                AtomicRoute.super.getAndUpdateAsync(update, offset, operands, previous);
+                return;
+            }
+            for (long i = 0; i < operands.length(); i++) {
+                long at = offset + i * Long.BYTES;
+                long operand = operands.get(i);
+                begin("fadd", at, operand);
+                try (Fetch request = requests.take(pe)) {
+                    request.detach(lane);
+                    add(at, operand, request.storing(previous, i));
+                    request.started();
+                }
+            }
+        }
+
+        @Override
+        public void compareAndExchangeAsync(
+                long offset, LocalBuffer expected, LocalBuffer values, LocalBuffer previous) {
+            for (long i = 0; i < values.length(); i++) {
+                long at = offset + i * Long.BYTES;
+                long value = values.get(i);
+                begin("cswap", at, value);
+                try (Fetch request = requests.take(pe)) {
+                    request.detach(lane);
+                    compareSwap(at, expected.get(i), value, request.storing(previous, i));
+                    request.started();
+                }
+            }
+        }
+
+        private void compareSwap(long offset, long expected, long value, Completion fetched) {
+            for (long wait = Progress.START;
+                    !rail.tryCompareSwap(segment, start + offset, expected, value, fetched); ) {
+                wait = progress.idle(wait, this);
             }
         }
 

@@ -3,17 +3,18 @@ package org.jmca.amo.ucp;
 import java.lang.foreign.MemorySegment;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
-import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
-import org.jmca.spi.job.Lane;
 import org.jmca.spi.job.Ordering;
+import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Region;
+import org.jmca.spi.protocol.CreditWindow;
 import org.jmca.spi.protocol.Lanes;
+import org.jmca.spi.protocol.PeerTable;
 import org.jmca.spi.protocol.Request;
 import org.jmca.spi.protocol.RequestPool;
 
@@ -23,26 +24,58 @@ import org.jmca.spi.protocol.RequestPool;
  * once.
  */
 final class SoftwareAtomics implements Receiver {
+    /** How many bytes of old values a target may owe this PE, and so may have to keep in its queue. */
+    private static final int REPLY_WINDOW = 2 * Packets.MAX_PAYLOAD;
+
     private final int myPe;
+    private final Network network;
+    private final Progress progress;
+    private final PeerTable<CreditWindow> replyWindows;
     private final Lanes lanes;
-    private final RequestPool<Request> requests;
+    private final RequestPool<Fetch> requests;
     private final AtomicTarget target;
     private final Log log;
     private final boolean tracing;
     private final Channel channel;
 
-    SoftwareAtomics(Context context, RequestPool<Request> requests, boolean deviceMode) {
+    SoftwareAtomics(Context context, RequestPool<Fetch> requests, boolean deviceMode) {
         this.myPe = context.get(Job.class).myPe();
+        this.network = context.get(Network.class);
+        this.progress = context.get(Progress.class);
+        this.replyWindows = new PeerTable<>(context.get(Job.class).nPes(), _ -> new CreditWindow(REPLY_WINDOW));
         this.lanes = context.get(Lanes.class);
         this.requests = requests;
         this.target = new AtomicTarget(context.get(Heap.class), deviceMode);
         this.log = context.log();
         this.tracing = log.enabled(Log.TRACE);
-        this.channel = context.get(Network.class).channel("amo.ucp", this);
+        this.channel = network.channel("amo.ucp", this);
     }
 
     AtomicRoute route(int pe, Region region, int width, Ordering ordering) {
-        return new MessageRoute(pe, lanes.messages(ordering, pe), region, width);
+        return new MessageRoute(this, requests, pe, lanes.messages(ordering, pe), region, width);
+    }
+
+    /** The longest payload for a PE. It holds a whole number of pairs of longs. */
+    int maxPayload(int pe) {
+        return Math.min(network.endpoint(pe).maxPayload(), Packets.MAX_PAYLOAD) & -(2 * Long.BYTES);
+    }
+
+    /** Waits until the PE may owe so many more bytes of old values. The request gives them back when it ends. */
+    void reserveReply(int pe, Fetch request, int bytes) {
+        CreditWindow window = replyWindows.get(pe);
+        window.take(bytes, progress, request);
+        request.refundAtEnd(window, bytes);
+    }
+
+    void request(int pe, long header, long location, long operand, long expected) {
+        traceSent(pe, Packets.REQUEST, header, location, operand, expected);
+        channel.send(pe, Packets.REQUEST, header, location, operand, expected);
+    }
+
+    /** Sends a RUN or an INDEXED. */
+    void send(int pe, int kind, long header, long location, MemorySegment payload, long at, int length) {
+        traceSent(pe, kind, header, location, 0, 0);
+        channel.send(pe, kind, header, location, 0, 0, payload, at, length);
     }
 
     @Override
@@ -53,7 +86,9 @@ final class SoftwareAtomics implements Receiver {
         }
         switch (kind) {
             case Packets.REQUEST -> serve(source, a, b, c, d, length);
-            case Packets.REPLY, Packets.ERROR -> onReply(source, kind, a, b);
+            case Packets.RUN -> serveRun(source, a, b, buffer, at, length);
+            case Packets.INDEXED -> serveIndexed(source, a, b, buffer, at, length);
+            case Packets.REPLY, Packets.ERROR, Packets.OLD_VALUES -> onReply(source, kind, a, b, buffer, at, length);
             default -> refuse(source, Packets.POSTED, Packets.BAD_MESSAGE);
         }
     }
@@ -71,6 +106,27 @@ final class SoftwareAtomics implements Receiver {
         }
     }
 
+    private void serveRun(int source, long header, long location, MemorySegment payload, long at, int length) {
+        long id = Packets.id(header);
+        int fault = target.checkRun(header, location, length);
+        if (fault != Packets.NO_FAULT) {
+            refuse(source, id, fault);
+            return;
+        }
+        int bytes = target.executeRun(header, location, payload, at, length);
+        if (id != Packets.POSTED) {
+            traceSent(source, Packets.OLD_VALUES, id, 0, 0, 0);
+            channel.postCopy(source, Packets.OLD_VALUES, id, 0, 0, 0, target.oldValues(), bytes);
+        }
+    }
+
+    private void serveIndexed(int source, long header, long location, MemorySegment payload, long at, int length) {
+        int fault = target.executeIndexed(header, location, payload, at, length);
+        if (fault != Packets.NO_FAULT) {
+            refuse(source, Packets.id(header), fault);
+        }
+    }
+
     private void refuse(int source, long id, int fault) {
         if (id == Packets.POSTED) {
             lanes.refuse(source, myPe, "an atomic: " + Packets.describeFault(fault));
@@ -79,12 +135,14 @@ final class SoftwareAtomics implements Receiver {
         }
     }
 
-    private void onReply(int source, int kind, long id, long word) {
+    private void onReply(int source, int kind, long id, long word, MemorySegment payload, long at, int length) {
         Request request = requests.find(source, id);
         if (request == null) {
             log.log(Log.INFO, "ignored a reply from PE " + source + " that answers no request");
         } else if (kind == Packets.REPLY) {
             request.onValue(word);
+        } else if (kind == Packets.OLD_VALUES) {
+            request.onData(payload, at, length);
         } else {
             request.onRefused("PE " + source + " refused an atomic: " + Packets.describeFault(word));
         }
@@ -98,61 +156,6 @@ final class SoftwareAtomics implements Receiver {
     private void traceSent(int pe, int kind, long a, long b, long c, long d) {
         if (tracing) {
             log.log(Log.TRACE, "to PE " + pe + ": " + Packets.dump(kind, a, b, c, d));
-        }
-    }
-
-    private final class MessageRoute implements AtomicRoute {
-        private final int pe;
-        private final Lane lane;
-        private final int segment;
-        private final long start;
-        private final int width;
-
-        MessageRoute(int pe, Lane lane, Region region, int width) {
-            this.pe = pe;
-            this.lane = lane;
-            this.segment = region.segment();
-            this.start = region.offset();
-            this.width = width;
-        }
-
-        @Override
-        public void post(AtomicOp op, long offset, long value) {
-            lane.enter();
-            send(Packets.POSTED, Packets.opcodeOf(op), offset, value, 0);
-            lane.issued();
-        }
-
-        @Override
-        public long fetch(AtomicOp op, long offset, long value) {
-            return roundTrip(Packets.opcodeOf(op), offset, value, 0);
-        }
-
-        @Override
-        public long read(long offset) {
-            return roundTrip(Packets.READ, offset, 0, 0);
-        }
-
-        @Override
-        public long compareAndExchange(long offset, long expected, long value) {
-            return roundTrip(Packets.COMPARE_SWAP, offset, value, expected);
-        }
-
-        private long roundTrip(int opcode, long offset, long operand, long expected) {
-            lane.enter();
-            try (Request request = requests.take(pe)) {
-                request.expectValue();
-                send(request.id(), opcode, offset, operand, expected);
-                request.started();
-                return request.await();
-            }
-        }
-
-        private void send(long id, int opcode, long offset, long operand, long expected) {
-            long header = Packets.header(id, width, opcode);
-            long location = Heap.locationOf(segment, start + offset);
-            traceSent(pe, Packets.REQUEST, header, location, operand, expected);
-            channel.send(pe, Packets.REQUEST, header, location, operand, expected);
         }
     }
 }

@@ -11,7 +11,6 @@ import org.jmca.spi.btl.Network;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Region;
-import org.jmca.spi.protocol.Request;
 import org.jmca.spi.protocol.RequestPool;
 import org.jspecify.annotations.Nullable;
 
@@ -58,9 +57,10 @@ public final class UcpComponent implements Component<Atomics> {
                 .declare("What carries out 64-bit atomics: a CPU of the target's host, or its RDMA adapter."
                         + " The two are not atomic against each other, so one serves the whole job.");
         maxRequests = registrar
-                .integer("max_requests", 64, 1, 65_536)
+                .integer("max_requests", 1024, 1, 65_536)
                 .level(5)
-                .declare("How many of this PE's threads may wait for an atomic's result at once. Others take turns.");
+                .declare("How many fetching atomics, blocking or async, this PE may have under way. Further ones wait,"
+                        + " unless their target has less than a sixteenth of them.");
     }
 
     @Override
@@ -68,7 +68,7 @@ public final class UcpComponent implements Component<Atomics> {
         Job job = context.get(Job.class);
         Network network = context.get(Network.class);
         var size = new RequestPool.Size(POOL_STEP, POOL_STEP, maxRequests, "amo_ucp_max_requests");
-        RequestPool<Request> requests = new RequestPool<>(context, "atomic", size, Request::new);
+        RequestPool<Fetch> requests = new RequestPool<>(context, "atomic", size, Fetch::new);
         DeviceAtomics device = mode == Mode.DEVICE ? new DeviceAtomics(context, requests) : null;
         SoftwareAtomics software = new SoftwareAtomics(context, requests, device != null);
         return new Router(job.myPe(), network, context.get(Ordering.class), software, device);

@@ -12,6 +12,9 @@ public final class GetReplies {
     /** A strided reply is a copy on the target's Java heap, so it counts as this many. */
     static final int PACKED_COST = 32;
 
+    /** So may a gather's reply be, which counts as one for each so many bytes. Four of the longest fit. */
+    static final int GATHERED_BYTES_PER_COST = 4 * Wire.MAX_INDEXED / WINDOW;
+
     private final RmaServices services;
     private final PeerTable<CreditWindow> windows;
 

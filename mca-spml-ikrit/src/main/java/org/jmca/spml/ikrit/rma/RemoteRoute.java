@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param writer through the relay if there is one, else by RDMA if there are rails, else by message
  * @param reader by RDMA if there are rails, else by message
  * @param stridedWriter by message even beside a rail, on which each element would be an operation of its own
+ * @param indexed gathers and scatters, by message for the same reason
  */
 public record RemoteRoute(
         int pe,
@@ -24,6 +25,7 @@ public record RemoteRoute(
         Reader reader,
         MessageWriter stridedWriter,
         MessageReader stridedReader,
+        IndexedTransfers indexed,
         Ordering ordering,
         Progress progress)
         implements Route {
@@ -101,6 +103,27 @@ public record RemoteRoute(
     public void putSignal(
             long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
         put(offset, source);
+        signal(signals, signalOffset, op, value);
+    }
+
+    @Override
+    public void putSignalAsync(
+            long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
+        putAsync(offset, source);
+        signal(signals, signalOffset, op, value);
+    }
+
+    @Override
+    public void gather(int width, long[] words, int from, int count, Arrivals arrivals) {
+        indexed.gather(start, width, words, from, count, arrivals);
+    }
+
+    @Override
+    public void scatter(int width, long[] pairs, int from, int count) {
+        indexed.scatter(start, width, pairs, from, count);
+    }
+
+    private void signal(AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
         ordering.fence(pe);
         signals.post(op, signalOffset, value);
         progress.flush();

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * VALUE         request  value
  * GET_REFUSED   request  fault
  * RELAY_CREDIT  bytes passed on so far
+ * GATHER        request  location          width   indices from the location, 8 bytes each; DATA has a word for each
+ * SCATTER                location          width   pairs of such an index and a word that holds the element
  * </pre>
  *
  * The far PE matters only to relays. With {@link #TO_RELAY} added to the kind it is the final target, and with {@link
@@ -38,6 +40,8 @@ public final class Wire {
     public static final int VALUE = 7;
     public static final int GET_REFUSED = 8;
     public static final int RELAY_CREDIT = 9;
+    public static final int GATHER = 10;
+    public static final int SCATTER = 11;
 
     public static final int TO_RELAY = 16;
     public static final int FROM_RELAY = 32;
@@ -47,6 +51,9 @@ public final class Wire {
 
     /** The most bytes in a strided get, whose reply has to be packed and kept until it is sent. */
     public static final int MAX_PACKED = 8192;
+
+    /** The longest payload of a GATHER or SCATTER. */
+    static final int MAX_INDEXED = 128 << 10;
 
     public static final int NO_FAULT = 0;
     public static final int BAD_SEGMENT = 1;
@@ -68,7 +75,18 @@ public final class Wire {
             "the sender has used up its credit");
 
     private static final List<String> KINDS = List.of(
-            "PUT", "PUT_VALUE", "MARK", "REFUSED", "GET", "GET_VALUE", "DATA", "VALUE", "GET_REFUSED", "RELAY_CREDIT");
+            "PUT",
+            "PUT_VALUE",
+            "MARK",
+            "REFUSED",
+            "GET",
+            "GET_VALUE",
+            "DATA",
+            "VALUE",
+            "GET_REFUSED",
+            "RELAY_CREDIT",
+            "GATHER",
+            "SCATTER");
 
     private Wire() {}
 

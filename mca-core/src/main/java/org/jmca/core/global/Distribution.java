@@ -1,0 +1,82 @@
+package org.jmca.core.global;
+
+import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.jmca.spi.job.LocalBuffer;
+
+/** How global indices map to PEs: each PE owns one block, and all blocks have the same length. */
+final class Distribution {
+    final int nPes;
+    private final long block;
+    private final long length;
+
+    // A division takes longer than all else that is done for an index, so it is a multiplication and a shift here. They
+    // are exact for every dividend of 63 bits (Granlund and Montgomery, 1994).
+    private final long multiplier;
+    private final int shift;
+
+    Distribution(int nPes, long block) {
+        this.nPes = nPes;
+        this.block = block;
+        this.length = nPes * block;
+        long divisor = Math.max(1, block);
+        this.shift = Long.SIZE - Long.numberOfLeadingZeros(divisor - 1);
+        BigInteger scale = BigInteger.ONE.shiftLeft(Long.SIZE - 1 + shift);
+        this.multiplier = scale.divide(BigInteger.valueOf(divisor)).longValue() + 1;
+    }
+
+    int ownerOf(long index) {
+        return (int) (Math.unsignedMultiplyHigh(index << 1, multiplier) >>> shift);
+    }
+
+    long localIndex(long index, int owner) {
+        return index - owner * block;
+    }
+
+    /** Throws for the first bad index. */
+    void checkAll(LocalBuffer indices, long[] scratch) {
+        for (long done = 0; done < indices.length(); done += scratch.length) {
+            read(indices, done, (int) Math.min(scratch.length, indices.length() - done), scratch);
+        }
+    }
+
+    /** Copies indices to the start of an array. The copy is checked, since another PE may be writing the original. */
+    void read(LocalBuffer indices, long from, int count, long[] words) {
+        indices.read(from, count, MemorySegment.ofArray(words), 0);
+        // Without a branch, so that the JIT vectorizes it.
+        long last = length - 1;
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            signs |= words[i] | (last - words[i]);
+        }
+        if (signs >= 0) {
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            if (words[i] < 0 || words[i] > last) {
+                throw new IndexOutOfBoundsException("element " + (from + i) + " of the indices is " + words[i]
+                        + ", but the global array has length " + length + " (" + block + " on each of " + nPes
+                        + " PEs)");
+            }
+        }
+    }
+
+    /**
+     * The first half of a counting sort: sets each PE's cursor to where its batch will start.
+     *
+     * @param first where the batch of PE 0 starts
+     * @param step how many places an index takes
+     */
+    void startBatches(long[] indices, int count, int[] cursors, int first, int step) {
+        Arrays.fill(cursors, 0);
+        for (int i = 0; i < count; i++) {
+            cursors[ownerOf(indices[i])]++;
+        }
+        for (int pe = 0, start = first; pe < nPes; pe++) {
+            int size = cursors[pe] * step;
+            cursors[pe] = start;
+            start += size;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package org.jmca.core.global;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.function.IntFunction;
+import org.jmca.core.heap.StagingBuffers;
+import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Update;
+import org.jmca.spi.job.Job;
+import org.jmca.spi.job.LocalBuffer;
+import org.jmca.spi.job.Progress;
+import org.jmca.spi.spml.IndexedAccess;
+import org.jmca.spi.spml.Route;
+import org.jspecify.annotations.Nullable;
+
+/** The calls on one global array, for any threads. Each checks all its indices before it does anything else. */
+public final class GlobalAccess {
+    /** The indices in a round. A round takes two words for each, and should stay in the second-level cache. */
+    private static final int SHORTEST_ROUND = Words.STAGED / 2;
+
+    /** In a large job rounds grow, up to a limit, so that a batch is still worth a message. */
+    private static final int ROUND_PER_PE = 256;
+
+    private static final int LONGEST_ROUND = 256 << 10;
+
+    /** The rounds of a gather that are under way at once, so that sorting overlaps with the round trips. */
+    private static final int DEPTH = 3;
+
+    private static final MemorySegment[] NOT_ALL_MAPPED = {};
+
+    private final Job job;
+    private final Progress progress;
+    private final StagingBuffers staging;
+    private final Distribution distribution;
+    private final IntFunction<Route> routes;
+    private final int round;
+
+    /** Every PE's copy, looked up by the first gather. */
+    private volatile MemorySegment @Nullable [] mapped;
+
+    /** Receives the pairs of a local index and an element that one PE owns. */
+    private interface PairSink {
+        void accept(int pe, long[] pairs, int from, int count);
+    }
+
+    /** Each PE's copy has {@code localLength} elements, and {@code routes} leads to it. */
+    public GlobalAccess(
+            Job job, Progress progress, StagingBuffers staging, long localLength, IntFunction<Route> routes) {
+        this.job = job;
+        this.progress = progress;
+        this.staging = staging;
+        this.distribution = new Distribution(job.nPes(), localLength);
+        this.routes = routes;
+        this.round = Math.clamp((long) ROUND_PER_PE * job.nPes(), SHORTEST_ROUND, LONGEST_ROUND);
+    }
+
+    public void gather(LocalBuffer destination, LocalBuffer indices) {
+        check(indices);
+        MemorySegment[] copies = mappedCopies();
+        if (copies.length > 0) {
+            gatherMapped(copies, destination, indices);
+        } else {
+            gatherInBatches(destination, indices);
+        }
+    }
+
+    public void scatter(LocalBuffer indices, LocalBuffer source) {
+        sendPairs(indices, source, (pe, pairs, from, count) -> {
+            routes.apply(pe).scatter(source.width(), pairs, from, count);
+        });
+    }
+
+    /** Mapped copies get batches too: PEs then mostly work on different copies, and share fewer cache lines. */
+    public void accumulate(LocalBuffer indices, LocalBuffer source, Update update, IntFunction<AtomicRoute> atomics) {
+        sendPairs(indices, source, (pe, pairs, from, count) -> {
+            atomics.apply(pe).accumulateIndexed(update, pairs, from, count);
+        });
+    }
+
+    private void check(LocalBuffer indices) {
+        job.check();
+        Words scratch = new Words(staging, Words.STAGED);
+        distribution.checkAll(indices, scratch.array);
+        scratch.release();
+    }
+
+    private MemorySegment[] mappedCopies() {
+        MemorySegment[] known = mapped;
+        if (known == null) {
+            known = mapAll();
+            mapped = known;
+        }
+        return known;
+    }
+
+    private MemorySegment[] mapAll() {
+        MemorySegment[] copies = new MemorySegment[distribution.nPes];
+        for (int pe = 0; pe < copies.length; pe++) {
+            MemorySegment copy = routes.apply(pe).mapped();
+            if (copy == null) {
+                return NOT_ALL_MAPPED;
+            }
+            copies[pe] = copy;
+        }
+        return copies;
+    }
+
+    private void gatherMapped(MemorySegment[] copies, LocalBuffer destination, LocalBuffer indices) {
+        Words words = new Words(staging, SHORTEST_ROUND);
+        for (long done = 0; done < indices.length(); done += SHORTEST_ROUND) {
+            int count = (int) Math.min(SHORTEST_ROUND, indices.length() - done);
+            job.check();
+            distribution.read(indices, done, count, words.array);
+            loadAll(copies, destination.width(), words.array, count);
+            words.store(destination, done, count);
+        }
+        VarHandle.acquireFence();
+        words.release();
+    }
+
+    private void loadAll(MemorySegment[] copies, int width, long[] words, int count) {
+        for (int i = 0; i < count; i++) {
+            int owner = distribution.ownerOf(words[i]);
+            words[i] = IndexedAccess.load(copies[owner], width, distribution.localIndex(words[i], owner));
+        }
+    }
+
+    private void gatherInBatches(LocalBuffer destination, LocalBuffer indices) {
+        int size = (int) Math.min(round, indices.length());
+        long rounds = Math.ceilDiv(indices.length(), round);
+        int[] cursors = new int[distribution.nPes];
+        GatherRound[] ring = new GatherRound[(int) Math.min(DEPTH, rounds)];
+        for (int i = 0; i < ring.length; i++) {
+            ring[i] = new GatherRound(job, progress, distribution, new Words(staging, 2 * size));
+        }
+        for (long turn = 0; turn < rounds + ring.length; turn++) {
+            GatherRound next = ring[(int) (turn % ring.length)];
+            if (turn >= ring.length) {
+                next.finish(destination);
+            }
+            if (turn < rounds) {
+                next.sort(indices, turn * round, (int) Math.min(round, indices.length() - turn * round), cursors);
+                next.send(routes, destination.width(), cursors);
+            }
+        }
+        for (GatherRound finished : ring) {
+            finished.release();
+        }
+    }
+
+    private void sendPairs(LocalBuffer indices, LocalBuffer source, PairSink sink) {
+        check(indices);
+        int size = (int) Math.min(round, indices.length());
+        int[] cursors = new int[distribution.nPes];
+        Words unsorted = new Words(staging, 2 * size);
+        Words pairs = new Words(staging, 2 * size);
+        for (long done = 0; done < indices.length(); done += size) {
+            int count = (int) Math.min(size, indices.length() - done);
+            job.check();
+            distribution.read(indices, done, count, unsorted.array);
+            unsorted.load(count, source, done, count);
+            sortPairs(unsorted.array, count, pairs.array, cursors);
+            // Each PE starts with its successor, so that they do not all turn to the same one.
+            for (int distance = 1; distance <= cursors.length; distance++) {
+                int pe = (job.myPe() + distance) % cursors.length;
+                int start = pe == 0 ? 0 : cursors[pe - 1];
+                if (cursors[pe] > start) {
+                    sink.accept(pe, pairs.array, start, (cursors[pe] - start) / 2);
+                }
+            }
+        }
+        unsorted.release();
+        pairs.release();
+    }
+
+    /** The input is {@code count} indices and then their elements. Each cursor ends behind its PE's batch. */
+    private void sortPairs(long[] unsorted, int count, long[] pairs, int[] cursors) {
+        distribution.startBatches(unsorted, count, cursors, 0, 2);
+        for (int i = 0; i < count; i++) {
+            int owner = distribution.ownerOf(unsorted[i]);
+            int place = cursors[owner];
+            cursors[owner] = place + 2;
+            pairs[place] = distribution.localIndex(unsorted[i], owner);
+            pairs[place + 1] = unsorted[count + i];
+        }
+    }
+}
