@@ -3,7 +3,6 @@ package org.jmca.shmem;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
-import org.jmca.core.lifecycle.CloseWatch;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lock.QueueLock;
 import org.jmca.core.runtime.Stack;
@@ -29,8 +28,7 @@ public final class SymmetricLock implements Lock {
         this.stack = stack;
         this.job = stack.job();
         this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
-        CloseWatch closing = (CloseWatch) stack.closingPeers();
-        this.queue = new QueueLock(new TailWord(), closing.lockPlaces(), job, stack.progress(), closing);
+        this.queue = new QueueLock(new TailWord(), stack.lockPlaces(), job, stack.progress(), stack.closingPeers());
     }
 
     /**

@@ -10,7 +10,6 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.Reductions;
 import org.jmca.core.team.TeamEngine;
-import org.jmca.core.team.Teams;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Progress;
@@ -54,7 +53,7 @@ public final class Team implements AutoCloseable {
         this.permanent = permanent;
         this.size = engine.pes().size();
         this.messages = new TeamMessages(
-                this, stack.job(), stack.messenger().openTeam(Teams.idOf(engine), engine.pes(), engine.name()));
+                this, stack.job(), stack.messenger().openTeam(engine.id(), engine.pes(), engine.name()));
     }
 
     /** This PE's rank, from 0 to {@code size() - 1}. */

@@ -3,6 +3,7 @@ package org.jmca.testkit;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jmca.shmem.Shmem;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
@@ -124,6 +125,10 @@ final class Lockstep {
     }
 
     private synchronized @Nullable CountDownLatch countVainPoll(int pe) {
+        if (vainPolls[pe] < IDLE_POLLS) {
+            // A caller that has parked in its wait polls again only when it is woken.
+            LockSupport.unpark(callers[pe]);
+        }
         if (!on || !Thread.currentThread().equals(callers[pe]) || ++vainPolls[pe] < IDLE_POLLS) {
             return null;
         }

@@ -13,8 +13,8 @@ import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
-import org.jmca.spi.spml.Transfers;
 import org.jspecify.annotations.Nullable;
 
 /** Collective allocation: it succeeds on every PE, or throws the same exception on every PE and changes nothing. */
@@ -39,14 +39,14 @@ public final class Allocator {
             SymmetricHeap heap,
             SymmetricHeap.Exposure exposure,
             TeamEngine world,
-            Transfers transfers,
+            Ordering ordering,
             AllocationLimits limits) {
         this.job = job;
         this.heap = heap;
         this.exposure = exposure;
         this.world = world;
         this.limits = limits;
-        this.deallocator = new Deallocator(job, progress, heap, exposure, world, transfers);
+        this.deallocator = new Deallocator(job, progress, heap, exposure, world, ordering);
     }
 
     public Numbered allocate(CallKind kind, ElementType type, long length) {

@@ -7,8 +7,8 @@ import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Job;
+import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
-import org.jmca.spi.spml.Transfers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,7 @@ final class Deallocator {
     private final SymmetricHeap heap;
     private final SymmetricHeap.Exposure exposure;
     private final TeamEngine world;
-    private final Transfers transfers;
+    private final Ordering ordering;
 
     Deallocator(
             Job job,
@@ -40,13 +40,13 @@ final class Deallocator {
             SymmetricHeap heap,
             SymmetricHeap.Exposure exposure,
             TeamEngine world,
-            Transfers transfers) {
+            Ordering ordering) {
         this.job = job;
         this.progress = progress;
         this.heap = heap;
         this.exposure = exposure;
         this.world = world;
-        this.transfers = transfers;
+        this.ordering = ordering;
     }
 
     /** Call it in the world's turn. If an earlier operation was refused, this throws that once the array is freed. */
@@ -87,7 +87,7 @@ final class Deallocator {
     /** Returns what {@code quiet} throws, since the other PEs are waiting for this one. */
     private @Nullable RuntimeException completeOperations() {
         try {
-            transfers.quiet();
+            ordering.quiet();
             return null;
         } catch (RuntimeException refusal) {
             job.check();

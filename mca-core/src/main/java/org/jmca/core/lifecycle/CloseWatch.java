@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import org.jmca.core.lock.LockPlaces;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
@@ -27,7 +26,6 @@ public final class CloseWatch implements ClosingPeers, Receiver {
     private final JobState job;
     private final Progress progress;
     private final Channel channel;
-    private final LockPlaces lockPlaces;
     private final AtomicIntegerArray states;
     private final Queue<Integer> askers = new ConcurrentLinkedQueue<>();
 
@@ -35,7 +33,6 @@ public final class CloseWatch implements ClosingPeers, Receiver {
         this.job = job;
         this.progress = progress;
         this.states = new AtomicIntegerArray(job.nPes());
-        this.lockPlaces = new LockPlaces(job, network);
         this.channel = network.channel("core.closing", this);
     }
 
@@ -48,19 +45,16 @@ public final class CloseWatch implements ClosingPeers, Receiver {
         return state == CLOSING;
     }
 
-    /** Call it again and again while {@code close}, which began at that {@link System#nanoTime}, waits. */
-    public void answer(long closingSince) {
-        if (System.nanoTime() - closingSince > GRACE.toNanos()) {
-            while (!askers.isEmpty()) {
-                tell(askers.remove(), CLOSING);
-            }
-            lockPlaces.reportDeserted();
-        }
+    /** Whether a {@code close} that began at that {@link System#nanoTime} has waited long enough to tell others. */
+    public static boolean isOverdue(long closingSince) {
+        return System.nanoTime() - closingSince > GRACE.toNanos();
     }
 
-    /** This PE's places in the queues of locks. Those that wait behind them are told without asking. */
-    public LockPlaces lockPlaces() {
-        return lockPlaces;
+    /** Call it again and again while {@code close} is overdue. */
+    public void answer() {
+        while (!askers.isEmpty()) {
+            tell(askers.remove(), CLOSING);
+        }
     }
 
     @Override

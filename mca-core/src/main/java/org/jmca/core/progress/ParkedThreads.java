@@ -111,6 +111,10 @@ final class ParkedThreads {
         spare = entry;
     }
 
+    boolean hasTrafficWaiter() {
+        return anyWork.size > 0;
+    }
+
     /** How many parked threads have named a condition. The others poll for themselves. */
     int withCondition() {
         return watched.size + direct.size;

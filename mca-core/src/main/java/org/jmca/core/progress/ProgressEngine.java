@@ -171,11 +171,14 @@ public final class ProgressEngine implements Progress {
         return began;
     }
 
-    /** A wait without a condition has to look for itself: after any poll that does work, and on a timer. */
+    /**
+     * A wait without a condition has to look for itself, on a timer. Traffic wakes only the first such thread, which then
+     * polls: else each message would cost a wake-up for each of them.
+     */
     private long pollAndPark(long began, Object what) {
         job.check();
-        boolean traffic =
-                poller.poll() > 0 || sleep(WakeUp.ANY_WORK, began, what, () -> false, Watcher.backoff(now() - began));
+        WakeUp wakeUp = parked.hasTrafficWaiter() ? WakeUp.DIRECT : WakeUp.ANY_WORK;
+        boolean traffic = poller.poll() > 0 || sleep(wakeUp, began, what, () -> false, Watcher.backoff(now() - began));
         return traffic && claimPolling() ? POLLING : -began;
     }
 
@@ -185,6 +188,7 @@ public final class ProgressEngine implements Progress {
         }
         poller.flush();
         if (!sleep(wakeUp, -state, what, ready, timeoutNanos)) {
+            poller.poll(); // It is awake anyway.
             return state;
         }
         watcher.onActivity(System.nanoTime());

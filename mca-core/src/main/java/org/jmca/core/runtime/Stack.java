@@ -20,6 +20,7 @@ import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lifecycle.Lifecycle;
+import org.jmca.core.lock.LockPlaces;
 import org.jmca.core.message.Messenger;
 import org.jmca.core.net.LaneTracker;
 import org.jmca.core.net.MessageRouter;
@@ -68,6 +69,7 @@ public final class Stack {
     final MessageRouter network;
     final Notices notices;
     final CloseWatch closeWatch;
+    private final LockPlaces lockPlaces;
     final AsyncDriver driver;
 
     private final Launcher launcher;
@@ -104,6 +106,7 @@ public final class Stack {
         this.progress = new ProgressEngine(job, machine.crowded());
         this.network = new MessageRouter(job, progress, heap);
         this.closeWatch = new CloseWatch(job, progress, network);
+        this.lockPlaces = new LockPlaces(job, network);
         this.driver = new AsyncDriver(job.myPe(), progress);
         this.notices = new Notices(job, network);
         progress.addTask(notices);
@@ -126,6 +129,10 @@ public final class Stack {
 
     public ClosingPeers closingPeers() {
         return closeWatch;
+    }
+
+    public LockPlaces lockPlaces() {
+        return lockPlaces;
     }
 
     public Transfers transfers() {
@@ -213,7 +220,7 @@ public final class Stack {
             heap.useHugePages();
         }
         var limits = new AllocationLimits(Path.of("/"), job.myPe(), settings.maxHeapSize(), machine);
-        allocator = new Allocator(job, progress, heap, exposure, teams.world(), transfers, limits);
+        allocator = new Allocator(job, progress, heap, exposure, teams.world(), ordering(), limits);
         Thread starter = Thread.currentThread();
         survey = new StuckCloseSurvey(
                 job, network, settings.closePatience(), () -> ThreadReport.ifWaiting(progress, starter), this::note);

@@ -1,6 +1,7 @@
 package org.jmca.core.runtime;
 
 import java.time.Duration;
+import org.jmca.core.lifecycle.CloseWatch;
 import org.jmca.core.lifecycle.Layers;
 import org.jmca.core.message.Messenger;
 import org.jmca.core.os.Threads;
@@ -35,7 +36,10 @@ final class Teardown implements Layers {
     @Override
     public void meetToClose() {
         stack.teams().meetToClose(since -> {
-            stack.closeWatch.answer(since);
+            if (CloseWatch.isOverdue(since)) {
+                stack.closeWatch.answer();
+                stack.lockPlaces().reportDeserted();
+            }
             stack.survey().surveyIfDue(since);
         });
     }

@@ -3,18 +3,14 @@ package org.jmca.core.team;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jmca.core.progress.DrivenFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The future of an async collective. A thread that waits for it drives the collective. Only the collective's end
- * completes it, since until then its memory is in use.
- */
-final class CollectiveFuture extends CompletableFuture<Void> {
+/** The future of an async collective. A thread that waits for it drives the collective. */
+final class CollectiveFuture extends DrivenFuture<Void> {
     private final Exchanges call;
     private final Runnable onEnd;
     private final AsyncQueue queue;
@@ -78,6 +74,7 @@ final class CollectiveFuture extends CompletableFuture<Void> {
                 .toArray(StackTraceElement[]::new));
     }
 
+    @SuppressWarnings("NullAway") // A future of Void is completed with null.
     private void publish() {
         CollectiveFuture before = previous;
         if (before != null) {
@@ -87,78 +84,21 @@ final class CollectiveFuture extends CompletableFuture<Void> {
         publishing.complete(null);
         Throwable cause = failure;
         if (cause == null) {
-            super.complete(null);
+            succeed(null);
         } else {
-            super.completeExceptionally(cause);
+            fail(cause);
         }
     }
 
     @Override
-    public Void join() {
-        queue.driveUntil(this, Long.MAX_VALUE, false);
-        return super.join();
+    protected void drive(long timeoutNanos, boolean interruptible) {
+        queue.driveUntil(this, timeoutNanos, interruptible);
     }
 
-    @Override
-    public Void get() throws InterruptedException, ExecutionException {
-        queue.driveUntil(this, Long.MAX_VALUE, true);
-        return super.get();
-    }
-
+    /** Once the collective has ended, the future is as good as done, however little time is left. */
     @Override
     public Void get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        queue.driveUntil(this, unit.toNanos(timeout), true);
-        return ended ? super.get() : super.get(0, unit);
-    }
-
-    @Override
-    public <U> CompletableFuture<U> newIncompleteFuture() {
-        return new CompletableFuture<>();
-    }
-
-    /** Refused: the other members are in the collective. */
-    @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
-        return false;
-    }
-
-    @Override
-    public boolean complete(@Nullable Void value) {
-        return false;
-    }
-
-    @Override
-    public boolean completeExceptionally(Throwable cause) {
-        return false;
-    }
-
-    /** Times out a copy, since this future cannot be completed early. */
-    @Override
-    public CompletableFuture<Void> orTimeout(long timeout, TimeUnit unit) {
-        return copy().orTimeout(timeout, unit);
-    }
-
-    @Override
-    public CompletableFuture<Void> completeOnTimeout(@Nullable Void value, long timeout, TimeUnit unit) {
-        return copy().completeOnTimeout(null, timeout, unit);
-    }
-
-    @Override
-    public CompletableFuture<Void> completeAsync(Supplier<? extends Void> supplier, Executor executor) {
-        throw refusal();
-    }
-
-    @Override
-    public void obtrudeValue(@Nullable Void value) {
-        throw refusal();
-    }
-
-    @Override
-    public void obtrudeException(Throwable cause) {
-        throw refusal();
-    }
-
-    private static UnsupportedOperationException refusal() {
-        return new UnsupportedOperationException("only the end of its collective completes this future");
+        drive(unit.toNanos(timeout), true);
+        return ended ? get() : super.get(0, unit);
     }
 }

@@ -43,6 +43,11 @@ public final class TeamEngine {
         this.async = new AsyncQueue(exchange);
     }
 
+    /** The same on all members, and on no other team that any of them is in. */
+    public long id() {
+        return exchange.teamId;
+    }
+
     public int rank() {
         return exchange.rank;
     }

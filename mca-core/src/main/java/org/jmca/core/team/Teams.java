@@ -51,10 +51,6 @@ public final class Teams {
         closing = new Exchange(services, CLOSING, "the world", world.pes());
     }
 
-    public static long idOf(TeamEngine team) {
-        return team.exchange.teamId;
-    }
-
     public TeamEngine world() {
         return world;
     }
