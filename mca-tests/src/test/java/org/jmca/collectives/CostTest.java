@@ -13,6 +13,7 @@ import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** What collectives cost, by counts. */
@@ -73,11 +74,17 @@ public class CostTest {
         });
     }
 
-    public void collectivesOnJavaArraysMakeNoGarbageInsideAHost() {
+    @DataProvider
+    Object[] components() {
+        return new Object[] {"sm", "iboffload"};
+    }
+
+    @Test(dataProvider = "components", timeOut = 120_000)
+    public void collectivesOnJavaArraysMakeNoGarbage(String bcol) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        TestJob.of(2).run(shmem -> {
+        TestJob.of(3).set("bcol", bcol).run(shmem -> {
             for (int block : new int[] {8, BLOCK, 40_000}) {
-                Buffers buffers = new Buffers(block, 2);
+                Buffers buffers = new Buffers(block, 3);
                 CALLS.forEach((name, call) -> {
                     long least = Long.MAX_VALUE;
                     // Linking and parking allocate now and then.

@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,6 +57,25 @@ public class SmGroupTest {
             }
             closeJob();
         }
+    }
+
+    public void aGroupWithOnlyTheFirstSpisMethodsGetsTheRestFromTheirDefaults() {
+        start(3, "2k");
+        groups = groups.stream().map(SmGroupTest::withDefaults).toList();
+        for (int count : new int[] {0, 1, 700}) {
+            reductions(count);
+            copies(count);
+            runScripts();
+        }
+    }
+
+    private static Group withDefaults(Group group) {
+        return (Group) Proxy.newProxyInstance(
+                Group.class.getClassLoader(),
+                new Class<?>[] {Group.class},
+                (proxy, method, arguments) -> method.isDefault()
+                        ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                        : method.invoke(group, arguments));
     }
 
     public void littleDataIsDoneAsSoonAsAllHaveArrived() {

@@ -6,29 +6,33 @@ import org.jmca.bcol.iboffload.config.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** The allreduce algorithms. */
-public final class AllReductions {
-    /** What has yet to be combined into the result. */
-    private record Operands(MemorySegment left, MemorySegment right) {}
+public final class AllReductions extends Algorithm {
+    private boolean doubling;
 
-    private AllReductions() {}
+    public AllReductions(Plan plan) {
+        super(plan);
+    }
 
-    public static Algorithm choose(Plan plan, MemorySegment destination, MemorySegment source) {
-        Settings settings = plan.settings;
-        long size = source.byteSize();
+    public Algorithm start(MemorySegment to, MemorySegment from) {
+        use(to, from);
+        long size = from.byteSize();
         // Between two members both move the same bytes, and doubling does so in one round.
-        boolean doubling = settings.allReduce == Settings.AllReduce.AUTO
+        doubling = settings.allReduce == Settings.AllReduce.AUTO
                 ? size <= settings.largeSize || plan.size == 2
                 : settings.allReduce == Settings.AllReduce.RECURSIVE_DOUBLING;
-        MemorySegment scratch = doubling ? plan.scratch(2 * Math.min(size, settings.segmentSize)) : MemorySegment.NULL;
-        return new Pipeline(size, settings.segmentSize, (offset, length) -> {
-            MemorySegment result = BlockLayout.slice(destination, offset, length);
-            MemorySegment own = BlockLayout.slice(source, offset, length);
-            if (doubling) {
-                recursiveDoubling(plan, result, own, BlockLayout.ofSize(scratch, length));
-            } else {
-                reduceScatterAllGather(plan, result, own);
-            }
-        });
+        scratch = doubling ? plan.scratch(2 * Math.min(size, settings.segmentSize)) : MemorySegment.NULL;
+        return inParts(size, settings.segmentSize);
+    }
+
+    @Override
+    void planPart(long offset, long length) {
+        Range result = plan.range(destination, offset, length);
+        Range own = plan.range(source, offset, length);
+        if (doubling) {
+            recursiveDoubling(result, own, BlockLayout.ofSize(plan, scratch, length));
+        } else {
+            reduceScatterAllGather(result, own);
+        }
     }
 
     /**
@@ -36,7 +40,7 @@ public final class AllReductions {
      * into it on arrival; else as the next one is sent, so two inboxes take turns. Partners put the operands in the
      * same order.
      */
-    private static void recursiveDoubling(Plan plan, MemorySegment result, MemorySegment own, BlockLayout inboxes) {
+    private void recursiveDoubling(Range result, Range own, BlockLayout inboxes) {
         int core = Integer.highestOneBit(plan.size);
         if (plan.me >= core) {
             plan.send(plan.me - core, own);
@@ -49,15 +53,17 @@ public final class AllReductions {
             plan.receiveCombined(plan.me + core, result, own, Write.AHEAD);
             plan.endRound();
         }
-        MemorySegment sum = hasExtra ? result : own;
-        Operands due = null;
+        Range sum = hasExtra ? result : own;
+        // What has arrived and has yet to be combined into the result, and the member that it came from.
+        Range due = null;
+        int dueFrom = plan.me;
         for (int bit = 1, round = 0; bit < core; bit *= 2, round++) {
             int partner = plan.me ^ bit;
-            sendSum(plan, partner, sum, due);
-            if (sum.equals(result)) {
-                MemorySegment inbox = inboxes.get(round % 2);
-                plan.receive(partner, inbox, Write.IN_TURN);
-                due = partner < plan.me ? new Operands(inbox, sum) : new Operands(sum, inbox);
+            sendSum(partner, sum, due, dueFrom);
+            if (sum.startsAt(result)) {
+                due = inboxes.get(round % 2);
+                dueFrom = partner;
+                plan.receive(partner, due, Write.IN_TURN);
             } else {
                 plan.receiveCombinedInOrder(partner, result, sum);
                 sum = result;
@@ -65,25 +71,25 @@ public final class AllReductions {
             plan.endRound();
         }
         if (hasExtra) {
-            sendSum(plan, plan.me + core, result, due);
+            sendSum(plan.me + core, result, due, dueFrom);
         } else if (due != null) {
-            plan.combine(result, due.left, due.right);
+            plan.combine(result, dueFrom < plan.me ? due : result, dueFrom < plan.me ? result : due);
         }
     }
 
-    private static void sendSum(Plan plan, int member, MemorySegment sum, @Nullable Operands due) {
+    private void sendSum(int member, Range sum, @Nullable Range due, int dueFrom) {
         if (due == null) {
             plan.send(member, sum);
         } else {
-            plan.combineAndSend(member, sum, due.left, due.right);
+            plan.combineAndSend(member, sum, dueFrom < plan.me ? due : sum, dueFrom < plan.me ? sum : due);
         }
     }
 
     /** A finished block can be written ahead: it cannot come before this member has passed on its part of it. */
-    private static void reduceScatterAllGather(Plan plan, MemorySegment result, MemorySegment own) {
-        BlockLayout sums = BlockLayout.even(result, plan.size);
-        Circulant circulant = new Circulant(plan, 0);
-        circulant.reduceScatter(sums, BlockLayout.even(own, plan.size), Write.AHEAD);
+    private void reduceScatterAllGather(Range result, Range own) {
+        BlockLayout sums = BlockLayout.even(plan, result);
+        Circulant circulant = plan.circulant.from(0);
+        circulant.reduceScatter(sums, BlockLayout.even(plan, own), Write.AHEAD);
         circulant.allGather(sums, sums.get(plan.me), -1);
     }
 }

@@ -8,14 +8,13 @@ import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The all-to-all algorithms. Pairwise sends each block straight to its member. Bruck's takes log n rounds, in which
  * blocks travel together, all padded to the longest. A member knows only its own blocks, so unless all are known to be
  * equal, the members first find the longest.
  */
-public final class AllToAll implements Algorithm {
+public final class AllToAll extends Algorithm {
     /** The step's reduction, which finds the longest block. */
     public static final Reduction LONGEST = new Reduction(ElementType.LONG, Operator.MAX);
 
@@ -25,93 +24,107 @@ public final class AllToAll implements Algorithm {
     /** Bruck's sends each byte (log n) / 2 times, so it suits blocks that are this much shorter than large data. */
     private static final int SMALL_BLOCK_DIVISOR = 64;
 
-    private final Plan plan;
-    private final BlockLayout incoming;
-    private final BlockLayout outgoing;
-    private @Nullable MemorySegment longest;
-    private @Nullable Algorithm chosen;
-
-    public AllToAll(Plan plan, BlockLayout incoming, BlockLayout outgoing) {
-        this.plan = plan;
-        this.incoming = incoming;
-        this.outgoing = outgoing;
-        plan.copyMeanwhile(incoming.get(plan.me), outgoing.get(plan.me));
-        Settings.AllToAll wanted = plan.settings.allToAll;
-        if (wanted == Settings.AllToAll.PAIRWISE || (wanted == Settings.AllToAll.AUTO && plan.size <= FEW)) {
-            chosen = pairwise();
-        }
+    private enum Phase {
+        SEARCH,
+        CHOICE,
+        PAIRWISE,
+        BRUCK
     }
 
-    /** All members' blocks have that size. */
-    public static Algorithm even(Plan plan, MemorySegment destination, MemorySegment source, long block) {
-        AllToAll even = new AllToAll(plan, BlockLayout.ofSize(destination, block), BlockLayout.ofSize(source, block));
-        return even.chosen != null ? even.chosen : even.choose(block);
+    private final MemorySegment longest = MemorySegment.ofArray(new long[1]);
+    private long[] sendStarts = {};
+    private long[] receiveStarts = {};
+    private Phase phase = Phase.PAIRWISE;
+
+    public AllToAll(Plan plan) {
+        super(plan);
+    }
+
+    /** With {@code even}, all members' blocks have one size. */
+    public Algorithm start(MemorySegment to, MemorySegment from, long[] sendSizes, long[] receiveSizes, boolean even) {
+        use(to, from);
+        sendStarts = BlockLayout.addUp(sendSizes, sendStarts);
+        receiveStarts = BlockLayout.addUp(receiveSizes, receiveStarts);
+        plan.copyMeanwhile(incoming(plan.me), outgoing(plan.me));
+        Settings.AllToAll wanted = settings.allToAll;
+        if (wanted == Settings.AllToAll.PAIRWISE || (wanted == Settings.AllToAll.AUTO && plan.size <= FEW)) {
+            return enter(Phase.PAIRWISE, plan.size - 1, 1);
+        }
+        return even ? choose(sendSizes[0]) : enter(Phase.SEARCH, 1, 1);
     }
 
     @Override
     public boolean needsResults() {
-        return chosen == null;
+        return phase == Phase.CHOICE;
     }
 
     @Override
     public boolean planNext() {
-        if (chosen == null) {
-            if (longest == null) {
-                longest = findLongest();
-                return true;
-            }
-            chosen = choose(longest.get(JAVA_LONG, 0));
+        if (phase == Phase.CHOICE) {
+            choose(longest.get(JAVA_LONG, 0));
         }
-        return chosen.planNext();
+        return super.planNext();
+    }
+
+    @Override
+    void planPart(long offset, long length) {
+        switch (phase) {
+            case SEARCH, CHOICE -> findLongest();
+            case PAIRWISE -> swapWith((int) offset + 1);
+            case BRUCK -> bruck(offset, length);
+        }
     }
 
     private Algorithm choose(long longestBlock) {
-        boolean small = longestBlock <= plan.settings.largeSize / SMALL_BLOCK_DIVISOR;
-        return small || plan.settings.allToAll == Settings.AllToAll.BRUCK ? bruck(longestBlock) : pairwise();
+        boolean small = longestBlock <= settings.largeSize / SMALL_BLOCK_DIVISOR;
+        if (!small && settings.allToAll != Settings.AllToAll.BRUCK) {
+            return enter(Phase.PAIRWISE, plan.size - 1, 1);
+        }
+        long most = Math.max(1, settings.segmentSize / plan.size);
+        scratch = plan.scratch(2 * Math.min(most, longestBlock) * plan.size);
+        return enter(Phase.BRUCK, longestBlock, most);
     }
 
-    private Algorithm pairwise() {
-        return new Pipeline(plan.size - 1, 1, (round, one) -> {
-            int to = plan.after((int) round + 1);
-            int from = plan.after(-(int) round - 1);
-            plan.send(to, outgoing.get(to));
-            plan.receive(from, incoming.get(from), Write.AHEAD);
-        });
+    private Algorithm enter(Phase next, long amount, long most) {
+        phase = next;
+        return inParts(amount, most);
+    }
+
+    private void swapWith(int distance) {
+        plan.send(plan.after(distance), outgoing(plan.after(distance)));
+        plan.receive(plan.after(-distance), incoming(plan.after(-distance)), Write.AHEAD);
     }
 
     /** A maximum may count a member twice, so it needs no partners for sizes that are no power of two. */
-    private MemorySegment findLongest() {
+    private void findLongest() {
         long own = 0;
-        for (int i = 1; i < plan.size; i++) {
-            own = Math.max(own, outgoing.get(plan.after(i)).byteSize());
+        for (int member = 0; member < plan.size; member++) {
+            own = Math.max(own, member == plan.me ? 0 : sendStarts[member + 1] - sendStarts[member]);
         }
-        MemorySegment word = MemorySegment.ofArray(new long[] {own});
+        longest.set(JAVA_LONG, 0, own);
+        Range word = plan.range(longest);
         for (int distance = 1; distance < plan.size; distance *= 2) {
             // One word is always within the eager limit, so it has left before the wait changes it.
             plan.send(plan.after(distance), word);
             plan.receiveCombined(plan.after(-distance), word, word, Write.IN_TURN);
             plan.endRound();
         }
-        return word;
+        phase = Phase.CHOICE;
     }
 
-    private Algorithm bruck(long block) {
-        long most = Math.max(1, plan.settings.segmentSize / plan.size);
-        MemorySegment scratch = plan.scratch(2 * Math.min(most, block) * plan.size);
-        return new Pipeline(block, most, (offset, length) -> {
-            // Slot i holds the block that travels i places in all. The outbox and the inbox follow the slots.
-            BlockLayout slots = BlockLayout.ofSize(scratch, length);
-            for (int i = 1; i < plan.size; i++) {
-                plan.copy(slots.get(i), slice(outgoing.get(plan.after(i)), offset, length));
-            }
-            for (int distance = 1; distance < plan.size; distance *= 2) {
-                hop(slots, distance);
-            }
-            for (int i = 1; i < plan.size; i++) {
-                MemorySegment wanted = slice(incoming.get(plan.after(-i)), offset, length);
-                plan.copy(wanted, slots.get(i).asSlice(0, wanted.byteSize()));
-            }
-        });
+    /** Slot i holds the block that travels i places in all. The outbox and the inbox follow the slots. */
+    private void bruck(long offset, long length) {
+        BlockLayout slots = BlockLayout.ofSize(plan, scratch, length);
+        for (int i = 1; i < plan.size; i++) {
+            plan.copy(slots.get(i), slice(outgoing(plan.after(i)), offset, length));
+        }
+        for (int distance = 1; distance < plan.size; distance *= 2) {
+            hop(slots, distance);
+        }
+        for (int i = 1; i < plan.size; i++) {
+            Range wanted = slice(incoming(plan.after(-i)), offset, length);
+            plan.copy(wanted, plan.slice(slots.get(i), 0, wanted.length));
+        }
     }
 
     /** Moves the slots whose number has this bit by that many places. */
@@ -133,8 +146,16 @@ public final class AllToAll implements Algorithm {
         plan.endRound();
     }
 
-    private static MemorySegment slice(MemorySegment block, long offset, long length) {
-        long from = Math.min(offset, block.byteSize());
-        return block.asSlice(from, Math.min(length, block.byteSize() - from));
+    private Range slice(Range block, long offset, long length) {
+        long from = Math.min(offset, block.length);
+        return plan.slice(block, from, Math.min(length, block.length - from));
+    }
+
+    private Range outgoing(int member) {
+        return plan.range(source, sendStarts[member], sendStarts[member + 1] - sendStarts[member]);
+    }
+
+    private Range incoming(int member) {
+        return plan.range(destination, receiveStarts[member], receiveStarts[member + 1] - receiveStarts[member]);
     }
 }

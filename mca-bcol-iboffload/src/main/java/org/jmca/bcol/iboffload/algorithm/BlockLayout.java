@@ -1,47 +1,71 @@
 package org.jmca.bcol.iboffload.algorithm;
 
 import java.lang.foreign.MemorySegment;
-import java.util.function.IntToLongFunction;
 
-/** Memory that is cut into a block per member. */
-public final class BlockLayout {
-    private final MemorySegment memory;
-    private final IntToLongFunction start;
+/** Memory that is cut into a block per member. Like a range, it lasts for one part of a plan. */
+final class BlockLayout {
+    private static final long[] REGULAR = {};
 
-    private BlockLayout(MemorySegment memory, IntToLongFunction start) {
-        this.memory = memory;
-        this.start = start;
+    private final Plan plan;
+    private final Range whole = new Range();
+
+    /** Where each block starts, unless blocks are regular: then every {@code count} of them hold {@code units} units. */
+    private long[] starts = REGULAR;
+
+    private long units;
+    private int count;
+    private long unit;
+
+    BlockLayout(Plan plan) {
+        this.plan = plan;
     }
 
-    /** Blocks that are as alike as whole words allow. */
-    static BlockLayout even(MemorySegment memory, int count) {
-        long words = Math.ceilDiv(memory.byteSize(), Long.BYTES);
-        return new BlockLayout(memory, block -> Math.min(memory.byteSize(), words * block / count * Long.BYTES));
+    /** A block for each member, as alike as whole words allow. */
+    static BlockLayout even(Plan plan, Range range) {
+        return plan.layout().cut(range, REGULAR, Math.ceilDiv(range.length, Long.BYTES), plan.size, Long.BYTES);
     }
 
-    static BlockLayout ofSize(MemorySegment memory, long size) {
-        return new BlockLayout(memory, block -> block * size);
+    static BlockLayout ofSize(Plan plan, MemorySegment memory, long size) {
+        return plan.layout().cut(plan.range(memory), REGULAR, 1, 1, size);
     }
 
-    public static BlockLayout packed(MemorySegment memory, long[] sizes) {
-        long[] starts = new long[sizes.length + 1];
+    /** Blocks that lie end to end, at offsets from {@link #addUp}. */
+    static BlockLayout packed(Plan plan, MemorySegment memory, long[] starts) {
+        return plan.layout().cut(plan.range(memory), starts, 0, 1, 0);
+    }
+
+    /** Turns sizes into offsets. They go into the array given if that has room for them, and for the end of the last. */
+    static long[] addUp(long[] sizes, long[] room) {
+        long[] starts = room.length > sizes.length ? room : new long[sizes.length + 1];
         for (int i = 0; i < sizes.length; i++) {
             starts[i + 1] = starts[i] + sizes[i];
         }
-        return new BlockLayout(memory, block -> starts[block]);
+        return starts;
     }
 
-    MemorySegment get(int block) {
+    Range get(int block) {
         return range(block, block + 1);
     }
 
-    MemorySegment range(int from, int to) {
-        long offset = start.applyAsLong(from);
-        return slice(memory, offset, start.applyAsLong(to) - offset);
+    Range range(int from, int to) {
+        long start = start(from);
+        return plan.slice(whole, start, start(to) - start);
     }
 
-    /** Makes no new segment for all of the memory, or for none of it. */
-    static MemorySegment slice(MemorySegment memory, long offset, long length) {
-        return length == 0 ? MemorySegment.NULL : length == memory.byteSize() ? memory : memory.asSlice(offset, length);
+    void clear() {
+        whole.clear();
+    }
+
+    private long start(int block) {
+        return starts.length > 0 ? starts[block] : Math.min(whole.length, units * block / count * unit);
+    }
+
+    private BlockLayout cut(Range range, long[] starts, long units, int count, long unit) {
+        whole.set(range);
+        this.starts = starts;
+        this.units = units;
+        this.count = count;
+        this.unit = unit;
+        return this;
     }
 }

@@ -1,6 +1,5 @@
 package org.jmca.bcol.iboffload.algorithm;
 
-import java.lang.foreign.MemorySegment;
 import org.jmca.bcol.iboffload.algorithm.Plan.Write;
 
 /**
@@ -12,12 +11,16 @@ import org.jmca.bcol.iboffload.algorithm.Plan.Write;
  */
 final class Circulant {
     private final Plan plan;
-    private final int place;
+    private int place;
 
-    /** Places count from {@code first}, a member's index. */
-    Circulant(Plan plan, int first) {
+    Circulant(Plan plan) {
         this.plan = plan;
+    }
+
+    /** Lets places count from {@code first}, a member's index. */
+    Circulant from(int first) {
         place = plan.after(-first);
+        return this;
     }
 
     /** Leaves this member's block of {@code sums} with the combination of that block of all sources. */
@@ -44,14 +47,14 @@ final class Circulant {
      * @param own this member's block, which is copied to its place if it is not there
      * @param complete the index of a member that has all blocks already, or -1
      */
-    void allGather(BlockLayout blocks, MemorySegment own, int complete) {
+    void allGather(BlockLayout blocks, Range own, int complete) {
         // The runs are those of the reduce-scatter, backwards: n halved that many times, rounding up.
         for (int halvings = Integer.SIZE - Integer.numberOfLeadingZeros(plan.size - 1) - 1; halvings >= 0; halvings--) {
             allGatherRound(blocks, own, complete, Math.ceilDiv(plan.size, 1 << halvings));
         }
     }
 
-    private void allGatherRound(BlockLayout blocks, MemorySegment own, int complete, int run) {
+    private void allGatherRound(BlockLayout blocks, Range own, int complete, int run) {
         int known = half(run);
         int moved = run - known;
         for (int lap = 0; lap < 2; lap++) {
@@ -70,7 +73,7 @@ final class Circulant {
     }
 
     /** Of the blocks that start {@code from} places after this member's: those up to the last (lap 0), or the rest. */
-    private MemorySegment part(BlockLayout blocks, int from, int count, int lap) {
+    private Range part(BlockLayout blocks, int from, int count, int lap) {
         int start = (place + from) % plan.size;
         int end = start + count;
         return lap == 0 ? blocks.range(start, Math.min(end, plan.size)) : blocks.range(0, Math.max(0, end - plan.size));

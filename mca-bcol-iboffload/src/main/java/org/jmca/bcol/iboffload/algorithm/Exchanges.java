@@ -7,7 +7,7 @@ public final class Exchanges {
 
     public Exchanges(Plan plan) {
         this.plan = plan;
-        tree = new Tree(plan, 0, plan.settings.radix);
+        tree = plan.tree(0);
     }
 
     public void exchange() {
@@ -22,8 +22,8 @@ public final class Exchanges {
     }
 
     public void fanIn() {
-        for (int child : tree.children) {
-            plan.mergeEnvelope(child);
+        for (int i = 0; i < tree.childCount; i++) {
+            plan.mergeEnvelope(tree.children[i]);
         }
         plan.endRound();
         if (!tree.isRoot()) {
@@ -37,7 +37,7 @@ public final class Exchanges {
             plan.takeEnvelope(tree.parent());
             plan.endRound();
         }
-        for (int i = tree.children.length - 1; i >= 0; i--) {
+        for (int i = tree.childCount - 1; i >= 0; i--) {
             plan.sendEnvelope(tree.children[i]);
         }
         plan.endRound();

@@ -4,66 +4,30 @@ import java.lang.foreign.MemorySegment;
 import org.jmca.bcol.iboffload.algorithm.Plan.Write;
 import org.jmca.bcol.iboffload.config.Settings;
 
-/** The algorithms of gather, scatter and allgather. */
-public final class Gathers {
-    private Gathers() {}
+/** The algorithms of gather and scatter, which are each other's reverse. */
+public final class Gathers extends Algorithm {
+    private boolean gathers;
+    private boolean usesTree;
+    private int root;
 
-    public static Algorithm gather(Plan plan, MemorySegment destination, MemorySegment source, int root) {
-        BlockLayout blocks = BlockLayout.ofSize(destination, source.byteSize());
-        if (usesTree(plan, source.byteSize())) {
-            return throughTree(plan, root, source.byteSize(), (tree, staged, offset, length) -> {
-                plan.copy(staged.get(0), source.asSlice(offset, length));
-                up(plan, tree, staged, tree.place, Write.IN_TURN);
-                for (int place = 0; tree.isRoot() && place < plan.size; place++) {
-                    plan.copy(blocks.get(tree.member(place)).asSlice(offset, length), staged.get(place));
-                }
-            });
-        }
-        if (plan.me != root) {
-            return Pipeline.whole(() -> plan.send(root, source));
-        }
-        plan.copyMeanwhile(blocks.get(root), source);
-        return Pipeline.whole(() -> {
-            for (int i = 1; i < plan.size; i++) {
-                plan.receive(plan.after(i), blocks.get(plan.after(i)), Write.AHEAD);
-                plan.endRound();
-            }
-        });
+    public Gathers(Plan plan) {
+        super(plan);
     }
 
-    public static Algorithm scatter(Plan plan, MemorySegment destination, MemorySegment source, int root) {
-        BlockLayout blocks = BlockLayout.ofSize(source, destination.byteSize());
-        if (usesTree(plan, destination.byteSize())) {
-            return throughTree(plan, root, destination.byteSize(), (tree, staged, offset, length) -> {
-                for (int place = 0; tree.isRoot() && place < plan.size; place++) {
-                    plan.copy(staged.get(place), blocks.get(tree.member(place)).asSlice(offset, length));
-                }
-                down(plan, tree, staged, tree.place, Write.IN_TURN);
-                plan.copy(destination.asSlice(offset, length), staged.get(0));
-            });
-        }
-        if (plan.me != root) {
-            return Pipeline.whole(() -> plan.receive(root, destination, Write.AHEAD));
-        }
-        plan.copyMeanwhile(destination, blocks.get(root));
-        return Pipeline.whole(() -> {
-            for (int i = 1; i < plan.size; i++) {
-                plan.send(plan.after(i), blocks.get(plan.after(i)));
-                plan.endRound();
-            }
-        });
+    public Algorithm gather(MemorySegment to, MemorySegment from, int at) {
+        gathers = true;
+        return start(to, from, at);
     }
 
-    /** One algorithm has both the fewest rounds and the fewest bytes, and needs no scratch. */
-    public static Algorithm allGather(Plan plan, MemorySegment destination, MemorySegment source, long[] sizes) {
-        BlockLayout blocks = BlockLayout.packed(destination, sizes);
-        return Pipeline.whole(() -> new Circulant(plan, 0).allGather(blocks, source, -1));
+    public Algorithm scatter(MemorySegment to, MemorySegment from, int at) {
+        gathers = false;
+        return start(to, from, at);
     }
 
     /** Collects the blocks of each subtree at its top. Block 0 is that of place {@code base}. */
     static void up(Plan plan, Tree tree, BlockLayout blocks, int base, Write when) {
-        for (int child : tree.children) {
-            plan.receive(tree.member(child), subtree(tree, blocks, base, child), when);
+        for (int i = 0; i < tree.childCount; i++) {
+            plan.receive(tree.member(tree.children[i]), subtree(tree, blocks, base, tree.children[i]), when);
         }
         plan.endRound();
         if (!tree.isRoot()) {
@@ -78,38 +42,82 @@ public final class Gathers {
             plan.receive(tree.parent(), subtree(tree, blocks, base, tree.place), when);
             plan.endRound();
         }
-        for (int i = tree.children.length - 1; i >= 0; i--) {
+        for (int i = tree.childCount - 1; i >= 0; i--) {
             plan.send(tree.member(tree.children[i]), subtree(tree, blocks, base, tree.children[i]));
         }
         plan.endRound();
     }
 
-    private static MemorySegment subtree(Tree tree, BlockLayout blocks, int base, int top) {
-        return blocks.range(top - base, tree.end(top) - base);
+    @Override
+    void planPart(long offset, long length) {
+        if (!usesTree) {
+            direct();
+            return;
+        }
+        // Scratch has room for the slices of this member's subtree.
+        Tree tree = plan.tree(root);
+        BlockLayout staged = BlockLayout.ofSize(plan, scratch, length);
+        if (gathers) {
+            plan.copy(staged.get(0), plan.range(source, offset, length));
+            up(plan, tree, staged, tree.place, Write.IN_TURN);
+        }
+        for (int place = 0; tree.isRoot() && place < plan.size; place++) {
+            Range slice = plan.slice(rootsBlock(tree.member(place)), offset, length);
+            plan.copy(gathers ? slice : staged.get(place), gathers ? staged.get(place) : slice);
+        }
+        if (!gathers) {
+            down(plan, tree, staged, tree.place, Write.IN_TURN);
+            plan.copy(plan.range(destination, offset, length), staged.get(0));
+        }
     }
 
-    /** Up to the radix, the tree is flat and would only add copies. */
-    private static boolean usesTree(Plan plan, long blockSize) {
-        Settings settings = plan.settings;
-        return settings.gather == Settings.Gather.AUTO
-                ? plan.size > settings.radix && blockSize <= settings.largeSize / settings.radix
+    private Algorithm start(MemorySegment to, MemorySegment from, int at) {
+        use(to, from);
+        root = at;
+        // Up to the radix, the tree is flat and would only add copies.
+        usesTree = settings.gather == Settings.Gather.AUTO
+                ? plan.size > settings.radix && blockSize() <= settings.largeSize / settings.radix
                 : settings.gather == Settings.Gather.K_NOMIAL;
+        if (!usesTree) {
+            return inParts(1, 1);
+        }
+        // A slice of every block goes at a time, so that the root's slices together fit a segment.
+        Tree tree = plan.tree(root);
+        long most = Math.max(1, settings.segmentSize / plan.size);
+        scratch = plan.scratch(Math.min(most, blockSize()) * (tree.end(tree.place) - tree.place));
+        return inParts(blockSize(), most);
     }
 
-    /** Moves a slice of every block at a time, so that the root's slices together fit a segment. */
-    private static Algorithm throughTree(Plan plan, int root, long blockSize, Slice slice) {
-        Tree tree = new Tree(plan, root, plan.settings.radix);
-        long most = Math.max(1, plan.settings.segmentSize / plan.size);
-        MemorySegment scratch = plan.scratch(Math.min(most, blockSize) * (tree.end(tree.place) - tree.place));
-        return new Pipeline(
-                blockSize,
-                most,
-                (offset, length) -> slice.plan(tree, BlockLayout.ofSize(scratch, length), offset, length));
+    private void direct() {
+        Range own = plan.range(gathers ? source : destination);
+        if (plan.me != root) {
+            transfer(gathers, root, own);
+            return;
+        }
+        plan.copyMeanwhile(gathers ? rootsBlock(root) : own, gathers ? own : rootsBlock(root));
+        for (int i = 1; i < plan.size; i++) {
+            transfer(!gathers, plan.after(i), rootsBlock(plan.after(i)));
+        }
     }
 
-    @FunctionalInterface
-    private interface Slice {
-        /** Writes the rounds of one slice. {@code staged} has room for the slices of this member's subtree. */
-        void plan(Tree tree, BlockLayout staged, long offset, long length);
+    private void transfer(boolean sends, int member, Range block) {
+        if (sends) {
+            plan.send(member, block);
+        } else {
+            plan.receive(member, block, Write.AHEAD);
+        }
+        plan.endRound();
+    }
+
+    private Range rootsBlock(int member) {
+        return plan.range(gathers ? destination : source, member * blockSize(), blockSize());
+    }
+
+    private long blockSize() {
+        return (gathers ? source : destination).byteSize();
+    }
+
+    private static Range subtree(Tree tree, BlockLayout blocks, int base, int top) {
+        return blocks.range(top - base, tree.end(top) - base);
     }
 }

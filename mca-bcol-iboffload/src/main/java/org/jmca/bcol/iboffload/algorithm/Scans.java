@@ -5,36 +5,44 @@ import org.jmca.bcol.iboffload.algorithm.Plan.Write;
 import org.jmca.bcol.iboffload.config.Settings;
 
 /** The scan algorithms. The destination may be the source, so nothing is stored in it before that has been sent. */
-public final class Scans {
-    private Scans() {}
+public final class Scans extends Algorithm {
+    private boolean inclusive;
+    private boolean chain;
 
-    public static Algorithm choose(Plan plan, MemorySegment destination, MemorySegment source, boolean inclusive) {
-        Settings settings = plan.settings;
-        long size = source.byteSize();
+    public Scans(Plan plan) {
+        super(plan);
+    }
+
+    public Algorithm start(MemorySegment to, MemorySegment from, boolean includesOwn) {
+        use(to, from);
+        inclusive = includesOwn;
+        long size = from.byteSize();
         // A chain is only full, and so only pays, with about a segment for each member.
-        boolean chain = settings.scan == Settings.Scan.AUTO
+        chain = settings.scan == Settings.Scan.AUTO
                 ? plan.size == 2 || size / plan.size > settings.largeSize / 2
                 : settings.scan == Settings.Scan.CHAIN;
         long share = Math.max(settings.largeSize, size / plan.size / 4) & -Long.BYTES;
         long segment = chain ? Math.clamp(share, Long.BYTES, settings.segmentSize) : settings.segmentSize;
-        MemorySegment scratch = plan.scratch(Math.min(size, segment));
-        return new Pipeline(size, segment, (offset, length) -> {
-            MemorySegment result = BlockLayout.slice(destination, offset, length);
-            MemorySegment own = BlockLayout.slice(source, offset, length);
-            MemorySegment inbox = scratch.asSlice(0, length);
-            if (chain) {
-                chain(plan, result, own, inbox, inclusive);
-            } else if (inclusive) {
-                recursiveDoubling(plan, result, own, inbox, 0);
-            } else {
-                shift(plan, result, own, inbox);
-                recursiveDoubling(plan, result, result, inbox, 1);
-            }
-        });
+        scratch = plan.scratch(Math.min(size, segment));
+        return inParts(size, segment);
     }
 
-    private static void chain(
-            Plan plan, MemorySegment result, MemorySegment own, MemorySegment inbox, boolean inclusive) {
+    @Override
+    void planPart(long offset, long length) {
+        Range result = plan.range(destination, offset, length);
+        Range own = plan.range(source, offset, length);
+        Range inbox = plan.range(scratch, 0, length);
+        if (chain) {
+            chain(result, own, inbox);
+        } else if (inclusive) {
+            recursiveDoubling(result, own, inbox, 0);
+        } else {
+            shift(result, own, inbox);
+            recursiveDoubling(result, result, inbox, 1);
+        }
+    }
+
+    private void chain(Range result, Range own, Range inbox) {
         boolean last = plan.me == plan.size - 1;
         if (plan.me == 0) {
             plan.send(1, own);
@@ -58,12 +66,11 @@ public final class Scans {
     }
 
     /** An inclusive scan over the members from {@code first} on. */
-    private static void recursiveDoubling(
-            Plan plan, MemorySegment result, MemorySegment own, MemorySegment inbox, int first) {
+    private void recursiveDoubling(Range result, Range own, Range inbox, int first) {
         if (plan.me < first) {
             return;
         }
-        MemorySegment sum = own;
+        Range sum = own;
         for (int distance = 1; distance < plan.size - first; distance *= 2) {
             if (plan.me + distance < plan.size) {
                 plan.send(plan.me + distance, sum);
@@ -80,7 +87,7 @@ public final class Scans {
     }
 
     /** Gives each member the source of the one before it. */
-    private static void shift(Plan plan, MemorySegment result, MemorySegment own, MemorySegment inbox) {
+    private void shift(Range result, Range own, Range inbox) {
         if (plan.me + 1 < plan.size) {
             plan.send(plan.me + 1, own);
         }

@@ -6,29 +6,38 @@ import java.util.Arrays;
  * One member's place in a k-nomial tree. Places count from the root, and a subtree holds consecutive places.
  */
 final class Tree {
-    final int place;
+    int place;
 
     /** The children's places, nearest first. The farther a child, the larger its subtree may be. */
-    final int[] children;
+    int[] children = new int[4];
 
+    int childCount;
+
+    private final int me;
     private final int size;
-    private final int root;
     private final int radix;
+    private int root = -1;
 
-    Tree(Plan plan, int root, int radix) {
-        this.size = plan.size;
-        this.root = root;
+    Tree(int me, int size, int radix) {
+        this.me = me;
+        this.size = size;
         this.radix = radix;
-        place = plan.after(-root);
-        int[] found = new int[4];
-        int count = 0;
+    }
+
+    Tree rootedAt(int index) {
+        if (root == index) {
+            return this;
+        }
+        root = index;
+        place = Math.floorMod(me - root, size);
+        childCount = 0;
         for (long stride = 1, end = end(place); place + stride < end; stride *= radix) {
             for (long child = place + stride; child < Math.min(end, place + stride * radix); child += stride) {
-                found = count < found.length ? found : Arrays.copyOf(found, 2 * count);
-                found[count++] = (int) child;
+                children = childCount < children.length ? children : Arrays.copyOf(children, 2 * childCount);
+                children[childCount++] = (int) child;
             }
         }
-        children = Arrays.copyOf(found, count);
+        return this;
     }
 
     boolean isRoot() {

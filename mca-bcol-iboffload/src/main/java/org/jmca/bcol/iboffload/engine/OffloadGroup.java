@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
 import org.jmca.bcol.iboffload.algorithm.Algorithm;
+import org.jmca.bcol.iboffload.algorithm.AllGathers;
 import org.jmca.bcol.iboffload.algorithm.AllReductions;
 import org.jmca.bcol.iboffload.algorithm.AllToAll;
-import org.jmca.bcol.iboffload.algorithm.BlockLayout;
 import org.jmca.bcol.iboffload.algorithm.Broadcasts;
 import org.jmca.bcol.iboffload.algorithm.Exchanges;
 import org.jmca.bcol.iboffload.algorithm.Gathers;
-import org.jmca.bcol.iboffload.algorithm.Plan;
+import org.jmca.bcol.iboffload.algorithm.ReduceScatters;
 import org.jmca.bcol.iboffload.algorithm.Reductions;
 import org.jmca.bcol.iboffload.algorithm.Scans;
 import org.jmca.spi.bcol.Envelope;
@@ -35,8 +35,15 @@ final class OffloadGroup implements Group, Request.Owner {
     private final Request[] requests;
     private final Engine engine;
     private final GroupQueues queues;
-    private final Plan plan;
     private final Exchanges exchanges;
+    private final Broadcasts broadcasts;
+    private final Reductions reductions;
+    private final AllReductions allReductions;
+    private final ReduceScatters reduceScatters;
+    private final Scans scans;
+    private final Gathers gathers;
+    private final AllGathers allGathers;
+    private final AllToAll allToAll;
     private final Step both = this::advanceBoth;
 
     /** The number of the last step. An exchange takes two: its own, and that of any data step beside it. */
@@ -56,8 +63,15 @@ final class OffloadGroup implements Group, Request.Owner {
         envelopes = new Request(engine, queues, pes, me, this);
         data = new Request(engine, queues, pes, me, this);
         requests = new Request[] {envelopes, data};
-        plan = data.plan;
         exchanges = new Exchanges(envelopes.plan);
+        broadcasts = new Broadcasts(data.plan);
+        reductions = new Reductions(data.plan);
+        allReductions = new AllReductions(data.plan);
+        reduceScatters = new ReduceScatters(data.plan);
+        scans = new Scans(data.plan);
+        gathers = new Gathers(data.plan);
+        allGathers = new AllGathers(data.plan);
+        allToAll = new AllToAll(data.plan);
     }
 
     @Override
@@ -107,71 +121,70 @@ final class OffloadGroup implements Group, Request.Owner {
     @Override
     public Step broadcast(MemorySegment memory, int root) {
         synchronized (engine) {
-            return start(Broadcasts.choose(plan, memory, root), null);
+            return start(broadcasts.start(memory, root), null);
         }
     }
 
     @Override
     public Step reduce(MemorySegment destination, MemorySegment source, Reduction reduction, int root) {
         synchronized (engine) {
-            return start(Reductions.choose(plan, destination, source, root), reduction);
+            return start(reductions.start(destination, source, root), reduction);
         }
     }
 
     @Override
     public Step allReduce(MemorySegment destination, MemorySegment source, Reduction reduction) {
         synchronized (engine) {
-            return start(AllReductions.choose(plan, destination, source), reduction);
+            return start(allReductions.start(destination, source), reduction);
         }
     }
 
     @Override
     public Step reduceScatter(MemorySegment destination, MemorySegment source, Reduction reduction, int index) {
         synchronized (engine) {
-            return start(Reductions.scatter(plan, destination, source), reduction);
+            return start(reduceScatters.start(destination, source), reduction);
         }
     }
 
     @Override
     public Step scan(MemorySegment destination, MemorySegment source, Reduction reduction, boolean inclusive) {
         synchronized (engine) {
-            return start(Scans.choose(plan, destination, source, inclusive), reduction);
+            return start(scans.start(destination, source, inclusive), reduction);
         }
     }
 
     @Override
     public Step gather(MemorySegment destination, MemorySegment source, int root) {
         synchronized (engine) {
-            return start(Gathers.gather(plan, destination, source, root), null);
+            return start(gathers.gather(destination, source, root), null);
         }
     }
 
     @Override
     public Step scatter(MemorySegment destination, MemorySegment source, int root) {
         synchronized (engine) {
-            return start(Gathers.scatter(plan, destination, source, root), null);
+            return start(gathers.scatter(destination, source, root), null);
         }
     }
 
     @Override
     public Step allGather(MemorySegment destination, MemorySegment source, long[] sizes) {
         synchronized (engine) {
-            return start(Gathers.allGather(plan, destination, source, sizes), null);
+            return start(allGathers.start(destination, source, sizes), null);
         }
     }
 
     @Override
     public Step allToAll(MemorySegment destination, MemorySegment source, long[] sendSizes, long[] receiveSizes) {
         synchronized (engine) {
-            BlockLayout incoming = BlockLayout.packed(destination, receiveSizes);
-            return start(new AllToAll(plan, incoming, BlockLayout.packed(source, sendSizes)), AllToAll.LONGEST);
+            return start(allToAll.start(destination, source, sendSizes, receiveSizes, false), AllToAll.LONGEST);
         }
     }
 
     @Override
     public Step evenAllToAll(MemorySegment destination, MemorySegment source, long[] sizes) {
         synchronized (engine) {
-            return start(AllToAll.even(plan, destination, source, sizes[0]), null);
+            return start(allToAll.start(destination, source, sizes, sizes, true), null);
         }
     }
 

@@ -2,7 +2,9 @@ package org.jmca.bcol.iboffload.engine;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import org.jmca.bcol.iboffload.algorithm.Algorithm;
+import org.jmca.bcol.iboffload.algorithm.Range;
 import org.jmca.bcol.iboffload.flow.Queue;
 import org.jmca.spi.bcol.Copies;
 import org.jmca.spi.bcol.Step;
@@ -22,10 +24,11 @@ final class Request implements Step {
     private final Engine engine;
     private final Owner owner;
     private final ArrayDeque<TaskList> posted = new ArrayDeque<>();
+    private final Consumer<TaskList> sendReadiness;
     private @Nullable Algorithm algorithm;
     private @Nullable MemorySegment scratch;
-    private MemorySegment copyTo = MemorySegment.NULL;
-    private MemorySegment copyFrom = MemorySegment.NULL;
+    private final Range copyTo = new Range();
+    private final Range copyFrom = new Range();
     private long copied;
     private boolean running;
     private long workSeen;
@@ -46,6 +49,7 @@ final class Request implements Step {
         this.engine = engine;
         plan = new TaskListPlan(this, links, pes, me, engine.settings);
         runner = new TaskRunner(engine);
+        sendReadiness = list -> list.sendReadiness(runner.step);
     }
 
     /** Starts the next step: the rounds that the plan has already, and then the algorithm's. */
@@ -91,7 +95,7 @@ final class Request implements Step {
         }
         if (posted.isEmpty() && plan.lists.isEmpty() && !runner.tentative) {
             finish();
-        } else if (runner.refused || (copied < copyFrom.byteSize() && !runner.tentative)) {
+        } else if (runner.refused || (copied < copyFrom.length && !runner.tentative)) {
             engine.retry(this);
         }
     }
@@ -139,7 +143,7 @@ final class Request implements Step {
         while (!plan.lists.isEmpty()) {
             plan.recycle(plan.lists.remove());
         }
-        algorithm = null;
+        dropAlgorithm();
         runner.undoLog.clear();
         release();
     }
@@ -149,9 +153,9 @@ final class Request implements Step {
         return scratch;
     }
 
-    void copyMeanwhile(MemorySegment destination, MemorySegment source) {
-        copyTo = destination;
-        copyFrom = source;
+    void copyMeanwhile(Range destination, Range source) {
+        copyTo.set(destination);
+        copyFrom.set(source);
     }
 
     private void finish() {
@@ -162,7 +166,8 @@ final class Request implements Step {
 
     private void release() {
         copied = 0;
-        copyMeanwhile(MemorySegment.NULL, MemorySegment.NULL);
+        copyTo.clear();
+        copyFrom.clear();
         if (scratch != null) {
             engine.pools.giveBackScratch(scratch);
             scratch = null;
@@ -181,9 +186,7 @@ final class Request implements Step {
         }
         TaskList first = posted.peek();
         if (first != null && (first.start() || changed)) {
-            for (TaskList list : posted) {
-                list.sendReadiness(runner.step);
-            }
+            posted.forEach(sendReadiness);
         }
         return first;
     }
@@ -192,11 +195,18 @@ final class Request implements Step {
     private boolean planAhead() {
         while (plan.lists.isEmpty() && algorithm != null && (posted.isEmpty() || !algorithm.needsResults())) {
             if (!algorithm.planNext()) {
-                algorithm = null;
+                dropAlgorithm();
             }
             plan.endRound();
         }
         return !plan.lists.isEmpty();
+    }
+
+    private void dropAlgorithm() {
+        if (algorithm != null) {
+            algorithm.release();
+            algorithm = null;
+        }
     }
 
     private boolean runTasks(TaskList list) {
@@ -210,9 +220,9 @@ final class Request implements Step {
     }
 
     private void copy(long most) {
-        long length = Math.min(most, copyFrom.byteSize() - copied);
+        long length = Math.min(most, copyFrom.length - copied);
         if (length > 0) {
-            Copies.copy(copyFrom, copied, copyTo, copied, length);
+            Copies.copy(copyFrom.memory, copyFrom.offset + copied, copyTo.memory, copyTo.offset + copied, length);
             copied += length;
             runner.work++;
         }

@@ -2,7 +2,7 @@ package org.jmca.bcol.iboffload.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.foreign.MemorySegment;
+import org.jmca.bcol.iboffload.algorithm.Range;
 import org.jmca.bcol.iboffload.flow.Fragment;
 import org.jmca.bcol.iboffload.flow.Pools;
 import org.jmca.bcol.iboffload.flow.Queue;
@@ -61,9 +61,9 @@ final class Task implements Completion {
 
     Action action = Action.COPY;
     Queue queue = Queue.REGULAR;
-    MemorySegment data = MemorySegment.NULL;
-    MemorySegment left = MemorySegment.NULL;
-    MemorySegment right = MemorySegment.NULL;
+    final Range data = new Range();
+    final Range left = new Range();
+    final Range right = new Range();
 
     /** The bytes to move, and those that have been. An envelope counts as one. */
     long length;
@@ -121,9 +121,9 @@ final class Task implements Completion {
             fragment.release();
             fragment = null;
         }
-        data = MemorySegment.NULL;
-        left = MemorySegment.NULL;
-        right = MemorySegment.NULL;
+        data.clear();
+        left.clear();
+        right.clear();
         sharesWith = null;
         moved = 0;
         ahead = false;

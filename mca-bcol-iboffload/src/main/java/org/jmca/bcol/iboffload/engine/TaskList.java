@@ -37,7 +37,7 @@ final class TaskList {
         boolean same = before != null
                 && before.action == send.action
                 && before.queue == send.queue
-                && (send.action == Task.Action.SEND_POOLED || before.data.equals(send.data))
+                && (send.action == Task.Action.SEND_POOLED || before.data.startsAt(send.data))
                 && before.length == send.length
                 && send.action != Task.Action.SEND_CALC;
         if (same) {
@@ -76,7 +76,7 @@ final class TaskList {
         } else if (task.action.type == Task.Type.SEND) {
             task.fragment = pools.get(task.pool()).take();
             if (task.sendsInPlace()) {
-                task.fragment.memory = task.data;
+                task.fragment.memory = task.data.memory;
             }
         }
         if (task.needsCredit()) {

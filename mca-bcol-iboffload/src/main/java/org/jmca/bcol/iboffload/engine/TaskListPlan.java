@@ -3,6 +3,7 @@ package org.jmca.bcol.iboffload.engine;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jmca.bcol.iboffload.algorithm.Plan;
+import org.jmca.bcol.iboffload.algorithm.Range;
 import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.bcol.iboffload.engine.Task.Action;
 import org.jmca.bcol.iboffload.flow.Queue;
@@ -46,7 +47,7 @@ final class TaskListPlan extends Plan {
     }
 
     @Override
-    protected void copyMeanwhile(MemorySegment destination, MemorySegment source) {
+    protected void copyMeanwhile(Range destination, Range source) {
         request.copyMeanwhile(destination, source);
     }
 
@@ -73,56 +74,55 @@ final class TaskListPlan extends Plan {
     }
 
     @Override
-    protected void send(int member, MemorySegment data) {
+    protected void send(int member, Range data) {
         send(settings.useUserBuffers ? Action.SEND_ZERO_COPY : Action.SEND_PACKED, member, data, data, data);
     }
 
     @Override
-    protected void sendCombined(int member, MemorySegment left, MemorySegment right) {
+    protected void sendCombined(int member, Range left, Range right) {
         send(Action.SEND_CALC, member, left, left, right);
     }
 
     @Override
-    protected void combineAndSend(int member, MemorySegment data, MemorySegment left, MemorySegment right) {
+    protected void combineAndSend(int member, Range data, Range left, Range right) {
         send(Action.SEND_ZERO_COPY_CALC, member, data, left, right);
     }
 
     @Override
-    protected void receive(int member, MemorySegment data, Write when) {
+    protected void receive(int member, Range data, Write when) {
         receive(Action.WAIT_DATA, member, data, data, when);
     }
 
     @Override
-    protected void receiveCombined(int member, MemorySegment data, MemorySegment operand, Write when) {
+    protected void receiveCombined(int member, Range data, Range operand, Write when) {
         receive(Action.WAIT_COMBINE, member, data, operand, when);
     }
 
     @Override
-    protected void receiveCombinedInOrder(int member, MemorySegment data, MemorySegment operand) {
+    protected void receiveCombinedInOrder(int member, Range data, Range operand) {
         receive(member < me ? Action.WAIT_COMBINE : Action.WAIT_COMBINE_RIGHT, member, data, operand, Write.AHEAD);
     }
 
     @Override
-    protected void combine(MemorySegment data, MemorySegment left, MemorySegment right) {
+    protected void combine(Range data, Range left, Range right) {
         add(Action.COMBINE, data, left, right);
     }
 
     @Override
-    protected void copy(MemorySegment destination, MemorySegment source) {
-        // Segments are equal if they start at the same place.
-        if (source.byteSize() > 0 && !destination.equals(source)) {
+    protected void copy(Range destination, Range source) {
+        if (source.length > 0 && !destination.startsAt(source)) {
             add(Action.COPY, destination, source, source);
         }
     }
 
-    private void send(Action action, int member, MemorySegment data, MemorySegment left, MemorySegment right) {
-        if (data.byteSize() > 0) {
+    private void send(Action action, int member, Range data, Range left, Range right) {
+        if (data.length > 0) {
             round().assignFragment(connect(add(action, data, left, right), member));
         }
     }
 
-    private void receive(Action action, int member, MemorySegment data, MemorySegment operand, Write when) {
-        if (data.byteSize() > 0) {
+    private void receive(Action action, int member, Range data, Range operand, Write when) {
+        if (data.length > 0) {
             connect(add(action, data, operand, operand), member).ahead = when == Write.AHEAD;
         }
     }
@@ -135,13 +135,13 @@ final class TaskListPlan extends Plan {
         return task;
     }
 
-    private Task add(Action action, MemorySegment data, MemorySegment left, MemorySegment right) {
+    private Task add(Action action, Range data, Range left, Range right) {
         Task task = round().add(action);
         task.queue = Queue.REGULAR;
-        task.data = data;
-        task.left = left;
-        task.right = right;
-        task.length = left.byteSize();
+        task.data.set(data);
+        task.left.set(left);
+        task.right.set(right);
+        task.length = left.length;
         return task;
     }
 

@@ -98,10 +98,12 @@ final class TaskRunner {
     /** Names the place of a large wait's next piece, if that only has to be stored. */
     boolean landing(Task wait, long itsStep, long position, int length, Landing place) {
         checkPiece(wait, itsStep, position, length);
-        if (!wait.data.scope().isAlive()) {
+        if (!wait.data.memory.scope().isAlive()) {
             throw new IllegalStateException("a collective's destination was freed before the collective ended");
         }
-        return wait.action == Task.Action.WAIT_DATA && engine.settings.useUserBuffers && place.at(wait.data, position);
+        return wait.action == Task.Action.WAIT_DATA
+                && engine.settings.useUserBuffers
+                && place.at(wait.data.memory, wait.data.offset + position);
     }
 
     private void checkPiece(Task wait, long itsStep, long position, int length) {
@@ -129,7 +131,8 @@ final class TaskRunner {
             }
             fill(send, (int) send.length);
         }
-        if (!send.link().trySend(send.queue, step, label, fragment.memory, 0, fragment.length)) {
+        long offset = send.sendsInPlace() ? send.data.offset : 0;
+        if (!send.link().trySend(send.queue, step, label, fragment.memory, offset, fragment.length)) {
             refused = true;
             return false;
         }
@@ -167,9 +170,8 @@ final class TaskRunner {
 
     private boolean sendPiece(Task send, Fragment fragment) {
         boolean callers = fragment.owner == Fragment.Owner.CALLER;
-        long offset = callers ? send.moved : 0;
-        // A loan cannot be recalled when the collective throws, so a Java array is never lent.
-        if (callers && !(engine.settings.useUserBuffers && fragment.memory.isNative())) {
+        long offset = callers ? send.data.offset + send.moved : 0;
+        if (callers && !engine.settings.useUserBuffers) {
             return send.link().trySend(Queue.LARGE, step, send.moved, fragment.memory, offset, fragment.length);
         }
         // Counted first, since the loan may be back before the call returns.
@@ -192,9 +194,10 @@ final class TaskRunner {
                 envelope().writeTo(fragment.memory, 0);
                 fragment.length = envelope().size();
             }
-            case SEND_PACKED -> Copies.copy(send.data, send.moved, fragment.memory, 0, length);
-            case SEND_CALC -> combine(send, fragment.memory, 0, send.left, send.moved, length);
-            case SEND_ZERO_COPY_CALC -> combine(send, send.data, send.moved, send.left, send.moved, length);
+            case SEND_PACKED ->
+                Copies.copy(send.data.memory, send.data.offset + send.moved, fragment.memory, 0, length);
+            case SEND_CALC -> combine(send, fragment.memory, 0, length);
+            case SEND_ZERO_COPY_CALC -> combine(send, send.data.memory, send.data.offset + send.moved, length);
             default -> {}
         }
     }
@@ -212,13 +215,16 @@ final class TaskRunner {
 
     /** A piece that has landed in its place comes with the wait's own memory as its buffer. */
     private void store(Task wait, MemorySegment buffer, long offset, int length) {
+        MemorySegment into = wait.data.memory;
+        long at = wait.data.offset + wait.moved;
         if (wait.action == Task.Action.WAIT_COMBINE) {
-            combine(wait, wait.data, wait.moved, buffer, offset, length);
+            engine.reducer.combine(
+                    reduction(), into, at, buffer, offset, wait.right.memory, wait.right.offset + wait.moved, length);
         } else if (wait.action == Task.Action.WAIT_COMBINE_RIGHT) {
             engine.reducer.combine(
-                    requireNonNull(reduction), wait.data, wait.moved, wait.left, wait.moved, buffer, offset, length);
-        } else if (!buffer.equals(wait.data)) {
-            Copies.copy(buffer, offset, wait.data, wait.moved, length);
+                    reduction(), into, at, wait.left.memory, wait.left.offset + wait.moved, buffer, offset, length);
+        } else if (!buffer.equals(into)) {
+            Copies.copy(buffer, offset, into, at, length);
         }
         wait.moved += length;
         work++;
@@ -227,16 +233,28 @@ final class TaskRunner {
     private boolean calculate(Task calc) {
         switch (calc.action) {
             case MERGE_SENT -> envelope().merge(calc.fragment().memory, 0);
-            case COMBINE -> combine(calc, calc.data, 0, calc.left, 0, calc.length);
-            default -> Copies.copy(calc.left, 0, calc.data, 0, calc.length);
+            case COMBINE -> combine(calc, calc.data.memory, calc.data.offset, calc.length);
+            default -> Copies.copy(calc.left.memory, calc.left.offset, calc.data.memory, calc.data.offset, calc.length);
         }
         work++;
         return true;
     }
 
-    /** Combines an operand with the next bytes of the task's right one. */
-    private void combine(Task task, MemorySegment into, long offset, MemorySegment left, long from, long length) {
-        engine.reducer.combine(requireNonNull(reduction), into, offset, left, from, task.right, task.moved, length);
+    /** Combines the next bytes of the task's operands. */
+    private void combine(Task task, MemorySegment into, long offset, long length) {
+        engine.reducer.combine(
+                reduction(),
+                into,
+                offset,
+                task.left.memory,
+                task.left.offset + task.moved,
+                task.right.memory,
+                task.right.offset + task.moved,
+                length);
+    }
+
+    private Reduction reduction() {
+        return requireNonNull(reduction);
     }
 
     private void checkStep(Task wait, long itsStep) {

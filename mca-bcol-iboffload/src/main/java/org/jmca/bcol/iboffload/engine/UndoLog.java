@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import org.jmca.bcol.iboffload.algorithm.Range;
 import org.jmca.bcol.iboffload.flow.Pools;
 import org.jmca.spi.bcol.Copies;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class UndoLog {
     private final Pools pools;
     private final long capacity;
-    private final List<MemorySegment> overwritten = new ArrayList<>();
+    private final List<Range> overwritten = new ArrayList<>();
+    private int count;
     private @Nullable MemorySegment copies;
     private long used;
 
@@ -23,24 +25,27 @@ final class UndoLog {
     }
 
     /** Keeps a copy of the memory, or returns false if there is no room. */
-    boolean save(MemorySegment memory) {
-        if (memory.byteSize() > capacity - used) {
+    boolean save(Range range) {
+        if (range.length > capacity - used) {
             return false;
         }
         if (copies == null) {
             copies = pools.takeScratch(capacity);
         }
-        Copies.copy(memory, 0, copies, used, memory.byteSize());
-        overwritten.add(memory);
-        used += memory.byteSize();
+        Copies.copy(range.memory, range.offset, copies, used, range.length);
+        if (count == overwritten.size()) {
+            overwritten.add(new Range());
+        }
+        overwritten.get(count++).set(range);
+        used += range.length;
         return true;
     }
 
     /** Puts everything back, the newest first. */
     void undo() {
-        for (MemorySegment memory : overwritten.reversed()) {
-            used -= memory.byteSize();
-            Copies.copy(requireNonNull(copies), used, memory, 0, memory.byteSize());
+        for (Range range : overwritten.subList(0, count).reversed()) {
+            used -= range.length;
+            Copies.copy(requireNonNull(copies), used, range.memory, range.offset, range.length);
         }
         clear();
     }
@@ -49,7 +54,9 @@ final class UndoLog {
         if (copies != null) {
             pools.giveBackScratch(copies);
             copies = null;
-            overwritten.clear();
+            while (count > 0) {
+                overwritten.get(--count).clear();
+            }
             used = 0;
         }
     }

@@ -90,7 +90,7 @@ public class EngineTest {
         assertThat(sending.advance()).isEqualTo(Step.State.DONE);
     }
 
-    public void arraysAreNeitherPackedNorLentAndForbiddenBuffersArePacked() {
+    public void forbiddenBuffersArePackedAndArraysAreNot() {
         for (boolean array : new boolean[] {true, false}) {
             MemorySegment data = array ? MemorySegment.ofArray(new byte[3000]) : nativeBytes(3000);
             Cluster cluster = broadcast(2, "can_use_user_buffers=" + array, data);
