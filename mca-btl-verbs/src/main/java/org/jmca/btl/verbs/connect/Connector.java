@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.btl.verbs.device.PortAddress;
@@ -28,6 +29,7 @@ public final class Connector {
     private final Log log;
     private final Queue<Connection> wanted = new ConcurrentLinkedQueue<>();
     private final Map<Connection, Handshake> handshakes = new HashMap<>();
+    private final Map<Integer, Future<?>> lookUps = new HashMap<>();
 
     public Connector(Job job, JobMap map, RailPlan plan, Settings settings, Log log) {
         this.job = job;
@@ -65,7 +67,7 @@ public final class Connector {
     /** Returns whether the connection is still connecting. */
     private boolean advance(Connection connection) {
         try {
-            Handshake handshake = handshake(connection);
+            Handshake handshake = isLookedUp(connection.pe) ? handshake(connection) : null;
             if (handshake != null && connection.isConnecting() && !handshake.persist()) {
                 connection.close();
                 job.peerFailed(connection.pe, handshake.whyTimedOut());
@@ -80,7 +82,8 @@ public final class Connector {
     public void heard(Connection connection, Hello hello) {
         try {
             connection.use();
-            Handshake handshake = handshake(connection);
+            // The peer repeats a datagram that comes before its address is known.
+            Handshake handshake = isLookedUp(connection.pe) ? handshake(connection) : null;
             if (handshake != null) {
                 handshake.heard(hello);
             }
@@ -117,6 +120,12 @@ public final class Connector {
         } catch (VerbsException e) {
             throw new SetupException(cannotConnect(connection, e));
         }
+    }
+
+    /** Whether the launcher has answered for that PE. It is asked on another thread, since it may be slow. */
+    private boolean isLookedUp(int pe) {
+        return lookUps.computeIfAbsent(pe, _ -> map.detailAsync(pe, PortAddress.DETAIL))
+                .isDone();
     }
 
     /** Returns the connection's handshake, which it starts if need be, or null if the connection was closed before that. */
