@@ -351,6 +351,22 @@ public final class Team implements AutoCloseable {
         return calls.start(CallKind.ALL_TO_ALL, source.type, destination, source, null, 0);
     }
 
+    /** A view of this team for messages and collectives on objects. Making one communicates with nobody. */
+    public <T> ObjectTeam<T> objects(Codec<T> codec) {
+        var tree = stack.messenger().forCollectives(engine.id(), engine.pes(), engine.name());
+        return new ObjectTeam<>(this, engine, calls, tree, codec);
+    }
+
+    /**
+     * Views the ranks as a grid, and communicates with nobody. The product of the shape must be {@code size()}. Its zeros
+     * are chosen so that the grid is as square as it can be, with the longer axes first.
+     *
+     * @param periodic for each axis, whether it wraps around
+     */
+    public Grid grid(int[] shape, boolean[] periodic) {
+        return new Grid(this, shape, periodic);
+    }
+
     /**
      * Makes a team of the members that pass the same colour, ranked by key and then by their rank here.
      *
@@ -419,7 +435,7 @@ public final class Team implements AutoCloseable {
         calls.run(kind, source.type, destination, source, reduction, 0);
     }
 
-    private Team split(long signature, long argument, int color, int key) {
+    Team split(long signature, long argument, int color, int key) {
         return calls.call(() -> {
             stack.messenger().beginMakingTeams();
             try {
@@ -430,7 +446,7 @@ public final class Team implements AutoCloseable {
         });
     }
 
-    private int checkRank(int rank) {
+    int checkRank(int rank) {
         if (rank < 0 || rank >= size) {
             throw new IndexOutOfBoundsException(
                     "there is no rank " + rank + " in " + this + ", whose ranks are 0 to " + (size - 1));

@@ -9,6 +9,7 @@ import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.ObjectInputFilter;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -87,6 +88,20 @@ public class CodecTest {
         } finally {
             thread.setContextClassLoader(before);
         }
+    }
+
+    /** The filter is the JVM's for good, so it rejects only a class that nothing else uses. */
+    @Test
+    public void theSerialFilterOfTheJvmApplies() {
+        record Forbidden() implements Serializable {}
+        Codec<Holder> codec = Codec.serializable(Holder.class);
+        byte[] bytes = codec.encode(new Holder(new Forbidden()));
+        assertEquals(codec.decode(bytes), new Holder(new Forbidden()));
+
+        ObjectInputFilter.Config.setSerialFilter(
+                ObjectInputFilter.Config.createFilter("!" + Forbidden.class.getName()));
+
+        refused("REJECTED", () -> codec.decode(bytes));
     }
 
     private static void refused(String reason, ThrowingRunnable call) {

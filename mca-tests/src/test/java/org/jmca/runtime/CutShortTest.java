@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
@@ -27,6 +28,7 @@ public class CutShortTest {
     private static final Map<String, Consumer<Pe>> CALLS = Map.of(
             "scalar", pe -> pe.shmem.world().allReduce(1, Op.SUM),
             "span", pe -> pe.shmem.world().allReduce(pe.cells, pe.cells, Op.SUM),
+            "objects", pe -> pe.shmem.world().objects(Codec.strings()).allReduce("a", String::concat),
             "split", pe -> pe.shmem.world().split(0, 0),
             "allocate", pe -> pe.shmem.allocateLongs(1),
             "atomic", pe -> pe.cells.on(pe.peer).getAndAdd(0, 1),

@@ -174,7 +174,8 @@ public final class Communicator {
             MessageCall call, long timeoutNanos, Function<MessageCall, R> result) {
         try {
             start(call);
-            waits.await(call, timeoutNanos, call.kind != Kind.SEND);
+            // An interrupt ends no collective, and so none of its messages, whose contexts are negative.
+            waits.await(call, timeoutNanos, call.kind != Kind.SEND && context >= 0);
             return resultOf(call, result);
         } catch (Error e) {
             job.cutShortBy = e;

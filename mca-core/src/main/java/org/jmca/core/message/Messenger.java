@@ -84,7 +84,7 @@ public final class Messenger implements ByteMessages.Factory {
     /** Opens the space of all teams. Until the first {@link #endMakingTeams}, any team may be about to exist. */
     public void openTeamSpace(long buffer, Duration deadlockTimeout) {
         // In this order, since a team that is being made is entered before the count drops.
-        LongPredicate mayBeOpen = team -> makingTeams.get() > 0 || openTeams.contains(team);
+        LongPredicate mayBeOpen = team -> team < 0 || makingTeams.get() > 0 || openTeams.contains(team);
         teamSpace = openSpace("pml_buffer", new Messages.Limit(buffer, false), deadlockTimeout, mayBeOpen);
     }
 
@@ -100,6 +100,14 @@ public final class Messenger implements ByteMessages.Factory {
     public Communicator openTeam(long id, List<Integer> pes, String name) {
         openTeams.add(id);
         return new Communicator(this, Objects.requireNonNull(teamSpace), id, pes, name);
+    }
+
+    /**
+     * The messages within a team's collectives. Their context is the complement of the team's id, so they match none of
+     * the application's. Each is received before its collective ends, so there is nothing to close.
+     */
+    public Communicator forCollectives(long id, List<Integer> pes, String name) {
+        return new Communicator(this, Objects.requireNonNull(teamSpace), ~id, pes, "a collective of " + name);
     }
 
     void forgetTeam(long id) {

@@ -32,7 +32,14 @@ public enum CallKind {
     CONCAT_AT_ROOT("concat(%t, root %r)"),
     ALL_TO_ALL_NEW("allToAll(%t, counts) into a new array"),
     SCATTER_BLOCKS("scatterBlocks(%t, root %r)"),
+    BROADCAST_OBJECT("broadcast(an object, root %r)"),
+    SCATTER_OBJECTS("scatter(objects, root %r)"),
+    GATHER_OBJECTS("gather(objects, root %r)"),
+    ALL_GATHER_OBJECTS("allGather(objects)"),
+    ALL_TO_ALL_OBJECTS("allToAll(objects)"),
+    ALL_REDUCE_OBJECTS("allReduce(objects)"),
     SPLIT("split()"),
+    ALONG("along(axis %r, whose %h ranks lie %l apart)"),
     STRIDED("strided(start %r, stride %h, size %l)"),
     /** What a member passes in place of a call whose result it cannot allocate. */
     NO_ROOM("a result of %n %t");

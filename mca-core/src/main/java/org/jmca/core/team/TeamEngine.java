@@ -26,6 +26,7 @@ public final class TeamEngine {
     private final Reductions reductions;
     private final DataCollectives data;
     private final UnevenCollectives uneven;
+    private final ObjectCollectives objects;
     private final AsyncQueue async;
     private final AtomicInteger state = new AtomicInteger();
     private volatile boolean closed;
@@ -40,6 +41,7 @@ public final class TeamEngine {
         this.reductions = new Reductions(exchange);
         this.data = new DataCollectives(exchange);
         this.uneven = new UnevenCollectives(exchange, data, reductions);
+        this.objects = new ObjectCollectives(exchange, data, reductions, uneven);
         this.async = new AsyncQueue(exchange);
     }
 
@@ -73,6 +75,11 @@ public final class TeamEngine {
     /** For use between {@link #enter} and {@link #leave}. */
     public UnevenCollectives uneven() {
         return uneven;
+    }
+
+    /** For use between {@link #enter} and {@link #leave}. */
+    public ObjectCollectives objects() {
+        return objects;
     }
 
     /** Takes the turn for a blocking collective, after the async ones before it. {@link #leave} must follow. */

@@ -25,7 +25,7 @@ public final class UnevenCollectives {
     private static final long WHOLE = Long.MAX_VALUE;
 
     /** JVMs refuse arrays within a few elements of the greatest int. */
-    private static final long LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+    static final long LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private final Exchange exchange;
     private final DataCollectives data;
@@ -109,7 +109,7 @@ public final class UnevenCollectives {
         return intoNewArray(signature, source, type, Arrays.copyOf(counts, size), only(root, count[0]), inPieces);
     }
 
-    private Result intoNewArray(
+    Result intoNewArray(
             long signature, LocalBuffer source, ElementType type, long[] sent, long[] received, boolean inPieces) {
         LocalBuffer array = allocate(type, sum(received));
         allToAll(signature, array, source, type, sent, received, inPieces);
@@ -117,7 +117,7 @@ public final class UnevenCollectives {
     }
 
     /** A member that cannot have its array says so in the exchange that the others send their data with. */
-    private LocalBuffer allocate(ElementType type, long length) {
+    LocalBuffer allocate(ElementType type, long length) {
         try {
             if (length <= LONGEST_ARRAY) {
                 return LocalBuffer.of(type.newArray((int) length), type.width());
@@ -129,7 +129,7 @@ public final class UnevenCollectives {
         throw exchange.noRoom(exchange.envelope.call());
     }
 
-    private void allGather(
+    void allGather(
             long signature,
             LocalBuffer destination,
             LocalBuffer source,
@@ -211,7 +211,7 @@ public final class UnevenCollectives {
     }
 
     /** Counts that are 0 for all members but one. */
-    private long[] only(int member, long count) {
+    long[] only(int member, long count) {
         long[] counts = new long[size];
         counts[member] = count;
         return counts;
@@ -221,7 +221,7 @@ public final class UnevenCollectives {
         return Arrays.stream(counts).max().orElse(0);
     }
 
-    private static long sum(long[] counts) {
+    static long sum(long[] counts) {
         long total = 0;
         for (long count : counts) {
             total += count;

@@ -112,6 +112,10 @@ public final class Semantics implements Program {
         checks.put("async", AsyncChecks::amongBlocking);
         checks.put("futures", AsyncChecks::futures);
         checks.put("teams", TeamChecks::teams);
+        checks.put("grids", GridChecks::grids);
+        checks.put("objects", ObjectChecks::collectives);
+        checks.put("codecs", ObjectChecks::failures);
+        checks.put("misuse", ObjectChecks::mistakes);
         checks.put("mismatches", MistakeChecks::mismatches);
         checks.put("mistakes", MistakeChecks::mistakes);
         checks.put("interrupts", ThreadChecks::interrupts);
