@@ -173,13 +173,12 @@ final class Exchange {
 
     /**
      * Gives up a collective whose step has thrown, and fails the job, since the others are in the middle of it and would
-     * wait for ever. If the job has ended for another reason, it throws that instead.
+     * wait for ever. If the job has ended for another reason, it throws that instead. Either way the transports then let go
+     * of the collective's memory, which no component lends them again.
      */
     void abandon(Throwable thrown) {
         if (levels != null) {
             levels.abandon();
-            // A transport may be writing where a component told it to, until the poll that is under way has ended.
-            var _ = services.progress().poller().exclusively(() -> true);
         }
         services.departures().abandon(this, sequence);
         services.job().checkAfterSuspicion();
