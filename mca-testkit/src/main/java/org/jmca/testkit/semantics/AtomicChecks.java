@@ -8,6 +8,8 @@ import org.jmca.shmem.LongArray;
 import org.jmca.shmem.RemoteInts;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Atomics: each form against a model, and many PEs on one word. */
 final class AtomicChecks {

@@ -12,6 +12,10 @@ import org.jmca.shmem.RemoteDoubles;
 import org.jmca.shmem.RemoteFloats;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Floating-point atomics and atomics on runs: random programs against a model, and all PEs on the same elements. */
 final class BulkAtomicChecks {

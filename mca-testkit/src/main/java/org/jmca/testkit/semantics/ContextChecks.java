@@ -11,6 +11,10 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.ShmemContext;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Contexts and the calls that complete them, async signals, and mapped copies. */
 final class ContextChecks {

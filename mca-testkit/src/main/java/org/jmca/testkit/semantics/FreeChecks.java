@@ -12,6 +12,8 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Freeing an array that calls are still using: each finishes or throws, and none reaches the array in its place. */
 final class FreeChecks {

@@ -12,6 +12,10 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.ShortArray;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Global arrays. Every PE can work out every other's calls, and so keeps a model of the whole array. */
 final class GlobalChecks {

@@ -12,6 +12,11 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
 import org.jmca.shmem.SymmetricLock;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Buffers;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Spans, and the life of symmetric memory. */
 final class MemoryChecks {

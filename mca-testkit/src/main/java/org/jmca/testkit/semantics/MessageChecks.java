@@ -6,6 +6,9 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jmca.shmem.Message;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Threads;
 
 /** Send and receive. */
 final class MessageChecks {

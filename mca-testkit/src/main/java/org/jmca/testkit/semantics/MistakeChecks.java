@@ -14,6 +14,9 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Wrong calls throw what the API says, do no harm, and leave the job able to go on. */
 final class MistakeChecks {

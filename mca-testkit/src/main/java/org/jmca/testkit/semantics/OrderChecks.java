@@ -10,6 +10,9 @@ import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Threads;
 
 /** What fence, quiet and the synchronizing calls promise, between operations that take different paths. */
 final class OrderChecks {

@@ -5,6 +5,13 @@ import java.util.List;
 import java.util.Map;
 import org.jmca.shmem.Program;
 import org.jmca.shmem.Shmem;
+import org.jmca.testkit.semantics.collective.AsyncChecks;
+import org.jmca.testkit.semantics.collective.CollectiveChecks;
+import org.jmca.testkit.semantics.collective.GridChecks;
+import org.jmca.testkit.semantics.collective.ObjectChecks;
+import org.jmca.testkit.semantics.collective.TeamChecks;
+import org.jmca.testkit.semantics.support.Buffers;
+import org.jmca.testkit.semantics.support.Pe;
 
 /**
  * Checks the application API inside one job of any size: {@code Semantics [SEED [SCALE [CHECK...]]]}.

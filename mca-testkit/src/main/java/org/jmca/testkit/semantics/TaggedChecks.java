@@ -12,6 +12,11 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Status;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Threads;
+import org.jmca.testkit.semantics.support.Type;
 
 /** A team's messages. */
 final class TaggedChecks {

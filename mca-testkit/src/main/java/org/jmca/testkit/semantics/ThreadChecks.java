@@ -18,6 +18,10 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricLock;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Threads;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Locks, interrupts, and many threads in one PE. */
 final class ThreadChecks {

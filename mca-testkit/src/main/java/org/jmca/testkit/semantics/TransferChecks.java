@@ -11,6 +11,11 @@ import org.jmca.shmem.Remote;
 import org.jmca.shmem.ShortArray;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.SymmetricArray;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Buffers;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Puts and gets of every form. In each round all PEs write the same distance ahead, so each has one writer. */
 final class TransferChecks {

@@ -11,6 +11,8 @@ import org.jmca.shmem.IntArray;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** The waits on many elements. */
 final class WaitChecks {

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.support;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,10 +12,10 @@ import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
 
 /** Makes spans of every kind, from memory that is allocated once. For the PE's main thread. */
-final class Buffers implements AutoCloseable {
-    static final List<Kind> ALL_KINDS = List.of(Kind.values());
-    static final List<Kind> SHARED_KINDS = ALL_KINDS.subList(0, Kind.CONFINED.index());
-    static final List<Kind> DENSE_KINDS =
+public final class Buffers implements AutoCloseable {
+    public static final List<Kind> ALL_KINDS = List.of(Kind.values());
+    public static final List<Kind> SHARED_KINDS = ALL_KINDS.subList(0, Kind.CONFINED.index());
+    public static final List<Kind> DENSE_KINDS =
             ALL_KINDS.stream().filter(kind -> kind != Kind.STRIDED).toList();
 
     private static final int ROOM_IN_LARGEST_SPANS = 4;
@@ -31,7 +31,7 @@ final class Buffers implements AutoCloseable {
     private int made;
     private int strided;
 
-    enum Kind {
+    public enum Kind {
         ARRAY,
         ARRAY_SLICE,
         HEAP_SEGMENT,
@@ -45,7 +45,7 @@ final class Buffers implements AutoCloseable {
         }
     }
 
-    Buffers(Shmem shmem, int largestSpan) {
+    public Buffers(Shmem shmem, int largestSpan) {
         int bytes = ROOM_IN_LARGEST_SPANS * largestSpan + 1024 * shmem.nPes();
         sharedMemory = shared.allocate(bytes, 8);
         confinedMemory = confined.allocate(bytes, 8);
@@ -55,11 +55,11 @@ final class Buffers implements AutoCloseable {
     }
 
     /** Ends the life of all spans made so far. */
-    void reset() {
+    public void reset() {
         used = 0;
     }
 
-    <A> Buffer<A> make(Type<A> type, Kind kind, long[] bits) {
+    public <A> Buffer<A> make(Type<A> type, Kind kind, long[] bits) {
         // Margins differ, so that spans start at every alignment that their elements allow.
         int margin = kind == Kind.ARRAY ? 0 : 1 + made++ % WIDEST_MARGIN;
         int block = kind == Kind.STRIDED ? BLOCKS.get(strided++ % BLOCKS.size()) : Math.max(1, bits.length);

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.support;
 
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
@@ -9,15 +9,15 @@ import org.jmca.shmem.Span;
  *
  * @param positions where each of the span's elements lies in the whole
  */
-record Buffer<A>(Type<A> type, Buffers.Kind kind, Span<A> span, Span<A> whole, IntUnaryOperator positions) {
-    static final long GUARD = 0x5a;
+public record Buffer<A>(Type<A> type, Buffers.Kind kind, Span<A> span, Span<A> whole, IntUnaryOperator positions) {
+    public static final long GUARD = 0x5a;
 
     /** Overwrites a source, which a call has finished with. */
-    void spoil() {
+    public void spoil() {
         whole.segment().fill((byte) 0x6b);
     }
 
-    void expect(long[] bits, String what) {
+    public void expect(long[] bits, String what) {
         long[] all = type.read(whole);
         long[] elements = new long[(int) span.length()];
         for (int i = 0; i < elements.length; i++) {
@@ -29,14 +29,14 @@ record Buffer<A>(Type<A> type, Buffers.Kind kind, Span<A> span, Span<A> whole, I
         Expect.equal(all, guards(all.length), where + ", around its elements");
     }
 
-    static long[] guards(int length) {
+    public static long[] guards(int length) {
         long[] bits = new long[length];
         Arrays.fill(bits, GUARD);
         return bits;
     }
 
     /** Contents for a destination, which differ from most results and from zero. */
-    static long[] blank(int length) {
+    public static long[] blank(int length) {
         long[] bits = new long[length];
         Arrays.fill(bits, 0x33);
         return bits;

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
@@ -10,6 +10,10 @@ import org.jmca.shmem.Blocks;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** One collective call on random input, compared with a sequential model. Members pass the same seed and length. */
 final class Collective<A> {

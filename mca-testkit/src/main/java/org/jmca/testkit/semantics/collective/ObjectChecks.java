@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,9 +17,11 @@ import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Status;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Messages and collectives on objects, against a model in which every PE computes every member's value. */
-final class ObjectChecks {
+public final class ObjectChecks {
     private static final Codec<String> STRINGS = Codec.strings();
 
     private ObjectChecks() {}
@@ -79,7 +81,7 @@ final class ObjectChecks {
     }
 
     /** A receive of anything stays posted throughout, and must get nothing from the collectives. */
-    static void collectives(Pe pe) {
+    public static void collectives(Pe pe) {
         try (Team team = pe.world.split(0, -pe.me)) {
             CompletableFuture<Status> anything = team.receiveAsync(Team.ANY, Team.ANY, Span.of(new byte[64]));
             for (int round = 0; round < 2 * pe.scale; round++) {
@@ -121,7 +123,7 @@ final class ObjectChecks {
     }
 
     /** One member's n-th use of its codec or operator throws. Each call must end everywhere, and the next one work. */
-    static void failures(Pe pe) {
+    public static void failures(Pe pe) {
         for (int round = 0; round < 2 * pe.scale; round++) {
             for (Call call : Call.values()) {
                 Trial trial = Trial.of(pe.world, call, pe.common, 1000);
@@ -153,7 +155,7 @@ final class ObjectChecks {
         }
     }
 
-    static void mistakes(Pe pe) {
+    public static void mistakes(Pe pe) {
         ObjectTeam<String> strings = pe.world.objects(STRINGS);
         if (pe.me == 0) {
             badArguments(pe, strings);

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,9 +8,13 @@ import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Async collectives. */
-final class AsyncChecks {
+public final class AsyncChecks {
     private static final int OUTSTANDING = 6;
 
     private AsyncChecks() {}
@@ -18,7 +22,7 @@ final class AsyncChecks {
     private record Started(CompletableFuture<Void> future, Runnable verify) {}
 
     /** Several are outstanding on two teams, with blocking ones in between. */
-    static void amongBlocking(Pe pe) throws Exception {
+    public static void amongBlocking(Pe pe) throws Exception {
         try (Team reversed = pe.world.split(0, -pe.me)) {
             for (int round = 0; round < 3 * pe.scale; round++) {
                 pe.buffers.reset();
@@ -80,7 +84,7 @@ final class AsyncChecks {
         }
     }
 
-    static void futures(Pe pe) {
+    public static void futures(Pe pe) {
         LongArray go = pe.shmem.allocateLongs(1);
         long[] sum = {pe.me};
         // PE 0 starts last, so the others' futures are unfinished while they try to tamper with them.

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,12 +10,17 @@ import org.jmca.shmem.Extreme;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
+import org.jmca.testkit.semantics.support.Buffers;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
+import org.jmca.testkit.semantics.support.Type;
 
 /** Every collective, type and operation, on the world. */
-final class CollectiveChecks {
+public final class CollectiveChecks {
     private CollectiveChecks() {}
 
-    static void scalars(Pe pe) {
+    public static void scalars(Pe pe) {
         for (int round = 0; round < 2 * pe.scale; round++) {
             long seed = pe.common.nextLong();
             for (Op op : Type.LONGS.ops()) {
@@ -58,7 +63,7 @@ final class CollectiveChecks {
     }
 
     /** Each combination runs inside the opening exchange and past it; then each collective runs at every size. */
-    static void reductions(Pe pe) {
+    public static void reductions(Pe pe) {
         for (Collective.Kind kind : Collective.REDUCTIONS) {
             for (Type<?> type : Type.ALL) {
                 for (Op op : type.ops()) {
@@ -73,7 +78,7 @@ final class CollectiveChecks {
         }
     }
 
-    static void copies(Pe pe) {
+    public static void copies(Pe pe) {
         for (Collective.Kind kind : Collective.COPIES) {
             for (Type<?> type : Type.ALL) {
                 check(pe, kind, type, Op.SUM, pe.common.nextInt(1, Pe.INLINE_BYTES / 2));
@@ -108,7 +113,7 @@ final class CollectiveChecks {
     }
 
     /** Sums whose rounding depends on the order: all members get the same bits, whoever is late and on any span. */
-    static void floating(Pe pe) {
+    public static void floating(Pe pe) {
         for (int bytes : pe.sizes()) {
             floating(pe, Pe.pick(pe.common, List.<Type<?>>of(Type.DOUBLES, Type.FLOATS)), bytes);
         }

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.support;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -18,39 +18,39 @@ import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricArray;
 
 /** An element type, and the sequential model of its arithmetic. Elements travel as their bits, sign-extended. */
-record Type<A>(
+public record Type<A>(
         String name,
         int width,
         boolean floating,
         IntFunction<Span<A>> onHeap,
         Function<MemorySegment, Span<A>> over,
         BiFunction<Shmem, Integer, SymmetricArray<A>> allocator) {
-    static final Type<byte[]> BYTES =
+    public static final Type<byte[]> BYTES =
             new Type<>("byte", 1, false, n -> Span.of(new byte[n]), Span::ofBytes, (s, n) -> s.allocateBytes(n));
-    static final Type<short[]> SHORTS =
+    public static final Type<short[]> SHORTS =
             new Type<>("short", 2, false, n -> Span.of(new short[n]), Span::ofShorts, (s, n) -> s.allocateShorts(n));
-    static final Type<int[]> INTS =
+    public static final Type<int[]> INTS =
             new Type<>("int", 4, false, n -> Span.of(new int[n]), Span::ofInts, (s, n) -> s.allocateInts(n));
-    static final Type<long[]> LONGS =
+    public static final Type<long[]> LONGS =
             new Type<>("long", 8, false, n -> Span.of(new long[n]), Span::ofLongs, (s, n) -> s.allocateLongs(n));
-    static final Type<float[]> FLOATS =
+    public static final Type<float[]> FLOATS =
             new Type<>("float", 4, true, n -> Span.of(new float[n]), Span::ofFloats, (s, n) -> s.allocateFloats(n));
-    static final Type<double[]> DOUBLES =
+    public static final Type<double[]> DOUBLES =
             new Type<>("double", 8, true, n -> Span.of(new double[n]), Span::ofDoubles, (s, n) -> s.allocateDoubles(n));
-    static final List<Type<?>> ALL = List.of(BYTES, SHORTS, INTS, LONGS, FLOATS, DOUBLES);
+    public static final List<Type<?>> ALL = List.of(BYTES, SHORTS, INTS, LONGS, FLOATS, DOUBLES);
 
     private static final double[] ODDITIES = {Double.NaN, 0.0, -0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
     };
 
-    SymmetricArray<A> allocate(Shmem shmem, int length) {
+    public SymmetricArray<A> allocate(Shmem shmem, int length) {
         return allocator.apply(shmem, length);
     }
 
-    List<Op> ops() {
+    public List<Op> ops() {
         return floating ? List.of(Op.SUM, Op.PRODUCT, Op.MIN, Op.MAX) : List.of(Op.values());
     }
 
-    long[] read(Span<A> span) {
+    public long[] read(Span<A> span) {
         Span<A> packed = onHeap.apply(Math.toIntExact(span.length()));
         packed.copyFrom(span);
         MemorySegment memory = packed.segment();
@@ -71,7 +71,7 @@ record Type<A>(
         return bits;
     }
 
-    void write(Span<A> span, long[] bits) {
+    public void write(Span<A> span, long[] bits) {
         MemorySegment memory = span.segment();
         if (width == 8) {
             memory.copyFrom(MemorySegment.ofArray(bits));
@@ -95,7 +95,7 @@ record Type<A>(
     }
 
     /** Any elements, fixed by the seed and the one who owns them. */
-    long[] values(long seed, int owner, int length) {
+    public long[] values(long seed, int owner, int length) {
         SplittableRandom random = new SplittableRandom(seed + owner);
         long[] bits = new long[length];
         for (int i = 0; i < length; i++) {
@@ -105,7 +105,7 @@ record Type<A>(
     }
 
     /** Elements that keep a reduction telling, and whose floating-point result does not depend on the order. */
-    long[] operands(Op op, long seed, int owner, int length) {
+    public long[] operands(Op op, long seed, int owner, int length) {
         SplittableRandom random = new SplittableRandom(seed + owner);
         long[] bits = new long[length];
         for (int i = 0; i < length; i++) {
@@ -133,7 +133,7 @@ record Type<A>(
     }
 
     /** The reduction of the operands of the first members; of none, the identity. */
-    long[] fold(Op op, long seed, int members, int length) {
+    public long[] fold(Op op, long seed, int members, int length) {
         long[] result = new long[length];
         Arrays.fill(result, identity(op));
         for (int member = 0; member < members; member++) {
@@ -156,7 +156,7 @@ record Type<A>(
         };
     }
 
-    long combine(Op op, long a, long b) {
+    public long combine(Op op, long a, long b) {
         return switch (op) {
             case SUM -> floating ? bitsOf(valueOf(a) + valueOf(b)) : narrow(a + b);
             case PRODUCT -> floating ? bitsOf(valueOf(a) * valueOf(b)) : narrow(a * b);
@@ -168,15 +168,15 @@ record Type<A>(
         };
     }
 
-    long narrow(long bits) {
+    public long narrow(long bits) {
         return (bits << (64 - 8 * width)) >> (64 - 8 * width);
     }
 
-    long bitsOf(double value) {
+    public long bitsOf(double value) {
         return width == 4 ? Float.floatToIntBits((float) value) : Double.doubleToLongBits(value);
     }
 
-    double valueOf(long bits) {
+    public double valueOf(long bits) {
         return width == 4 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
     }
 

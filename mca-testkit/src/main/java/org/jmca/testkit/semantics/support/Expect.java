@@ -1,39 +1,39 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.support;
 
 import java.util.Arrays;
 import java.util.Objects;
 
 /** Assertions, so that the checks run without a test framework. */
-final class Expect {
+public final class Expect {
     private Expect() {}
 
-    interface Action {
+    public interface Action {
         void run() throws Exception;
     }
 
-    static void that(boolean condition, String what) {
+    public static void that(boolean condition, String what) {
         if (!condition) {
             throw new AssertionError("expected that " + what);
         }
     }
 
-    static void equal(int actual, int expected, String what) {
+    public static void equal(int actual, int expected, String what) {
         equal((long) actual, (long) expected, what);
     }
 
-    static void equal(long actual, long expected, String what) {
+    public static void equal(long actual, long expected, String what) {
         if (actual != expected) {
             throw new AssertionError(what + " is " + actual + ", not " + expected);
         }
     }
 
-    static void equal(Object actual, Object expected, String what) {
+    public static void equal(Object actual, Object expected, String what) {
         if (!Objects.equals(actual, expected)) {
             throw new AssertionError(what + " is " + actual + ", not " + expected);
         }
     }
 
-    static void equal(long[] actual, long[] expected, String what) {
+    public static void equal(long[] actual, long[] expected, String what) {
         equal(actual.length, expected.length, what + ": the length");
         int at = Arrays.mismatch(actual, expected);
         if (at >= 0) {
@@ -43,7 +43,7 @@ final class Expect {
     }
 
     /** Returns the message. */
-    static String throwing(Class<? extends Exception> type, String what, Action action) {
+    public static String throwing(Class<? extends Exception> type, String what, Action action) {
         try {
             action.run();
         } catch (Exception e) {

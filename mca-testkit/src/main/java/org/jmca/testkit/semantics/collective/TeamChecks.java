@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,14 +9,16 @@ import java.util.stream.IntStream;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Nested teams, against a model in which a team is a list of PEs. */
-final class TeamChecks {
+public final class TeamChecks {
     private static final int DEPTH = 3;
 
     private TeamChecks() {}
 
-    static void teams(Pe pe) {
+    public static void teams(Pe pe) {
         List<Integer> all = IntStream.range(0, pe.count).boxed().toList();
         List<Integer> host = hostMembers(pe);
         pe.world.close(); // It does nothing to these two.

@@ -1,4 +1,4 @@
-package org.jmca.testkit.semantics;
+package org.jmca.testkit.semantics.collective;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,12 +9,14 @@ import org.jmca.shmem.Op;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Expect;
+import org.jmca.testkit.semantics.support.Pe;
 
 /** Grids, against a model that lists all points in order. */
-final class GridChecks {
+public final class GridChecks {
     private GridChecks() {}
 
-    static void grids(Pe pe) {
+    public static void grids(Pe pe) {
         for (int round = 0; round < pe.scale; round++) {
             boolean[] periodic = new boolean[pe.common.nextInt(2, 4)];
             for (int axis = 0; axis < periodic.length; axis++) {

@@ -1,0 +1,2 @@
+/** The checks of collectives, teams and grids. */
+package org.jmca.testkit.semantics.collective;
