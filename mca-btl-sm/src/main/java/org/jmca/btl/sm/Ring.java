@@ -121,6 +121,9 @@ final class Ring {
         private int at;
         private long read;
 
+        @SuppressWarnings("UnusedVariable") // It keeps the JIT from dropping a load.
+        private long lookAhead;
+
         Reader(MemorySegment ring, int source) {
             this.ring = ring;
             this.capacity = (int) ring.byteSize() - RECORDS;
@@ -132,7 +135,12 @@ final class Ring {
         }
 
         boolean hasMessage() {
-            return nextWord() != EMPTY;
+            if (nextWord() != EMPTY) {
+                return true;
+            }
+            // After a short message, read looks at the line behind it. Fetching that now takes a miss off its way.
+            lookAhead = (long) LONG.getOpaque(ring, (long) RECORDS + (at + ALIGNMENT == capacity ? 0 : at + ALIGNMENT));
+            return false;
         }
 
         /**

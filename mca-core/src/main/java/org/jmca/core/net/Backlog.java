@@ -72,6 +72,11 @@ final class Backlog implements Progress.Task {
     }
 
     @Override
+    public boolean runsOnRequest() {
+        return true;
+    }
+
+    @Override
     public boolean pending() {
         return count.get() > 0;
     }

@@ -68,6 +68,11 @@ final class Loopback implements Endpoint, Progress.Task {
     }
 
     @Override
+    public boolean runsOnRequest() {
+        return true;
+    }
+
+    @Override
     public boolean pending() {
         return hasMail;
     }

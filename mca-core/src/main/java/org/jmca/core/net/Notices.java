@@ -53,6 +53,11 @@ public final class Notices implements Receiver, Progress.Task {
     }
 
     @Override
+    public boolean runsOnRequest() {
+        return true;
+    }
+
+    @Override
     public boolean pending() {
         return job.ending() != null && !finished;
     }

@@ -19,6 +19,11 @@ public final class Poller {
 
     private Transport[] transports = {};
     private Task[] tasks = {};
+
+    /** Those of the tasks that do not run on request only. */
+    private Task[] everyPoll = {};
+
+    private boolean tasksRequested;
     private boolean running;
     private volatile ProgressThread[] threads = {};
     private volatile boolean due;
@@ -69,6 +74,10 @@ public final class Poller {
     void addTask(Task task) {
         tasks = Arrays.copyOf(tasks, tasks.length + 1);
         tasks[tasks.length - 1] = task;
+        if (!task.runsOnRequest()) {
+            everyPoll = Arrays.copyOf(everyPoll, everyPoll.length + 1);
+            everyPoll[everyPoll.length - 1] = task;
+        }
     }
 
     void start(Transport[] inUse, ProgressThread[] theirThreads) {
@@ -83,6 +92,7 @@ public final class Poller {
     void stop() {
         exclusively(() -> {
             tasks = new Task[0];
+            everyPoll = tasks;
             return running = false;
         });
         ProgressThread[] stopping = threads;
@@ -216,8 +226,12 @@ public final class Poller {
                 work += transport.poll();
             }
         }
-        for (Task task : tasks) {
-            work += task.run();
+        if (tasksRequested || due) {
+            work += runAllTasks();
+        } else {
+            for (Task task : everyPoll) {
+                work += task.run();
+            }
         }
         flushIfDue();
         if ((work > 0 || wasDue) && anyAsleep() && pending()) {
@@ -226,11 +240,21 @@ public final class Poller {
         return work;
     }
 
+    private int runAllTasks() {
+        int work = 0;
+        for (Task task : tasks) {
+            work += task.run();
+        }
+        tasksRequested = pending();
+        return work;
+    }
+
     private boolean flushIfDue() {
         if (!due) {
             return false;
         }
         due = false;
+        tasksRequested = true;
         for (Transport transport : transports) {
             transport.flush();
         }

@@ -81,7 +81,7 @@ public interface Progress {
      */
     void runSoon();
 
-    /** Adds a task that runs after every poll of the transports. Call it in {@code init}. */
+    /** Adds a task that runs after every poll of the transports, or on request. Call it in {@code init}. */
     void addTask(Task task);
 
     /** Work that a component retries in progress context. */
@@ -94,5 +94,13 @@ public interface Progress {
          * only briefly. Call {@link Progress#runSoon} when this turns true outside progress context.
          */
         boolean pending();
+
+        /**
+         * Whether the task needs to run only after {@link Progress#runSoon}, and from then on while it is {@link
+         * #pending}. Other polls then skip it, which shortens every wait.
+         */
+        default boolean runsOnRequest() {
+            return false;
+        }
     }
 }

@@ -1,5 +1,6 @@
 package org.jmca.spi.pml;
 
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import org.jmca.spi.bcol.ElementType;
@@ -26,8 +27,12 @@ public abstract class MessageRequest {
         CUT_SHORT
     }
 
+    private static final AtomicReferenceFieldUpdater<MessageRequest, Outcome> OUTCOME =
+            AtomicReferenceFieldUpdater.newUpdater(MessageRequest.class, Outcome.class, "outcome");
+
     private volatile Outcome outcome = Outcome.DONE;
     private volatile @Nullable Thread waiter;
+    private @Nullable Thread starter;
     private @Nullable Runnable listener;
     private int source;
     private int tag;
@@ -63,7 +68,7 @@ public abstract class MessageRequest {
         return outcome;
     }
 
-    /** Names the thread that {@link #end} unparks. That thread must look at the outcome again before it parks. */
+    /** Has {@link #end} unpark the thread that started the operation, or nobody. That thread must look at the outcome again before it parks. */
     public final void wakeAtEnd(@Nullable Thread thread) {
         waiter = thread;
     }
@@ -95,7 +100,8 @@ public abstract class MessageRequest {
 
     /** Call it first in each operation. */
     protected final void begin() {
-        outcome = Outcome.PENDING;
+        starter = Thread.currentThread();
+        OUTCOME.lazySet(this, Outcome.PENDING);
     }
 
     /** Describes the matching message, whether it fits or not. */
@@ -109,6 +115,11 @@ public abstract class MessageRequest {
     /** Ends the operation, once, from any context. */
     protected final void end(Outcome how) {
         Runnable atEnd = listener;
+        if (atEnd == null && Thread.currentThread().equals(starter)) {
+            // The only thread that can be waiting is this one, so no fence is needed against its parking.
+            OUTCOME.lazySet(this, how);
+            return;
+        }
         outcome = how;
         LockSupport.unpark(waiter);
         if (atEnd != null) {

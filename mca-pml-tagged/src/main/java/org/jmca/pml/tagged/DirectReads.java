@@ -55,6 +55,11 @@ final class DirectReads implements Progress.Task {
     }
 
     @Override
+    public boolean runsOnRequest() {
+        return true;
+    }
+
+    @Override
     public boolean pending() {
         return count > 0;
     }

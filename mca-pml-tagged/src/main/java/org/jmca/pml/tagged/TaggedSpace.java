@@ -98,6 +98,11 @@ final class TaggedSpace implements MessageSpace, Receiver, Progress.Task {
     }
 
     @Override
+    public boolean runsOnRequest() {
+        return true;
+    }
+
+    @Override
     public boolean pending() {
         return backlog > 0;
     }
