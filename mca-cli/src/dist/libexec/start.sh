@@ -24,6 +24,12 @@ export _JAVA_SR_SIGNUM=60
 
 subcommand=${1:-}
 set -- -Djmca.home="$home" -cp "$home/lib/*:$home/lib/cli/*" org.jmca.cli.Main "$@"
+# QuitSignal needs descriptor 3, which the JVM would otherwise take for a file of its own.
+case $subcommand in run | stack | bench)
+    [ -e /proc/$$/fd/3 ] || exec 3</dev/null
+    set -- -Djmca.descriptor3=reserved "$@"
+    ;;
+esac
 # Only "run" stops to make the caches: the other commands may be a thousand tasks of a cluster's launcher.
 if cache_is_fresh || { [ "$subcommand" = run ] && make_cache; }; then
     set -- -XX:AOTCache="$cache/command.aot" -Djmca.cache="$cache/pe.aot" "$@"

@@ -46,7 +46,10 @@ public final class CommonOptions {
     @Option(names = "--plugins", paramLabel = "DIR", description = "Load the plugins in this folder too.")
     List<String> plugins = new ArrayList<>();
 
-    @Option(names = "-J", paramLabel = "OPTION", description = "Pass an option to each PE's JVM, as in -J-Xmx4g.")
+    @Option(
+            names = "-J",
+            paramLabel = "OPTION",
+            description = "Pass an option to each PE's JVM, as in -J-Xmx4g. {pe} in it becomes the PE's number.")
     List<String> jvmOptions = new ArrayList<>();
 
     @Option(

@@ -3,7 +3,10 @@ package org.jmca.cli;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueFactory;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import org.jmca.cli.launch.DebugTarget;
 import org.jmca.cli.launch.JobShape;
 import org.jmca.cli.launch.LocalJob;
 import org.jmca.cli.os.CommandException;
@@ -50,6 +53,12 @@ public final class JobOptions {
     @Option(names = "--tag-output", description = "Start each line of output with its PE's number.")
     boolean tagOutput;
 
+    @Option(
+            names = "--debug",
+            paramLabel = "PE[:PORT]",
+            description = "Have this PE wait for a debugger on loopback. Default port: " + DebugTarget.FIRST_PORT + ".")
+    List<String> debug = new ArrayList<>();
+
     /** Runs the user's program on this machine, and returns the job's status. */
     int run(Program program, Settings settings) {
         Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(OwnProcess.environment());
@@ -60,6 +69,10 @@ public final class JobOptions {
         }
         if (nPes == null) {
             throw CommandException.usage("give the number of PEs before the program, as in -n 4");
+        }
+        if (!debug.isEmpty() && !program.isJvm()) {
+            throw CommandException.usage("--debug cannot reach a JVM that another command starts: have that command"
+                    + " give java -agentlib:jdwp=... where JMCA_PE has the PE's number");
         }
         return LocalJob.run(shape(nPes), program, settings);
     }
@@ -73,9 +86,10 @@ public final class JobOptions {
         if (launcher.isEmpty()) {
             return LocalJob.run(shape(nPes == null ? BUILT_IN_PES : nPes), program, settings);
         }
-        if (nPes != null || fakeHosts != null || timeout != null || grace != null || tagOutput) {
-            throw CommandException.usage(launcher.get().describe(OwnProcess.environment())
-                    + ", so it decides on the job: leave out -n, --fake-hosts, --timeout, --grace and --tag-output");
+        if (nPes != null || fakeHosts != null || timeout != null || grace != null || tagOutput || !debug.isEmpty()) {
+            throw CommandException.usage(
+                    launcher.get().describe(OwnProcess.environment())
+                            + ", so it decides on the job: leave out -n, --fake-hosts, --timeout, --grace, --debug and --tag-output");
         }
         throw program.exec(settings);
     }
@@ -94,7 +108,8 @@ public final class JobOptions {
                 fakeHosts == null ? 0 : fakeHosts,
                 timeout == null ? null : duration("--timeout", timeout, false),
                 grace == null ? DEFAULT_GRACE : duration("--grace", grace, true),
-                tagOutput);
+                tagOutput,
+                DebugTarget.parse(debug, pes));
     }
 
     /** A bare number means seconds, as it does to timeout(1) and mpirun. */

@@ -1,6 +1,7 @@
 package org.jmca.cli.launch;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fakeHosts how many hosts to pretend, or 0 to pretend none
  * @param grace how long PEs have between SIGTERM and SIGKILL
+ * @param debugged the PEs that wait for a debugger
  */
-public record JobShape(int nPes, int fakeHosts, @Nullable Duration timeout, Duration grace, boolean tagOutput) {
+public record JobShape(
+        int nPes,
+        int fakeHosts,
+        @Nullable Duration timeout,
+        Duration grace,
+        boolean tagOutput,
+        List<DebugTarget> debugged) {
     /** The most PEs on one machine: each is a JVM of some tens of MiB. */
     public static final int MAX_PES = 256;
 

@@ -3,6 +3,7 @@ package org.jmca.cli.launch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jmca.cli.os.ChildProcess;
@@ -10,6 +11,7 @@ import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.Descriptors;
 import org.jmca.cli.os.JobFolder;
 import org.jmca.cli.os.JobLimits;
+import org.jmca.cli.os.QuitSignal;
 import org.jmca.cli.os.Signals;
 import org.jmca.cli.output.JobOutput;
 import org.jmca.cli.program.HostShare;
@@ -27,17 +29,20 @@ public final class LocalJob {
     /** Batch systems warn with these that time is running out. */
     private static final List<String> FORWARDED_SIGNALS = List.of("USR1", "USR2", "ALRM", "XCPU", "URG");
 
+    /** The only wait for a PE that has a limit. A PE at a breakpoint cannot answer another's wish to connect. */
+    private static final String CONNECT_TIMEOUT = "MCA_btl_verbs_connect_timeout";
+
     private final JobShape shape;
-    private final Invocation invocation;
+    private final List<Invocation> invocations;
     private final boolean userJvmOptions;
     private final JobOutput output;
     private final FailureLog failures;
     private final List<PeProcess> pes = new ArrayList<>();
 
-    private LocalJob(JobShape shape, Invocation invocation, Settings settings) {
+    private LocalJob(JobShape shape, Program program, Settings settings) {
         this.shape = shape;
-        this.invocation = invocation;
-        this.userJvmOptions = invocation.isJvm() && !settings.allJvmOptions().isEmpty();
+        this.invocations = invocations(shape, program, settings);
+        this.userJvmOptions = program.isJvm() && !settings.allJvmOptions().isEmpty();
         this.output = new JobOutput(shape.tagOutput());
         this.failures = new FailureLog(output::println);
     }
@@ -47,24 +52,43 @@ public final class LocalJob {
         JobLimits.require(shape.nPes(), program.isJvm());
         JobFolder folder = JobFolder.create();
         try (JobCleaner cleaner = new JobCleaner(folder)) {
-            Invocation invocation =
-                    program.prepare(settings, folder).invocation(settings, HostShare.ofLocalJob(shape.nPes()));
-            return new LocalJob(shape, invocation, settings).run(folder, cleaner);
+            return new LocalJob(shape, program.prepare(settings, folder), settings).run(folder, cleaner);
         } catch (IOException | InterruptedException e) {
             throw CommandException.failure("cannot run the job: " + e);
         }
     }
 
+    /** Making one reads the class path, so PEs with equal options share theirs. */
+    private static List<Invocation> invocations(JobShape shape, Program program, Settings settings) {
+        HostShare share = HostShare.ofLocalJob(shape.nPes());
+        Map<List<String>, Invocation> byOptions = new HashMap<>();
+        List<Invocation> invocations = new ArrayList<>();
+        for (int pe = 0; pe < shape.nPes(); pe++) {
+            Settings own = settings.forPe(pe);
+            for (DebugTarget target : shape.debugged()) {
+                own = target.pe() == pe ? own.withJvmOption(target.jvmOption()) : own;
+            }
+            if (!byOptions.containsKey(own.jvmOptions())) {
+                byOptions.put(own.jvmOptions(), program.invocation(own, share));
+            }
+            invocations.add(byOptions.get(own.jvmOptions()));
+        }
+        return invocations;
+    }
+
     private int run(JobFolder folder, JobCleaner cleaner) throws IOException, InterruptedException {
         Path socket = folder.socket();
-        try (PmiServer server = new PmiServer(pes, shape.nPes(), failures)) {
+        try (PmiServer server = new PmiServer(pes, shape.nPes(), failures);
+                QuitSignal quit = new QuitSignal()) {
             listen(server, socket, folder);
             Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, shape);
             Signals.handle(ENDING_SIGNALS, supervisor::interrupt);
             Signals.handle(FORWARDED_SIGNALS, supervisor::forward);
             startAll(socket, supervisor);
+            quit.handle(supervisor::requestReport);
             output.start(supervisor::stop);
-            return passLastOutput(supervisor, supervisor.run());
+            shape.debugged().forEach(target -> output.println(target.howToAttach()));
+            return passLastOutput(supervisor, supervisor.run(output::println));
         } finally {
             // After an error of our own. The cleaner needs more processes for this, and those may have run out.
             for (PeProcess pe : pes) {
@@ -98,7 +122,8 @@ public final class LocalJob {
             Map<String, String> environment = environment(number, socket);
             return new PeProcess(
                     number,
-                    ChildProcess.start(invocation.command(), environment, input, pipes.output(), pipes.errors()));
+                    ChildProcess.start(
+                            invocations.get(number).command(), environment, input, pipes.output(), pipes.errors()));
         } finally {
             pipes.close();
         }
@@ -109,12 +134,16 @@ public final class LocalJob {
     }
 
     private Map<String, String> environment(int number, Path socket) {
+        Invocation invocation = invocations.get(number);
         Map<String, String> environment = invocation.wholeEnvironment();
         environment.put(WireMessage.SOCKET_VARIABLE, socket.toString());
         environment.put(WireMessage.PE_VARIABLE, Integer.toString(number));
         environment.put(WireMessage.SIZE_VARIABLE, Integer.toString(shape.nPes()));
         if (shape.fakeHosts() > 0) {
             environment.put(Launch.HOST_VARIABLE, "fake" + shape.hostOf(number));
+        }
+        if (!shape.debugged().isEmpty()) {
+            environment.putIfAbsent(CONNECT_TIMEOUT, "1d");
         }
         if (invocation.isJvm()) {
             environment.put(LaunchClaim.VARIABLE, LaunchClaim.forChildren(environment));

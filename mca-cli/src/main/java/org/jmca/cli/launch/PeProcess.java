@@ -21,6 +21,9 @@ final class PeProcess {
     @Nullable
     PeConnection watch;
 
+    /** Whether it has been asked what its threads are doing, and has not answered yet. */
+    boolean asked;
+
     /** Its answer to the question what its threads are doing. */
     @Nullable
     String threads;

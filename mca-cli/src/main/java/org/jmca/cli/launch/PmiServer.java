@@ -162,7 +162,10 @@ final class PmiServer implements AutoCloseable {
                 pe.finalized = true;
                 connection.send("cmd=finalize_ack rc=0");
             }
-            case "threads" -> pe.threads = message.text();
+            case "threads" -> {
+                pe.threads = message.text();
+                pe.asked = false;
+            }
             default -> throw new IllegalArgumentException("an unknown command");
         }
     }

@@ -53,6 +53,7 @@ final class Supervisor {
     private int exited;
     private volatile long stoppedAt;
     private volatile boolean graceWaived;
+    private volatile boolean reportWanted;
 
     Supervisor(List<PeProcess> pes, PmiServer server, JobCleaner cleaner, FailureLog failures, JobShape shape) {
         this.pes = pes;
@@ -101,6 +102,12 @@ final class Supervisor {
         server.wakeUp();
     }
 
+    /** Has {@link #run} report what the PEs are doing, from any thread. */
+    void requestReport() {
+        reportWanted = true;
+        server.wakeUp();
+    }
+
     boolean stopping() {
         return stopStatus() != 0;
     }
@@ -114,9 +121,9 @@ final class Supervisor {
         return stopping() || System.nanoTime() - start > timeout.toNanos();
     }
 
-    /** Returns the job's status when all its PEs have ended. */
-    int run() throws IOException {
-        serve(timeout, () -> stopping() || failures.firstFailure() != null);
+    /** Returns the job's status when all its PEs have ended. Reports that are requested meanwhile go to the consumer. */
+    int run(Consumer<String> reports) throws IOException {
+        serveAndReport(reports);
         PeProcess failed = failures.firstFailure();
         int status = 0;
         if (failed != null && !stopping()) {
@@ -141,6 +148,33 @@ final class Supervisor {
         }
     }
 
+    private void serveAndReport(Consumer<String> reports) throws IOException {
+        long began = System.nanoTime();
+        BooleanSupplier ending = () -> stopping() || failures.firstFailure() != null;
+        while (true) {
+            serve(timeout.minusNanos(System.nanoTime() - began), () -> reportWanted || ending.getAsBoolean());
+            if (!reportWanted || ending.getAsBoolean() || exited == pes.size()) {
+                return;
+            }
+            reportWanted = false;
+            Duration age = Duration.ofNanos(System.nanoTime() - began);
+            reports.accept("mca: the job after " + age.toSeconds() + " s; it goes on\n" + describePes(ending));
+        }
+    }
+
+    /** Asks the PEs what they are doing. One that owes an answer is not asked again, so that its socket cannot fill. */
+    private String describePes(BooleanSupplier giveUp) throws IOException {
+        for (PeProcess pe : running()) {
+            pe.threads = null;
+            if (pe.watch != null && !pe.asked) {
+                pe.asked = true;
+                pe.watch.send("cmd=describe");
+            }
+        }
+        serve(REPLY_TIME, () -> giveUp.getAsBoolean() || pes.stream().noneMatch(JobReport::awaited));
+        return JobReport.of(pes);
+    }
+
     private int windDown(PeProcess failed) throws IOException {
         if (failed.abortStatus == 0) {
             serve(NOTICE_DELAY, () -> stopping() || failed.exited);
@@ -163,9 +197,7 @@ final class Supervisor {
 
     private int timeOut() throws IOException {
         failures.silence();
-        tellAll("cmd=describe");
-        serve(REPLY_TIME, () -> stopping() || pes.stream().noneMatch(TimeoutReport::awaited));
-        epilogue = "mca: the job timed out after " + seconds(timeout) + " s\n" + TimeoutReport.of(pes);
+        epilogue = "mca: the job timed out after " + seconds(timeout) + " s\n" + describePes(this::stopping);
         return TIMEOUT_STATUS;
     }
 

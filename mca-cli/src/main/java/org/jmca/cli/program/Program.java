@@ -22,7 +22,7 @@ public sealed interface Program permits ClassProgram, SourceProgram, CommandProg
      * @return only if that fails, the reason to throw
      */
     default CommandException exec(Settings settings) {
-        return invocation(settings, HostShare.ofThisTask()).exec();
+        return invocation(settings.forThisTask(), HostShare.ofThisTask()).exec();
     }
 
     /** Does once what every PE would otherwise do, in a folder that lasts as long as the job. */

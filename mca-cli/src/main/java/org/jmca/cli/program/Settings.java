@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jmca.cli.os.OwnProcess;
+import org.jmca.core.pmi.ForeignLauncher;
 import org.jmca.stack.Launch;
 
 /**
@@ -17,8 +18,32 @@ import org.jmca.stack.Launch;
  * @param jvmOptions the user's options for the JVM, which outrank ours
  */
 public record Settings(Map<String, String> properties, Map<String, String> environment, List<String> jvmOptions) {
+    private static final String PE_MARK = "{pe}";
     private static final List<String> OPTION_VARIABLES =
             List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+    /** With that number for each "{pe}" in the JVM's options. */
+    public Settings forPe(int pe) {
+        List<String> options = new ArrayList<>();
+        for (String option : jvmOptions) {
+            options.add(option.replace(PE_MARK, Integer.toString(pe)));
+        }
+        return new Settings(properties, environment, options);
+    }
+
+    /** For a process that another launcher has started, or that runs alone. */
+    Settings forThisTask() {
+        if (jvmOptions.stream().noneMatch(option -> option.contains(PE_MARK))) {
+            return this;
+        }
+        return forPe(ForeignLauncher.taskNumber(OwnProcess.environment()));
+    }
+
+    public Settings withJvmOption(String option) {
+        List<String> options = new ArrayList<>(jvmOptions);
+        options.add(option);
+        return new Settings(properties, environment, options);
+    }
 
     /** The user's options for the JVM from the environment, which a PE reads by itself, and from the command line. */
     public List<String> allJvmOptions() {

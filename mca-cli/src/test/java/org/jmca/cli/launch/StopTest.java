@@ -29,13 +29,13 @@ public class StopTest {
         List<PeProcess> pes = List.of(new PeProcess(0, shell));
         List<String> messages = new ArrayList<>();
         FailureLog failures = new FailureLog(messages::add);
-        JobShape shape = new JobShape(1, 0, Duration.ofMillis(1), Duration.ofMillis(50), false);
+        JobShape shape = new JobShape(1, 0, Duration.ofMillis(1), Duration.ofMillis(50), false, List.of());
         try (output;
                 JobCleaner cleaner = new JobCleaner(JobFolder.create());
                 PmiServer server = new PmiServer(pes, 1, failures)) {
             Supervisor supervisor = new Supervisor(pes, server, cleaner, failures, shape);
             supervisor.watch(pes.getFirst());
-            assertThat(supervisor.run()).isEqualTo(124);
+            assertThat(supervisor.run(messages::add)).isEqualTo(124);
             supervisor.account(messages::add);
             assertThat(output.readLine()).isNull();
         }

@@ -20,6 +20,16 @@ public enum ForeignLauncher {
     private static final List<String> LOCAL_COUNTS =
             List.of(WireMessage.SIZE_VARIABLE, "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS");
 
+    private static final List<String> TASK_NUMBERS = List.of(
+            WireMessage.PE_VARIABLE,
+            "PMIX_RANK",
+            "PMI_RANK",
+            "SLURM_PROCID",
+            "MCA_pmi_tcp_pe",
+            "MCA_PMI_TCP_PE",
+            "JOB_COMPLETION_INDEX",
+            "RANK");
+
     private final String title;
     private final String variable;
     private final String remedy;
@@ -38,6 +48,16 @@ public enum ForeignLauncher {
             }
         }
         return Optional.empty();
+    }
+
+    /** The number that the innermost launcher has given this task: 0 if there is none, or it does not say. */
+    public static int taskNumber(Map<String, String> environment) {
+        return TASK_NUMBERS.stream()
+                .map(variable -> environment.getOrDefault(variable, ""))
+                .filter(number -> number.matches("\\d{1,9}"))
+                .mapToInt(Integer::parseInt)
+                .findFirst()
+                .orElse(0);
     }
 
     /** How many tasks the innermost launcher has started on this host: 1 if there is none, or it does not say. */

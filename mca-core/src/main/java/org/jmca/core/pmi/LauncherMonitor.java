@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The thread that listens to {@code mca run}, and halts this PE when the launcher is gone. */
 final class LauncherMonitor implements Runnable {
     private final WireConnection link;
+    private final UncaughtExceptions uncaught = new UncaughtExceptions();
     private Launcher.@Nullable Listener listener;
     private @Nullable WireMessage failure;
     private boolean stopped;
@@ -26,6 +27,7 @@ final class LauncherMonitor implements Runnable {
             link.close();
             throw refused;
         }
+        watch.uncaught.install();
         return watch;
     }
 
@@ -38,6 +40,7 @@ final class LauncherMonitor implements Runnable {
     synchronized void stop() {
         if (!stopped) {
             stopped = true;
+            uncaught.uninstall();
             link.shutDown();
         }
     }
@@ -61,7 +64,7 @@ final class LauncherMonitor implements Runnable {
             passFailureOn();
         } else if (message.command().equals("describe")) {
             String threads = listener == null ? "is starting up" : listener.describeThreads();
-            link.send("cmd=threads " + WireMessage.textField(threads));
+            link.send("cmd=threads " + WireMessage.textField(threads + uncaught.describe()));
         }
     }
 

@@ -5,13 +5,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Says what each PE was doing when time ran out, once for all that are alike. */
-final class TimeoutReport {
-    private TimeoutReport() {}
+/** Says what each PE is doing, after a timeout or SIGQUIT, and once for all that are alike. */
+final class JobReport {
+    private JobReport() {}
 
     /** Whether the PE has been asked for its threads, and could still answer. */
     static boolean awaited(PeProcess pe) {
-        return pe.running() && pe.open() && pe.watch != null && pe.fence == null && pe.threads == null;
+        return pe.running() && pe.open() && pe.asked && pe.fence == null;
     }
 
     static String of(List<PeProcess> pes) {
@@ -39,6 +39,8 @@ final class TimeoutReport {
         if (pe.fence != null) {
             return "waiting in start-up for the other PEs";
         }
-        return pe.threads == null ? "no answer: the process is stopped, or in a long pause" : pe.threads;
+        return pe.threads == null
+                ? "no answer: the process is stopped, at a breakpoint or in a long pause"
+                : pe.threads;
     }
 }

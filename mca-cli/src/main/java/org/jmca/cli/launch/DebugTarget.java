@@ -1,0 +1,71 @@
+package org.jmca.cli.launch;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jmca.cli.os.CommandException;
+
+/** A PE that waits for a debugger before its program starts, and the port on which it does. */
+public record DebugTarget(int pe, int port) {
+    /** The one that IDEs propose. */
+    public static final int FIRST_PORT = 5005;
+
+    /** Whoever reaches the port can run any code as this user, so no option offers another address. */
+    private static final String LOOPBACK = "127.0.0.1";
+
+    private static final int LAST_PORT = 65_535;
+
+    /** Reads the values of {@code --debug}, and makes sure that their ports are free. */
+    public static List<DebugTarget> parse(List<String> values, int nPes) {
+        List<DebugTarget> targets = new ArrayList<>();
+        for (String value : values) {
+            DebugTarget target = parse(value, nPes, FIRST_PORT + targets.size());
+            if (targets.stream().anyMatch(other -> other.pe == target.pe || other.port == target.port)) {
+                throw CommandException.usage("--debug " + value + " repeats a PE or a port: each needs its own");
+            }
+            targets.add(target);
+        }
+        return List.copyOf(targets);
+    }
+
+    private static DebugTarget parse(String value, int nPes, int defaultPort) {
+        Matcher parts = Pattern.compile("(\\d{1,9})(?::(\\d{1,9}))?").matcher(value);
+        if (!parts.matches()) {
+            throw CommandException.usage("--debug takes PE or PE:PORT, as in 1 or 1:5005, not \"" + value + "\"");
+        }
+        int pe = Integer.parseInt(parts.group(1));
+        int port = parts.group(2) == null ? defaultPort : Integer.parseInt(parts.group(2));
+        if (pe >= nPes) {
+            throw CommandException.usage("--debug " + value + ": the PE must be from 0 to " + (nPes - 1));
+        }
+        if (port > LAST_PORT) {
+            throw CommandException.usage("--debug " + value + ": the port must be from 0 to " + LAST_PORT);
+        }
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.bind(new InetSocketAddress(InetAddress.ofLiteral(LOOPBACK), port));
+            return new DebugTarget(pe, probe.getLocalPort());
+        } catch (IOException e) {
+            throw CommandException.usage("--debug " + value + ": cannot listen on port " + port + ": " + e.getMessage()
+                    + ". Give another, or " + pe + ":0 for any free one.");
+        }
+    }
+
+    /** The agent is quiet, since it would announce itself on standard output. */
+    String jvmOption() {
+        return "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address=" + address();
+    }
+
+    String howToAttach() {
+        return "mca: PE " + pe + " waits for a debugger. Attach your IDE to " + address() + ", or run: jdb -attach "
+                + address();
+    }
+
+    private String address() {
+        return LOOPBACK + ":" + port;
+    }
+}

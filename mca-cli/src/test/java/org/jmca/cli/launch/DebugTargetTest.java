@@ -1,0 +1,38 @@
+package org.jmca.cli.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import org.testng.annotations.Test;
+
+/** The values of {@code --debug}. */
+public class DebugTargetTest {
+    @Test
+    public void aPortThatIsTakenIsRefusedUntilItIsFree() throws IOException {
+        int port;
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
+            port = taken.getLocalPort();
+            expectRefusal("cannot listen on port " + port, "1:" + port);
+        }
+        assertThat(DebugTarget.parse(List.of("1:" + port), 3)).containsExactly(new DebugTarget(1, port));
+        expectRefusal("repeats a PE or a port", "1:" + port, "2:" + port);
+    }
+
+    @Test
+    public void badValuesAreRefused() {
+        for (String value : List.of("", "one", "-1", "1:", "1:127.0.0.1:5005", "1:*:5005", "12345678901")) {
+            expectRefusal("takes PE or PE:PORT", value);
+        }
+        expectRefusal("from 0 to 2", "3");
+        expectRefusal("from 0 to 65535", "1:65536");
+        expectRefusal("repeats a PE or a port", "1:0", "1:0");
+    }
+
+    private static void expectRefusal(String message, String... values) {
+        assertThatThrownBy(() -> DebugTarget.parse(List.of(values), 3)).hasMessageContaining(message);
+    }
+}
