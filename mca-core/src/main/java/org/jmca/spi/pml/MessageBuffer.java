@@ -27,7 +27,8 @@ public interface MessageBuffer {
 
     /**
      * In progress context: whether the job has stopped, so that the caller may have left. The memory must then be left
-     * alone. A caller leaves only after whatever runs in progress context has returned.
+     * alone, and a receive that lacks data must not end as {@code DONE}. A caller leaves only after whatever runs in
+     * progress context has returned.
      */
     boolean isAbandoned();
 }

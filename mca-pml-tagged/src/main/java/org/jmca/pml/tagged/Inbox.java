@@ -60,6 +60,7 @@ final class Inbox {
             matcher.remove(message);
             if (message.state == Incoming.State.HELD_BACK) {
                 answerAndForget(message, Wire.TAKEN);
+                admitWhatFits(message.source);
             } else if (message.state == Incoming.State.STORED) {
                 release(message);
             }
@@ -87,7 +88,7 @@ final class Inbox {
         }
         if (receive != null) {
             receive.fill(0, payload, offset, length);
-            receive.finish(Outcome.DONE);
+            receive.finishFilled();
         }
     }
 
@@ -136,7 +137,13 @@ final class Inbox {
     boolean landing(int source, int kind, int length, Landing place) {
         Incoming message = continuedBy(source, kind, length);
         MemorySegment memory = message.landing();
-        return memory != null && place.at(memory, message.position);
+        if (memory != null) {
+            return place.at(memory, message.position);
+        }
+        // A transport drops a piece whose place is taken back, and later pieces would then be miscounted.
+        return message.receive != null
+                && message.receive.isAbandoned()
+                && place.at(MemorySegment.ofArray(new byte[length]), 0);
     }
 
     @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"
@@ -171,8 +178,10 @@ final class Inbox {
             receive.fill(0, message.stored, 0, message.position);
         }
         release(message);
-        if (receive != null) {
-            receive.finish(cutShort ? Outcome.CUT_SHORT : Outcome.DONE);
+        if (receive != null && cutShort) {
+            receive.finish(Outcome.CUT_SHORT);
+        } else if (receive != null) {
+            receive.finishFilled();
         }
     }
 

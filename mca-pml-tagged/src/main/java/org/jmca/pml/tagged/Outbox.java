@@ -52,10 +52,16 @@ final class Outbox {
     }
 
     synchronized void send(TaggedRequest send) {
-        if (!queued.isEmpty() || !advance(send)) {
-            queued.add(send);
-            schedule();
+        try {
+            if (queued.isEmpty() && advance(send)) {
+                return;
+            }
+        } catch (IllegalStateException sourceClosed) {
+            abandon(send, Wire.MORE);
+            throw sourceClosed;
         }
+        queued.add(send);
+        schedule();
     }
 
     /** In progress context: sends some of what waits, and returns the amount of work done. */

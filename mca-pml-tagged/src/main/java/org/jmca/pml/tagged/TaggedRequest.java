@@ -128,6 +128,13 @@ final class TaggedRequest extends MessageRequest implements Completion {
         }
     }
 
+    /** Ends a receive after its last {@link #fill}. One that may lack a piece stays pending, so that its caller throws. */
+    void finishFilled() {
+        if (!isAbandoned()) {
+            finish(Outcome.DONE);
+        }
+    }
+
     void finish(Outcome how) {
         end(how);
     }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Random;
 import org.jmca.fixtures.FakeJob;
 import org.jmca.fixtures.Packet;
 import org.jmca.spi.bcol.ElementType;
+import org.jmca.spi.btl.Landing;
 import org.jmca.spi.pml.MessageBuffer;
 import org.jmca.spi.pml.MessageRequest;
 import org.jmca.spi.pml.MessageRequest.Outcome;
@@ -211,6 +213,79 @@ public class ProtocolTest {
             job.settle();
             assertThat(destination.contents()).containsOnly(0);
         }
+    }
+
+    /** Its caller may not have noticed yet, and would take DONE for a message that it has got. */
+    public void aReceiveWhoseDataWasDroppedDoesNotEnd() {
+        start(FakeJob.onOneHost(2).set("pml_tagged_direct_size", 1000));
+        job.pes().forEach(pe -> pe.heap.add(0, 4096));
+        Bytes symmetric = new Bytes(job.pe(0).heap.segment(0));
+        for (Bytes source : List.of(new Bytes(8), new Bytes(4096), new Bytes(2 * BUFFER), symmetric)) {
+            Bytes destination = new Bytes((int) source.byteSize());
+            MessageRequest receive = receive(0, destination);
+            destination.abandoned = true;
+            send(0, source);
+            job.settle();
+
+            assertThat(receive.outcome()).as("%d bytes", source.byteSize()).isEqualTo(Outcome.PENDING);
+        }
+    }
+
+    public void aSendThatFitsEndsOnceALargerOneAheadOfItIsDropped() {
+        start(FakeJob.onSeparateHosts(2));
+        send(0, new Bytes(BUFFER / 2));
+        send(1, new Bytes(BUFFER / 2));
+        spaces.get(0).newRequest().send(7, 1, 0, new Bytes(BUFFER));
+        MessageRequest small = send(2, new Bytes(100));
+        job.settle();
+        receive(0, new Bytes(BUFFER / 2));
+
+        spaces.get(1).close(7);
+        job.settle();
+
+        assertThat(small.outcome()).isEqualTo(Outcome.DONE);
+    }
+
+    /** A transport drops a piece whose place is taken back, and the sender's next message would fill the gap. */
+    public void aPieceThatIsLandingKeepsAPlaceWhenItsCallerLeaves() {
+        start(FakeJob.onSeparateHosts(2));
+        TaggedSpace space = (TaggedSpace) spaces.get(1);
+        Bytes destination = new Bytes(512);
+        receive(0, destination);
+        space.receive(0, Wire.BEGIN, 0, Wire.label(0, ElementType.BYTE, 0), 512, 0, MemorySegment.NULL, 0, 0);
+        Landing place = new Landing();
+        assertThat(space.landing(0, Wire.MORE, 0, 0, 0, 0, 512, place)).isTrue();
+
+        destination.abandoned = true;
+
+        assertThat(space.landing(0, Wire.MORE, 0, 0, 0, 0, 512, place)).isTrue();
+        place.memory().asSlice(place.offset(), 512).fill((byte) 1);
+        space.receive(0, Wire.MORE, 0, 0, 0, 0, place.memory(), place.offset(), 512);
+        assertThat(destination.contents()).containsOnly(0);
+        MessageRequest next = receive(1, new Bytes(1500));
+        send(1, new Bytes(1500));
+        job.settle();
+        assertThat(next.outcome()).isEqualTo(Outcome.DONE);
+    }
+
+    public void aSourceThatIsClosedHalfWayEndsTheReceiveAndNoLaterMessage() {
+        start(FakeJob.onSeparateHosts(2));
+        MessageRequest cut = receive(0, new Bytes(4096));
+        MessageRequest next = receive(1, new Bytes(2048));
+        Arena arena = Arena.ofShared();
+        Bytes source = new Bytes(arena.allocate(4096));
+        job.wire.full = () -> {
+            if (job.wire.sent.size() == 2 && arena.scope().isAlive()) {
+                arena.close();
+            }
+            return false;
+        };
+
+        assertThatThrownBy(() -> send(0, source)).isInstanceOf(IllegalStateException.class);
+        send(1, new Bytes(2048));
+        job.settle();
+
+        assertThat(List.of(cut.outcome(), next.outcome())).containsExactly(Outcome.CUT_SHORT, Outcome.DONE);
     }
 
     public void messagesThatBreakTheProtocolAreRefused() {
