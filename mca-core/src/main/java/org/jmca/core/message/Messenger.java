@@ -36,6 +36,10 @@ public final class Messenger implements ByteMessages.Factory {
     private final Messages module;
     private final List<Space> spaces = new ArrayList<>();
     private final Set<Long> openTeams = ConcurrentHashMap.newKeySet();
+
+    /** The teams that got a message while they were not open. Each is either being made, or closed. */
+    private final Set<Long> unknownTeams = ConcurrentHashMap.newKeySet();
+
     private final AtomicInteger makingTeams = new AtomicInteger(1);
     private @Nullable Space teamSpace;
 
@@ -83,8 +87,7 @@ public final class Messenger implements ByteMessages.Factory {
 
     /** Opens the space of all teams. Until the first {@link #endMakingTeams}, any team may be about to exist. */
     public void openTeamSpace(long buffer, Duration deadlockTimeout) {
-        // In this order, since a team that is being made is entered before the count drops.
-        LongPredicate mayBeOpen = team -> team < 0 || makingTeams.get() > 0 || openTeams.contains(team);
+        LongPredicate mayBeOpen = context -> context < 0 || openTeams.contains(context) || mayBeNew(context);
         teamSpace = openSpace("pml_buffer", new Messages.Limit(buffer, false), deadlockTimeout, mayBeOpen);
     }
 
@@ -95,6 +98,7 @@ public final class Messenger implements ByteMessages.Factory {
 
     public void endMakingTeams() {
         makingTeams.decrementAndGet();
+        dropMessagesOfClosedTeams();
     }
 
     public Communicator openTeam(long id, List<Integer> pes, String name) {
@@ -131,5 +135,28 @@ public final class Messenger implements ByteMessages.Factory {
     /** Has the futures look at the job's state. For any context. */
     public void wakeFutures() {
         completer.wake();
+    }
+
+    /** Whether a team that was not open a moment ago is being made, or has been since. */
+    private boolean mayBeNew(long team) {
+        if (makingTeams.get() > 0) {
+            unknownTeams.add(team);
+            // Either the call that makes teams finds the entry as it ends, or this sees that it has ended.
+            if (makingTeams.get() > 0) {
+                return true;
+            }
+        }
+        // A team that is being made is entered before the count drops.
+        return openTeams.contains(team);
+    }
+
+    /** They would else take up the buffer for good. Of overlapping calls that make teams, the last to end does this. */
+    private void dropMessagesOfClosedTeams() {
+        for (Long team : List.copyOf(unknownTeams)) {
+            if (makingTeams.get() == 0 && unknownTeams.remove(team) && !openTeams.contains(team)) {
+                Objects.requireNonNull(teamSpace).messages().close(team);
+                progress.flush();
+            }
+        }
     }
 }

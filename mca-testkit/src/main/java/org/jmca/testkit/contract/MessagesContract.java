@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Status;
@@ -111,6 +112,31 @@ public abstract class MessagesContract extends ComponentContract<Messages> {
             assertEquals(
                     world.probe(pe.next(), 0), new Status(pe.next(), 0, 4 * QUARTER), "a send of the whole buffer");
             assertTrue(sends.stream().noneMatch(CompletableFuture::isCompletedExceptionally), "all sends end well");
+        });
+    }
+
+    /** A PE that is making a team keeps messages for teams that it does not know, but only until that call ends. */
+    @Test
+    public void dropsWhatReachesAClosedTeamDuringASplit() {
+        CompletableFuture<Thread> splitting = new CompletableFuture<>();
+        runWithSmallBuffer(2, pe -> {
+            Team world = pe.shmem.world();
+            Team team = world.split(0, 0);
+            if (pe.me == 1) {
+                team.close();
+                splitting.complete(Thread.currentThread());
+            } else {
+                Thread receiver = splitting.join();
+                while (receiver.getState() == Thread.State.RUNNABLE) {
+                    Thread.yield();
+                }
+                team.send(1, 0, Span.of(new long[4 * QUARTER]));
+            }
+            world.split(0, 0).close();
+            if (pe.me == 0) {
+                world.sendAsync(1, 0, Span.of(new long[4 * QUARTER])).get(10, TimeUnit.SECONDS);
+            }
+            world.sync();
         });
     }
 
