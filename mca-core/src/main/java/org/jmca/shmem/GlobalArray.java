@@ -33,7 +33,12 @@ public final class GlobalArray<A> {
         this.array = array;
         this.job = stack.job();
         this.access = new GlobalAccess(
-                job, stack.progress(), stack.heap().staging(), array.length, pe -> array.remote(pe).route);
+                job,
+                stack.progress(),
+                stack.heap().staging(),
+                array.allocation,
+                array.length,
+                pe -> array.remote(pe).route);
     }
 
     /** The number of elements on all PEs together. */

@@ -44,17 +44,11 @@ final class Distribution {
     /** Copies indices to the start of an array. The copy is checked, since another PE may be writing the original. */
     void read(LocalBuffer indices, long from, int count, long[] words) {
         indices.read(from, count, MemorySegment.ofArray(words), 0);
-        // Without a branch, so that the JIT vectorizes it.
-        long last = length - 1;
-        long signs = 0;
-        for (int i = 0; i < count; i++) {
-            signs |= words[i] | (last - words[i]);
-        }
-        if (signs >= 0) {
+        if (areInside(words, count)) {
             return;
         }
         for (int i = 0; i < count; i++) {
-            if (words[i] < 0 || words[i] > last) {
+            if (words[i] < 0 || words[i] >= length) {
                 throw new IndexOutOfBoundsException("element " + (from + i) + " of the indices is " + words[i]
                         + ", but the global array has length " + length + " (" + block + " on each of " + nPes
                         + " PEs)");
@@ -78,5 +72,15 @@ final class Distribution {
             cursors[pe] = start;
             start += size;
         }
+    }
+
+    /** Without a branch, so that the JIT vectorizes it. */
+    private boolean areInside(long[] indices, int count) {
+        long last = length - 1;
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            signs |= indices[i] | (last - indices[i]);
+        }
+        return signs >= 0;
     }
 }

@@ -33,15 +33,9 @@ final class GatherRound implements Route.Arrivals {
     void sort(LocalBuffer indices, long from, int length, int[] cursors) {
         first = from;
         count = length;
-        long[] array = words.array;
-        distribution.read(indices, from, length, array);
-        distribution.startBatches(array, length, cursors, length, 1);
-        for (int i = 0; i < length; i++) {
-            int owner = distribution.ownerOf(array[i]);
-            int place = cursors[owner]++;
-            array[place] = distribution.localIndex(array[i], owner);
-            array[i] = place;
-        }
+        distribution.read(indices, from, length, words.array);
+        distribution.startBatches(words.array, length, cursors, length, 1);
+        place(words.array, length, cursors);
     }
 
     /** This PE's own batch comes last, while the others are on their way. */
@@ -72,10 +66,7 @@ final class GatherRound implements Route.Arrivals {
         if (why != null) {
             throw job.error(why);
         }
-        long[] array = words.array;
-        for (int i = 0; i < count; i++) {
-            array[i] = array[(int) array[i]];
-        }
+        unsort(words.array, count);
         words.store(destination, first, count);
     }
 
@@ -94,6 +85,24 @@ final class GatherRound implements Route.Arrivals {
     @Override
     public String toString() {
         return missing.get() + " elements of a gather";
+    }
+
+    // The loops are methods of their own, which the JIT compiles much sooner than their callers.
+
+    private void place(long[] array, int length, int[] cursors) {
+        for (int i = 0; i < length; i++) {
+            long index = array[i];
+            int owner = distribution.ownerOf(index);
+            int place = cursors[owner]++;
+            array[i] = place;
+            array[place] = distribution.localIndex(index, owner);
+        }
+    }
+
+    private static void unsort(long[] array, int length) {
+        for (int i = 0; i < length; i++) {
+            array[i] = array[(int) array[i]];
+        }
     }
 
     private boolean isComplete() {

@@ -1,8 +1,8 @@
 package org.jmca.core.global;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.function.IntFunction;
+import org.jmca.core.heap.Allocation;
 import org.jmca.core.heap.StagingBuffers;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Update;
@@ -26,17 +26,21 @@ public final class GlobalAccess {
     /** The rounds of a gather that are under way at once, so that sorting overlaps with the round trips. */
     private static final int DEPTH = 3;
 
-    private static final MemorySegment[] NOT_ALL_MAPPED = {};
+    /** With nothing to send, a round should stay in the first-level cache. */
+    private static final int MAPPED_ROUND = 2048;
+
+    private static final long[] NOT_ALL_MAPPED = {};
 
     private final Job job;
     private final Progress progress;
     private final StagingBuffers staging;
+    private final Allocation array;
     private final Distribution distribution;
     private final IntFunction<Route> routes;
     private final int round;
 
-    /** Every PE's copy, looked up by the first gather. */
-    private volatile MemorySegment @Nullable [] mapped;
+    /** For each PE, what turns a global index of its own into an address divided by the width. The first gather sets it. */
+    private volatile long @Nullable [] origins;
 
     /** Receives the pairs of a local index and an element that one PE owns. */
     private interface PairSink {
@@ -45,10 +49,16 @@ public final class GlobalAccess {
 
     /** Each PE's copy has {@code localLength} elements, and {@code routes} leads to it. */
     public GlobalAccess(
-            Job job, Progress progress, StagingBuffers staging, long localLength, IntFunction<Route> routes) {
+            Job job,
+            Progress progress,
+            StagingBuffers staging,
+            Allocation array,
+            long localLength,
+            IntFunction<Route> routes) {
         this.job = job;
         this.progress = progress;
         this.staging = staging;
+        this.array = array;
         this.distribution = new Distribution(job.nPes(), localLength);
         this.routes = routes;
         this.round = Math.clamp((long) ROUND_PER_PE * job.nPes(), SHORTEST_ROUND, LONGEST_ROUND);
@@ -56,9 +66,9 @@ public final class GlobalAccess {
 
     public void gather(LocalBuffer destination, LocalBuffer indices) {
         check(indices);
-        MemorySegment[] copies = mappedCopies();
-        if (copies.length > 0) {
-            gatherMapped(copies, destination, indices);
+        long[] starts = origins(destination.width());
+        if (starts.length > 0) {
+            gatherMapped(starts, destination, indices);
         } else {
             gatherInBatches(destination, indices);
         }
@@ -84,44 +94,45 @@ public final class GlobalAccess {
         scratch.release();
     }
 
-    private MemorySegment[] mappedCopies() {
-        MemorySegment[] known = mapped;
+    private long[] origins(int width) {
+        long[] known = origins;
         if (known == null) {
-            known = mapAll();
-            mapped = known;
+            known = findOrigins(width);
+            origins = known;
         }
         return known;
     }
 
-    private MemorySegment[] mapAll() {
-        MemorySegment[] copies = new MemorySegment[distribution.nPes];
-        for (int pe = 0; pe < copies.length; pe++) {
+    private long[] findOrigins(int width) {
+        long[] found = new long[distribution.nPes];
+        for (int pe = 0; pe < found.length; pe++) {
             MemorySegment copy = routes.apply(pe).mapped();
             if (copy == null) {
                 return NOT_ALL_MAPPED;
             }
-            copies[pe] = copy;
+            found[pe] = copy.address() / width + distribution.localIndex(0, pe);
         }
-        return copies;
+        return found;
     }
 
-    private void gatherMapped(MemorySegment[] copies, LocalBuffer destination, LocalBuffer indices) {
-        Words words = new Words(staging, SHORTEST_ROUND);
-        for (long done = 0; done < indices.length(); done += SHORTEST_ROUND) {
-            int count = (int) Math.min(SHORTEST_ROUND, indices.length() - done);
+    /** Needs no sorting. The loads get a loop of their own, since a shorter loop overlaps more cache misses. */
+    private void gatherMapped(long[] starts, LocalBuffer destination, LocalBuffer indices) {
+        MemorySegment everywhere = array.addressSpace();
+        Words words = new Words(staging, MAPPED_ROUND);
+        for (long done = 0; done < indices.length(); done += MAPPED_ROUND) {
+            int count = (int) Math.min(MAPPED_ROUND, indices.length() - done);
             job.check();
             distribution.read(indices, done, count, words.array);
-            loadAll(copies, destination.width(), words.array, count);
+            locate(starts, words.array, count);
+            IndexedAccess.gather(everywhere, destination.width(), words.array, 0, count);
             words.store(destination, done, count);
         }
-        VarHandle.acquireFence();
         words.release();
     }
 
-    private void loadAll(MemorySegment[] copies, int width, long[] words, int count) {
+    private void locate(long[] starts, long[] indices, int count) {
         for (int i = 0; i < count; i++) {
-            int owner = distribution.ownerOf(words[i]);
-            words[i] = IndexedAccess.load(copies[owner], width, distribution.localIndex(words[i], owner));
+            indices[i] += starts[distribution.ownerOf(indices[i])];
         }
     }
 
@@ -159,6 +170,7 @@ public final class GlobalAccess {
             job.check();
             distribution.read(indices, done, count, unsorted.array);
             unsorted.load(count, source, done, count);
+            distribution.startBatches(unsorted.array, count, cursors, 0, 2);
             sortPairs(unsorted.array, count, pairs.array, cursors);
             // Each PE starts with its successor, so that they do not all turn to the same one.
             for (int distance = 1; distance <= cursors.length; distance++) {
@@ -175,7 +187,6 @@ public final class GlobalAccess {
 
     /** The input is {@code count} indices and then their elements. Each cursor ends behind its PE's batch. */
     private void sortPairs(long[] unsorted, int count, long[] pairs, int[] cursors) {
-        distribution.startBatches(unsorted, count, cursors, 0, 2);
         for (int i = 0; i < count; i++) {
             int owner = distribution.ownerOf(unsorted[i]);
             int place = cursors[owner];

@@ -44,6 +44,11 @@ public final class Allocation implements Region {
         return mappedSegment.asSlice(offset, size).reinterpret(arena, null);
     }
 
+    /** All of memory, as one segment that dies with this array. It is for checked addresses within views of the array. */
+    public MemorySegment addressSpace() {
+        return MemorySegment.NULL.reinterpret(Long.MAX_VALUE, arena, null);
+    }
+
     public UseCount uses() {
         return uses;
     }
