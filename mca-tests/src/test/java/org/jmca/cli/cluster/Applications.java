@@ -18,7 +18,8 @@ import org.jmca.cli.Jobs;
 
 /** The examples, built as a user would build them. */
 final class Applications {
-    static final List<String> EXAMPLES = List.of("Hello", "IntegerSort", "RandomAccess", "Heat");
+    static final List<String> EXAMPLES =
+            List.of("Hello", "IntegerSort", "RandomAccess", "Heat", "ConjugateGradient", "KMeans");
 
     private Applications() {}
 

@@ -22,7 +22,10 @@ public class ExamplesIT {
         classes = Applications.folder("examples");
         String sort = Files.readString(Applications.source("IntegerSort"));
         Path wrong = Files.writeString(classes.resolve("WrongSort.java"), sort.replace("64917", "64918"));
-        List<Path> sources = new ArrayList<>(List.of(wrong));
+        String gradient = Files.readString(Applications.source("ConjugateGradient"));
+        Path wrongGradient = Files.writeString(
+                classes.resolve("WrongGradient.java"), gradient.replace("8.5971775078648", "8.5971775178648"));
+        List<Path> sources = new ArrayList<>(List.of(wrong, wrongGradient));
         Applications.EXAMPLES.forEach(example -> sources.add(Applications.source(example)));
         Applications.compile(classes, sources);
     }
@@ -62,6 +65,45 @@ public class ExamplesIT {
     public void randomAccessLosesNoUpdateAcrossHosts() {
         assertThat(run("-n 3 --fake-hosts 2", "RandomAccess 12").expect(0).out())
                 .contains("16384 updates", "0 errors");
+    }
+
+    public void conjugateGradientMatchesThePublishedValue() {
+        assertThat(run("-n 3 --fake-hosts 2", "ConjugateGradient S").expect(0).out())
+                .contains("class S", "3 PEs", "zeta 8.5971775078", "verified");
+    }
+
+    @Test(groups = "system", timeOut = 180_000)
+    public void conjugateGradientFailsOnAnotherValue() {
+        assertThat(run("-n 1", "WrongGradient S").expect(1).err()).contains("FAILED: zeta is 8.5971775078");
+    }
+
+    public void kMeansResumesAfterDyingInTheMiddleOfACheckpoint() throws IOException {
+        Path dying = Applications.folder("dying");
+        String source =
+                Files.readString(Applications.source("KMeans")).replace("out.write(MODELS.encode(model));", """
+                out.write(MODELS.encode(model), 0, model.step() < 3 ? MODELS.encode(model).length : 100);
+                if (model.step() == 3) Runtime.getRuntime().halt(9);
+                """);
+        Applications.compile(dying, List.of(Files.writeString(dying.resolve("KMeans.java"), source)));
+        Jobs.mca("run", "-n", "2", "-cp", dying.toString(), "KMeans", "5000", "saved")
+                .directory(classes)
+                .run()
+                .expect(9);
+        assertThat(classes.resolve("saved.partial")).hasSize(100);
+
+        String resumed =
+                run("-n 3 --fake-hosts 2", "KMeans 5000 saved").expect(0).out();
+
+        String unbroken = run("-n 1", "KMeans 5000 other").expect(0).out();
+        assertThat(resumed).contains("resuming after step 2").endsWith(unbroken.substring(unbroken.indexOf(" PEs,")));
+        assertThat(classes).isDirectoryNotContaining("glob:**/saved*");
+    }
+
+    @Test(groups = "system", timeOut = 180_000)
+    public void kMeansLeavesAFileThatIsNoCheckpointAlone() throws IOException {
+        Path notes = Files.writeString(classes.resolve("notes"), "my notes");
+        assertThat(run("-n 2", "KMeans 5000 notes").expect(1).err()).containsOnlyOnce("cannot resume from notes");
+        assertThat(notes).hasContent("my notes");
     }
 
     public void heatDrawsTheSamePictureOnAnyNumberOfPes() throws IOException {
