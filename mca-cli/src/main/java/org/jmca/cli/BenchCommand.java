@@ -44,6 +44,9 @@ final class BenchCommand implements Callable<Integer> {
             description = "About how long to measure each figure. Default: ${DEFAULT-VALUE}.")
     int millis = 50;
 
+    @Option(names = "--java-arrays", description = "Keep the local data in Java arrays, not in symmetric ones.")
+    boolean javaArrays;
+
     @Mixin
     JobOptions job = new JobOptions();
 
@@ -61,6 +64,7 @@ final class BenchCommand implements Callable<Integer> {
                         : tests.stream().map(BenchCommand::test).toList(),
                 Stream.of(sizes.split(",", -1)).map(BenchCommand::size).toList(),
                 millis,
+                javaArrays,
                 csv);
         return job.runOrJoin(Program.builtIn(BenchProgram.class, program.arguments()), common.settings());
     }

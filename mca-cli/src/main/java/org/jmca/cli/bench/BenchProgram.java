@@ -6,22 +6,23 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Shmem;
 
 /**
  * What each PE of {@code mca bench} runs.
  *
  * @param sizes in bytes, each a positive multiple of 8
+ * @param javaArrays whether local data is in Java arrays rather than in symmetric ones
  */
-public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMillis, boolean csv) {
+public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMillis, boolean javaArrays, boolean csv) {
     /** Takes what {@link #arguments} gives. */
     public static void main(String[] arguments) {
         var program = new BenchProgram(
                 Stream.of(arguments[0].split(",", -1)).map(Benchmark::valueOf).toList(),
                 Stream.of(arguments[1].split(",", -1)).map(Long::valueOf).toList(),
                 Long.parseLong(arguments[2]),
-                Boolean.parseBoolean(arguments[3]));
+                Boolean.parseBoolean(arguments[3]),
+                Boolean.parseBoolean(arguments[4]));
         Shmem.run(program::run);
     }
 
@@ -31,6 +32,7 @@ public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMi
                 tests.stream().map(Benchmark::name).collect(Collectors.joining(",")),
                 sizes.stream().map(String::valueOf).collect(Collectors.joining(",")),
                 String.valueOf(phaseMillis),
+                String.valueOf(javaArrays),
                 String.valueOf(csv));
     }
 
@@ -38,7 +40,7 @@ public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMi
         PrintStream nowhere = new PrintStream(java.io.OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
         Report report = shmem.myPe() == 0 ? new Report(System.out, System.err, csv) : new Report(nowhere, nowhere, csv);
         Meter meter = new Meter(shmem, TimeUnit.MILLISECONDS.toNanos(phaseMillis));
-        report.begin(shmem.nPes(), meter.clockNanos());
+        report.begin(shmem.nPes(), javaArrays, meter.clockNanos());
         for (int i = 0; i < tests.size(); i++) {
             Benchmark test = tests.get(i);
             report.section(test, i + 1, tests.size());
@@ -48,14 +50,11 @@ public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMi
         }
     }
 
-    private static Meter.Figures measure(Shmem shmem, Meter meter, Benchmark test, long count) {
+    private Meter.Figures measure(Shmem shmem, Meter meter, Benchmark test, long count) {
         long length = test.data == Benchmark.Data.BLOCK_PER_PE ? count * shmem.nPes() : count;
-        LongArray destination = shmem.allocateLongs(length);
-        LongArray source = shmem.allocateLongs(length);
-        source.segment().fill((byte) 1);
-        Meter.Figures figures = meter.measure(test.batch(shmem, destination, source, count));
-        source.free();
-        destination.free();
+        Operands operands = new Operands(shmem, length, javaArrays);
+        Meter.Figures figures = meter.measure(test.batch(shmem, operands, count));
+        operands.free();
         return figures;
     }
 }

@@ -4,20 +4,22 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongConsumer;
-import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
 
-/** The tests of {@code mca bench}. One-sided ones go from the first PE to the last, and collectives span the world. */
+/** The tests of {@code mca bench}. One-sided ones and messages go from the first PE to the last, and collectives span the world. */
 public enum Benchmark {
     PUT(Data.BLOCK, "a put, then quiet; streamed with one quiet for the rate"),
     GET(Data.BLOCK, "an async get, then quiet; streamed with one quiet for the rate"),
     ADD(Data.WORD, "an atomic add, then quiet; streamed with one quiet for the rate"),
     FETCH_ADD(Data.WORD, "getAndAdd"),
     COMPARE_SWAP(Data.WORD, "compareAndExchange"),
+    PING_PONG(Data.BLOCK, "a message there and back, so one way takes half"),
+    SEND(Data.BLOCK, "a message, then an empty reply; streamed with one reply for the rate"),
+    EXCHANGE(Data.BLOCK, "sendReceive round the ring of all PEs"),
     BARRIER(Data.NONE, "Shmem.barrier"),
     SYNC(Data.NONE, "Team.sync"),
     BROADCAST(Data.BLOCK, "from rank 0"),
@@ -62,15 +64,21 @@ public enum Benchmark {
      *
      * @param count the elements in a block
      */
-    LongConsumer batch(Shmem shmem, LongArray destination, LongArray source, long count) {
+    LongConsumer batch(Shmem shmem, Operands operands, long count) {
         Team world = shmem.world();
+        Span<long[]> destination = operands.destination;
+        Span<long[]> source = operands.source;
         Span<long[]> to = destination.slice(0, count);
         Span<long[]> from = source.slice(0, count);
         long[] counts = new long[world.size()];
         Arrays.fill(counts, count);
         return switch (this) {
-            case PUT, GET, ADD, FETCH_ADD, COMPARE_SWAP ->
-                shmem.myPe() == 0 ? oneSided(shmem, destination.on(shmem.nPes() - 1), from) : _ -> {};
+            case PUT, GET, ADD, FETCH_ADD, COMPARE_SWAP -> {
+                RemoteLongs remote = operands.target().on(shmem.nPes() - 1);
+                yield shmem.myPe() == 0 ? oneSided(shmem, remote, from) : _ -> {};
+            }
+            case PING_PONG, SEND -> world.size() == 1 ? exchange(world, to, from) : messages(world, to, from);
+            case EXCHANGE -> exchange(world, to, from);
             case BARRIER -> repeat(shmem::barrier);
             case SYNC -> repeat(world::sync);
             case BROADCAST -> repeat(() -> world.broadcast(to, 0));
@@ -123,8 +131,33 @@ public enum Benchmark {
                         remote.compareAndExchange(0, i, i + 1);
                     }
                 };
-            default -> throw new IllegalStateException(this + " is a collective");
+            default -> throw new IllegalStateException(this + " is not one-sided");
         };
+    }
+
+    private LongConsumer messages(Team world, Span<long[]> to, Span<long[]> from) {
+        int last = world.size() - 1;
+        if (world.rank() != 0 && world.rank() != last) {
+            return _ -> {};
+        }
+        boolean isFirst = world.rank() == 0;
+        Span<long[]> reply = this == PING_PONG ? from : from.slice(0, 0);
+        Runnable there = isFirst ? () -> world.send(last, 0, from) : () -> world.receive(0, 0, to);
+        Runnable back = isFirst ? () -> world.receive(last, 0, to) : () -> world.send(0, 0, reply);
+        if (this == SEND) {
+            return repeat(there).andThen(_ -> back.run());
+        }
+        return repeat(() -> {
+            there.run();
+            back.run();
+        });
+    }
+
+    /** A lone PE's messages go this way too, since a long send to itself would wait for its own receive. */
+    private static LongConsumer exchange(Team world, Span<long[]> to, Span<long[]> from) {
+        int next = (world.rank() + 1) % world.size();
+        int previous = Math.floorMod(world.rank() - 1, world.size());
+        return repeat(() -> world.sendReceive(next, from, previous, to, 0));
     }
 
     private static LongConsumer repeat(Runnable operation) {

@@ -5,9 +5,10 @@ import java.util.Locale;
 
 /** Prints each figure as soon as it is known, as a table or as CSV. With CSV, the rest goes to standard error. */
 record Report(PrintStream out, PrintStream errors, boolean csv) {
-    void begin(int nPes, long clockNanos) {
+    void begin(int nPes, boolean javaArrays, long clockNanos) {
         (csv ? errors : out)
-                .println(nPes + " PEs; one-sided tests go from PE 0 to PE " + (nPes - 1)
+                .println(nPes + " PEs, with local data in " + (javaArrays ? "Java" : "symmetric")
+                        + " arrays; one-sided tests and messages go from PE 0 to PE " + (nPes - 1)
                         + ". Each latency includes a reading of the clock, about " + clockNanos + " ns.");
         if (csv) {
             out.println("test,bytes,median_ns,p99_ns,operations_per_s,megabytes_per_s");

@@ -30,14 +30,17 @@ public class BenchIT {
             assertThat(Double.parseDouble(row[5]) - rate * Long.parseLong(row[1]) / 1e6)
                     .isBetween(-0.01, 0.01);
         }
-        assertThat(result.err()).contains("[1/18] put", "[18/18] alltoallv");
+        assertThat(result.err()).contains("in symmetric arrays", "[1/21] put", "[21/21] alltoallv");
     }
 
     public void theTableShowsTheChosenTests() {
-        Jobs.Result result = Jobs.mca("bench", "fetch-add", "--fake-hosts", "2", "--millis", "1")
+        Jobs.Result result = Jobs.mca("bench fetch-add put send -n 3 --java-arrays --sizes 64 --fake-hosts 2 --millis 1"
+                        .split(" ", -1))
                 .run()
                 .expect(0);
-        assertThat(result.out()).contains("[1/1] fetch-add", "median ns").containsPattern("(?m)^ +8( +[0-9,.]+){4}$");
+        assertThat(result.out())
+                .contains("in Java arrays", "[1/3] fetch-add", "[3/3] send", "median ns")
+                .containsPattern("(?m)^ +8( +[0-9,.]+){4}$");
         assertThat(result.err()).isEmpty();
     }
 
