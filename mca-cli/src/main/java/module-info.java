@@ -4,6 +4,7 @@ module org.jmca.cli {
     requires org.jmca.all;
     requires info.picocli;
     requires jdk.compiler;
+    requires jdk.jfr;
     requires jdk.unsupported;
     requires HdrHistogram;
 

@@ -24,6 +24,8 @@ module org.jmca.core {
             org.jmca.cli;
     exports org.jmca.core.pmi to
             org.jmca.cli;
+    exports org.jmca.core.profile to
+            org.jmca.cli;
 
     uses org.jmca.component.Component;
 

@@ -3,8 +3,11 @@ package org.jmca.shmem;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jmca.core.profile.Activity;
+import org.jmca.core.profile.Call;
 import org.jmca.core.runtime.Stack;
 import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
 
 /** What the waits for an element share. */
 final class Awaiting {
@@ -12,6 +15,11 @@ final class Awaiting {
     static final long RETEST_NANOS = 1_000_000_000;
 
     private Awaiting() {}
+
+    /** Begins a wait, as the profiler sees it. */
+    static @Nullable Call time(SymmetricArray<?> array) {
+        return array.stack.job().profiler().begin(Activity.AWAIT);
+    }
 
     /** Passes a moment of an interruptible wait for an element, whose value {@code seen} has failed the test. */
     static long idle(SymmetricArray<?> array, long state, long index, long seen, long nanosLeft) {

@@ -59,28 +59,32 @@ public final class IntArray extends SymmetricArray<int[]> {
      * @throws ShmemException if the thread is interrupted; the flag stays set
      */
     public int await(long index, IntPredicate until) {
-        stack.progress().flush();
-        int value;
-        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            wait = Awaiting.idle(this, wait, index, value, Progress.FOREVER);
+        try (var _ = Awaiting.time(this)) {
+            stack.progress().flush();
+            int value;
+            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+                wait = Awaiting.idle(this, wait, index, value, Progress.FOREVER);
+            }
+            return value;
         }
-        return value;
     }
 
     /** Does {@link #await(long, IntPredicate)}, and returns empty if the time runs out. */
     public OptionalInt await(long index, IntPredicate until, Duration timeout) {
         long limit = Awaiting.nanos(timeout);
         long start = System.nanoTime();
-        stack.progress().flush();
-        int value;
-        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            long left = Awaiting.timeLeft(stack, start, limit);
-            if (left == 0) {
-                return OptionalInt.empty();
+        try (var _ = Awaiting.time(this)) {
+            stack.progress().flush();
+            int value;
+            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+                long left = Awaiting.timeLeft(stack, start, limit);
+                if (left == 0) {
+                    return OptionalInt.empty();
+                }
+                wait = Awaiting.idle(this, wait, index, value, left);
             }
-            wait = Awaiting.idle(this, wait, index, value, left);
+            return OptionalInt.of(value);
         }
-        return OptionalInt.of(value);
     }
 
     /**

@@ -58,28 +58,32 @@ public final class LongArray extends SymmetricArray<long[]> {
      * @throws ShmemException if the thread is interrupted; the flag stays set
      */
     public long await(long index, LongPredicate until) {
-        stack.progress().flush();
-        long value;
-        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            wait = Awaiting.idle(this, wait, index, value, Progress.FOREVER);
+        try (var _ = Awaiting.time(this)) {
+            stack.progress().flush();
+            long value;
+            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+                wait = Awaiting.idle(this, wait, index, value, Progress.FOREVER);
+            }
+            return value;
         }
-        return value;
     }
 
     /** Does {@link #await(long, LongPredicate)}, and returns empty if the time runs out. */
     public OptionalLong await(long index, LongPredicate until, Duration timeout) {
         long limit = Awaiting.nanos(timeout);
         long start = System.nanoTime();
-        stack.progress().flush();
-        long value;
-        for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-            long left = Awaiting.timeLeft(stack, start, limit);
-            if (left == 0) {
-                return OptionalLong.empty();
+        try (var _ = Awaiting.time(this)) {
+            stack.progress().flush();
+            long value;
+            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
+                long left = Awaiting.timeLeft(stack, start, limit);
+                if (left == 0) {
+                    return OptionalLong.empty();
+                }
+                wait = Awaiting.idle(this, wait, index, value, left);
             }
-            wait = Awaiting.idle(this, wait, index, value, left);
+            return OptionalLong.of(value);
         }
-        return OptionalLong.of(value);
     }
 
     /**

@@ -59,41 +59,45 @@ final class RangeWaits {
     /** Waits for one element after another, so only the first that has not passed is watched. */
     boolean all(long from, long count, ElementTest until, long limit) {
         checkRange(from, count, until);
-        long start = begin(limit);
-        for (long index = from; index < from + count; index++) {
-            long value;
-            for (long wait = Progress.START; !until.test(index, value = Awaiting.load(array, index)); ) {
-                long left = timeLeft(start, limit);
-                if (left == 0) {
-                    return false;
+        try (var _ = Awaiting.time(array)) {
+            long start = begin(limit);
+            for (long index = from; index < from + count; index++) {
+                long value;
+                for (long wait = Progress.START; !until.test(index, value = Awaiting.load(array, index)); ) {
+                    long left = timeLeft(start, limit);
+                    if (left == 0) {
+                        return false;
+                    }
+                    wait = Awaiting.idle(array, wait, index, value, left);
                 }
-                wait = Awaiting.idle(array, wait, index, value, left);
             }
+            return true;
         }
-        return true;
     }
 
     /** Goes round the range, beginning at {@code origin}, until an element passes. */
     private long first(long from, long count, long origin, ElementTest until, long limit) {
-        long start = begin(limit);
-        for (long wait = Progress.START; ; ) {
-            long digest = 0;
-            long index = origin;
-            for (long tested = 0; tested < count; tested++) {
-                long value = Awaiting.load(array, index);
-                if (until.test(index, value)) {
-                    return index;
+        try (var _ = Awaiting.time(array)) {
+            long start = begin(limit);
+            for (long wait = Progress.START; ; ) {
+                long digest = 0;
+                long index = origin;
+                for (long tested = 0; tested < count; tested++) {
+                    long value = Awaiting.load(array, index);
+                    if (until.test(index, value)) {
+                        return index;
+                    }
+                    digest += hash(index, value);
+                    index = index + 1 == from + count ? from : index + 1;
                 }
-                digest += hash(index, value);
-                index = index + 1 == from + count ? from : index + 1;
+                long left = timeLeft(start, limit);
+                if (left == 0) {
+                    return NONE;
+                }
+                Awaiting.checkInterrupt(array);
+                Progress progress = array.stack.progress();
+                wait = progress.shouldPark(wait) ? park(wait, from, count, digest, left) : progress.idle(wait, array);
             }
-            long left = timeLeft(start, limit);
-            if (left == 0) {
-                return NONE;
-            }
-            Awaiting.checkInterrupt(array);
-            Progress progress = array.stack.progress();
-            wait = progress.shouldPark(wait) ? park(wait, from, count, digest, left) : progress.idle(wait, array);
         }
     }
 

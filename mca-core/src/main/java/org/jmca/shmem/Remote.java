@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jmca.core.heap.Allocation;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.profile.Call;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Update;
@@ -59,30 +60,36 @@ public abstract sealed class Remote<A>
     /** Writes elements from {@code index} on. The source may change once this returns. */
     public final void put(long index, Span<A> source) {
         long offset = offsetOf(index, source);
-        if (source.gaps) {
-            pieces.put(index, 1, source.lendBuffer(job), false);
-        } else {
-            route.put(offset, source.lend(job));
+        try (var _ = timePut(source)) {
+            if (source.gaps) {
+                pieces.put(index, 1, source.lendBuffer(job), false);
+            } else {
+                route.put(offset, source.lend(job));
+            }
         }
     }
 
     /** Reads elements from {@code index} on. */
     public final void get(long index, Span<A> destination) {
         long offset = offsetOf(index, destination);
-        if (destination.gaps) {
-            pieces.get(index, 1, destination.lendBufferToFill(job), false);
-        } else {
-            route.get(offset, destination.lendToFill(job));
+        try (var _ = timeGet(destination)) {
+            if (destination.gaps) {
+                pieces.get(index, 1, destination.lendBufferToFill(job), false);
+            } else {
+                route.get(offset, destination.lendToFill(job));
+            }
         }
     }
 
     /** Starts a {@link #put}. The source must not change until {@link Shmem#quiet}, nor be of a confined arena. */
     public final void putAsync(long index, Span<A> source) {
         long offset = offsetOf(index, source);
-        if (source.gaps) {
-            pieces.put(index, 1, source.shareBuffer(), true);
-        } else {
-            route.putAsync(offset, source.share());
+        try (var _ = timePut(source)) {
+            if (source.gaps) {
+                pieces.put(index, 1, source.shareBuffer(), true);
+            } else {
+                route.putAsync(offset, source.share());
+            }
         }
     }
 
@@ -92,21 +99,29 @@ public abstract sealed class Remote<A>
      */
     public final void getAsync(long index, Span<A> destination) {
         long offset = offsetOf(index, destination);
-        if (destination.gaps) {
-            pieces.get(index, 1, destination.shareBufferToFill(), true);
-        } else {
-            route.getAsync(offset, destination.shareToFill());
+        try (var _ = timeGet(destination)) {
+            if (destination.gaps) {
+                pieces.get(index, 1, destination.shareBufferToFill(), true);
+            } else {
+                route.getAsync(offset, destination.shareToFill());
+            }
         }
     }
 
     /** Writes elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void putStrided(long index, long stride, Span<A> source) {
-        pieces.put(index, checkStride(index, stride, source), source.lendBuffer(job), false);
+        long step = checkStride(index, stride, source);
+        try (var _ = timePut(source)) {
+            pieces.put(index, step, source.lendBuffer(job), false);
+        }
     }
 
     /** Reads the elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void getStrided(long index, long stride, Span<A> destination) {
-        pieces.get(index, checkStride(index, stride, destination), destination.lendBufferToFill(job), false);
+        long step = checkStride(index, stride, destination);
+        try (var _ = timeGet(destination)) {
+            pieces.get(index, step, destination.lendBufferToFill(job), false);
+        }
     }
 
     /**
@@ -134,7 +149,9 @@ public abstract sealed class Remote<A>
      */
     public final void accumulate(long index, Span<A> source, Op op) {
         long offset = offsetOfRun(index, source);
-        atomics().accumulate(op.updating(array.type), offset, source.lendBuffer(job));
+        try (var _ = timePut(source)) {
+            atomics().accumulate(op.updating(array.type), offset, source.lendBuffer(job));
+        }
     }
 
     /** Starts an {@link #accumulate} that stores the old values in {@code previous}. */
@@ -154,9 +171,11 @@ public abstract sealed class Remote<A>
     public final void compareAndExchangeAsync(long index, Span<A> expected, Span<A> source, Span<A> previous) {
         long offset = offsetOfRun(index, source, previous);
         offsetOfRun(index, expected, previous);
-        atomics()
-                .compareAndExchangeAsync(
-                        offset, expected.shareBuffer(), source.shareBuffer(), previous.shareBufferToFill());
+        try (var _ = timePut(source)) {
+            atomics()
+                    .compareAndExchangeAsync(
+                            offset, expected.shareBuffer(), source.shareBuffer(), previous.shareBufferToFill());
+        }
     }
 
     /**
@@ -208,14 +227,16 @@ public abstract sealed class Remote<A>
             throw new IllegalArgumentException("the signal, element " + signalIndex + ", lies within the data");
         }
         AtomicOp op = Objects.requireNonNull(how) == Signal.SET ? AtomicOp.SWAP : AtomicOp.ADD;
-        if (source.gaps) {
-            pieces.put(index, 1, async ? source.shareBuffer() : source.lendBuffer(job), async);
-            fence();
-            route.putSignal(offset, MemorySegment.NULL, target.atomics(), signalOffset, op, value);
-        } else if (async) {
-            route.putSignalAsync(offset, source.share(), target.atomics(), signalOffset, op, value);
-        } else {
-            route.putSignal(offset, source.lend(job), target.atomics(), signalOffset, op, value);
+        try (var _ = timePut(source)) {
+            if (source.gaps) {
+                pieces.put(index, 1, async ? source.shareBuffer() : source.lendBuffer(job), async);
+                fence();
+                route.putSignal(offset, MemorySegment.NULL, target.atomics(), signalOffset, op, value);
+            } else if (async) {
+                route.putSignalAsync(offset, source.share(), target.atomics(), signalOffset, op, value);
+            } else {
+                route.putSignal(offset, source.lend(job), target.atomics(), signalOffset, op, value);
+            }
         }
     }
 
@@ -229,7 +250,9 @@ public abstract sealed class Remote<A>
 
     private void getAndUpdateAsync(long index, Span<A> source, Update update, Span<A> previous) {
         long offset = offsetOfRun(index, source, previous);
-        atomics().getAndUpdateAsync(update, offset, source.shareBuffer(), previous.shareBufferToFill());
+        try (var _ = timePut(source)) {
+            atomics().getAndUpdateAsync(update, offset, source.shareBuffer(), previous.shareBufferToFill());
+        }
     }
 
     private long offsetOfRun(long index, Span<A> operands, Span<A> previous) {
@@ -274,6 +297,14 @@ public abstract sealed class Remote<A>
                     span + " from index " + index + " with stride " + stride + " do not fit length " + length);
         }
         return stride;
+    }
+
+    private @Nullable Call timePut(Span<A> source) {
+        return job.profiler().put(pe, source.length * width());
+    }
+
+    private @Nullable Call timeGet(Span<A> destination) {
+        return job.profiler().get(pe, destination.length * width());
     }
 
     private int width() {

@@ -16,8 +16,8 @@ final class Routes {
         Route route = context == null || sharesRoot(context)
                 ? stack.transfers().route(pe, array.allocation)
                 : stack.transfers().route(pe, array.allocation, context.ordering);
-        route = GuardedRoute.of(stack.job(), route, array.allocation.uses(), stack.heap());
-        return context == null ? route : GuardedRoute.of(stack.job(), route, context.uses, stack.heap());
+        route = GuardedRoute.of(stack.job(), route, pe, array.allocation.uses(), stack.heap());
+        return context == null ? route : GuardedRoute.of(stack.job(), route, pe, context.uses, stack.heap());
     }
 
     static AtomicRoute atomics(SymmetricArray<?> array, int pe, @Nullable ShmemContext context) {
@@ -26,8 +26,8 @@ final class Routes {
         AtomicRoute route = context == null || sharesRoot(context)
                 ? stack.atomics().route(pe, array.allocation, width)
                 : stack.atomics().route(pe, array.allocation, width, context.ordering);
-        route = GuardedAtomics.of(stack.job(), route, array.allocation.uses());
-        return context == null ? route : GuardedAtomics.of(stack.job(), route, context.uses);
+        route = GuardedAtomics.of(stack.job(), route, pe, array.type.width(), array.allocation.uses());
+        return context == null ? route : GuardedAtomics.of(stack.job(), route, pe, array.type.width(), context.uses);
     }
 
     /** With a module that takes no ordering, a context has none of its own. */

@@ -5,6 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jmca.core.heap.UseCount;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.profile.Activity;
 import org.jmca.core.runtime.Stack;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
@@ -58,7 +59,7 @@ public final class ShmemContext implements AutoCloseable {
 
     /** Does {@link Shmem#quiet()} for this context's operations. */
     public void quiet() {
-        try {
+        try (var _ = job.profiler().begin(Activity.QUIET)) {
             begin();
             try {
                 ordering.quiet();
@@ -103,7 +104,7 @@ public final class ShmemContext implements AutoCloseable {
     }
 
     private void completeAndForget() {
-        try {
+        try (var _ = job.profiler().begin(Activity.QUIET)) {
             for (long wait = Progress.START; !uses.isIdle(); ) {
                 wait = stack.progress().idle(wait, "other threads' calls on a context that is being closed");
             }

@@ -5,6 +5,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lock.QueueLock;
+import org.jmca.core.profile.Activity;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.job.Progress;
@@ -40,7 +41,7 @@ public final class SymmetricLock implements Lock {
     @Override
     public void lock() {
         checkUsable();
-        try {
+        try (var _ = job.profiler().begin(Activity.LOCK)) {
             queue.acquire();
             owner = Thread.currentThread();
         } catch (Error e) {
@@ -59,7 +60,7 @@ public final class SymmetricLock implements Lock {
     @Override
     public boolean tryLock() {
         checkUsable();
-        try {
+        try (var _ = job.profiler().begin(Activity.LOCK)) {
             return ownIf(queue.tryAcquire());
         } catch (Error e) {
             job.cutShortBy = e;
@@ -75,8 +76,10 @@ public final class SymmetricLock implements Lock {
             return tryLock();
         }
         checkUsable();
-        if (job.guarded(() -> ownIf(queue.acquireOrGiveUp(unit.toNanos(time))))) {
-            return true;
+        try (var _ = job.profiler().begin(Activity.LOCK)) {
+            if (job.guarded(() -> ownIf(queue.acquireOrGiveUp(unit.toNanos(time))))) {
+                return true;
+            }
         }
         throwIfInterrupted();
         return false;
@@ -94,7 +97,7 @@ public final class SymmetricLock implements Lock {
         if (!Thread.currentThread().equals(owner)) {
             throw new IllegalMonitorStateException("this thread does not hold " + this);
         }
-        try {
+        try (var _ = job.profiler().begin(Activity.QUIET)) {
             owner = null;
             try {
                 stack.ordering().quiet();

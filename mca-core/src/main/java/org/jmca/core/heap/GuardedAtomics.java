@@ -10,24 +10,28 @@ import org.jmca.spi.job.LocalBuffer;
 public final class GuardedAtomics implements AtomicRoute {
     private final JobState job;
     private final AtomicRoute route;
+    private final int pe;
+    private final int width;
     private final UseCount target;
 
-    private GuardedAtomics(JobState job, AtomicRoute route, UseCount target) {
+    private GuardedAtomics(JobState job, AtomicRoute route, int pe, int width, UseCount target) {
         this.job = job;
         this.route = route;
+        this.pe = pe;
+        this.width = width;
         this.target = target;
     }
 
     /** Guards a route, unless it is mapped: the array's arena guards atomic instructions. */
-    public static AtomicRoute of(JobState job, AtomicRoute route, UseCount target) {
-        return route.mapped() != null ? route : new GuardedAtomics(job, route, target);
+    public static AtomicRoute of(JobState job, AtomicRoute route, int pe, int width, UseCount target) {
+        return route.mapped() != null ? route : new GuardedAtomics(job, route, pe, width, target);
     }
 
     @Override
     public void post(AtomicOp op, long offset, long value) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 route.post(op, offset, value);
             } finally {
                 target.release();
@@ -42,7 +46,7 @@ public final class GuardedAtomics implements AtomicRoute {
     public long fetch(AtomicOp op, long offset, long value) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 return route.fetch(op, offset, value);
             } finally {
                 target.release();
@@ -57,7 +61,7 @@ public final class GuardedAtomics implements AtomicRoute {
     public long read(long offset) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().get(pe, width)) {
                 return route.read(offset);
             } finally {
                 target.release();
@@ -72,7 +76,7 @@ public final class GuardedAtomics implements AtomicRoute {
     public long compareAndExchange(long offset, long expected, long value) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 return route.compareAndExchange(offset, expected, value);
             } finally {
                 target.release();
@@ -87,7 +91,7 @@ public final class GuardedAtomics implements AtomicRoute {
     public void update(Update update, long offset, long operand) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 route.update(update, offset, operand);
             } finally {
                 target.release();
@@ -102,7 +106,7 @@ public final class GuardedAtomics implements AtomicRoute {
     public long getAndUpdate(Update update, long offset, long operand) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 return route.getAndUpdate(update, offset, operand);
             } finally {
                 target.release();

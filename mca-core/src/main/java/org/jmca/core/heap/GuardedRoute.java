@@ -14,19 +14,21 @@ import org.jspecify.annotations.Nullable;
 public final class GuardedRoute implements Route {
     private final JobState job;
     private final Route route;
+    private final int pe;
     private final UseCount target;
     private final SymmetricHeap heap;
 
-    private GuardedRoute(JobState job, Route route, UseCount target, SymmetricHeap heap) {
+    private GuardedRoute(JobState job, Route route, int pe, UseCount target, SymmetricHeap heap) {
         this.job = job;
         this.route = route;
+        this.pe = pe;
         this.target = target;
         this.heap = heap;
     }
 
     /** Guards a route, unless it is mapped: the arenas of both arrays guard loads and stores. */
-    public static Route of(JobState job, Route route, UseCount target, SymmetricHeap heap) {
-        return route.mapped() != null ? route : new GuardedRoute(job, route, target, heap);
+    public static Route of(JobState job, Route route, int pe, UseCount target, SymmetricHeap heap) {
+        return route.mapped() != null ? route : new GuardedRoute(job, route, pe, target, heap);
     }
 
     @Override
@@ -43,7 +45,7 @@ public final class GuardedRoute implements Route {
     public void putValue(long offset, long value, int width) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().put(pe, width)) {
                 route.putValue(offset, value, width);
             } finally {
                 target.release();
@@ -58,7 +60,7 @@ public final class GuardedRoute implements Route {
     public long getValue(long offset, int width) {
         try {
             target.acquire();
-            try {
+            try (var _ = job.profiler().get(pe, width)) {
                 return route.getValue(offset, width);
             } finally {
                 target.release();

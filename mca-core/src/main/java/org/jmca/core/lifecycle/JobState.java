@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Arenas;
 import org.jmca.core.os.Threads;
+import org.jmca.core.profile.Profiler;
 import org.jmca.spi.job.Job;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ public final class JobState implements Job {
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private final List<Runnable> stopActions = new CopyOnWriteArrayList<>();
     private final Arena loans = Arena.ofShared();
+    private final Profiler profiler = new Profiler();
 
     private volatile Phase phase = Phase.STARTING;
 
@@ -95,6 +97,10 @@ public final class JobState implements Job {
     @Override
     public void onStop(Runnable letGo) {
         stopActions.add(letGo);
+    }
+
+    public Profiler profiler() {
+        return profiler;
     }
 
     /** Names what makes progress context let go of callers' memory. It runs each time before {@link #check} throws. */

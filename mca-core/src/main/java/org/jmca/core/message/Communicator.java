@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.message.MessageCall.Kind;
+import org.jmca.core.profile.Call;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.job.Progress;
@@ -24,11 +25,11 @@ public final class Communicator {
 
     final Messenger messenger;
     final Messenger.Space space;
+    final String teamName;
 
     private final JobState job;
     private final long context;
     private final List<Integer> pes;
-    private final String teamName;
     private final MessageWait waits;
     private final AtomicReferenceArray<@Nullable MessageCall> spare = new AtomicReferenceArray<>(SPARE_CALLS);
     private volatile int @Nullable [] ranks;
@@ -79,7 +80,7 @@ public final class Communicator {
             ElementType type,
             Function<MessageCall, R> result) {
         MessageCall receive = blocking(Kind.RECEIVE, from, tag, type, destination);
-        try {
+        try (Call timed = receive.time(true)) {
             start(receive);
             try {
                 send(to, tag, type, source);
@@ -89,6 +90,7 @@ public final class Communicator {
                 throw notSent;
             }
             waits.await(receive, Progress.FOREVER, false);
+            receive.countArrival(timed);
             return Objects.requireNonNull(resultOf(receive, result));
         } catch (Error e) {
             job.cutShortBy = e;
@@ -172,10 +174,11 @@ public final class Communicator {
 
     private <R extends @Nullable Object> @Nullable R block(
             MessageCall call, long timeoutNanos, Function<MessageCall, R> result) {
-        try {
+        try (Call timed = call.time(true)) {
             start(call);
             // An interrupt ends no collective, and so none of its messages, whose contexts are negative.
             waits.await(call, timeoutNanos, call.kind != Kind.SEND && context >= 0);
+            call.countArrival(timed);
             return resultOf(call, result);
         } catch (Error e) {
             job.cutShortBy = e;
@@ -191,7 +194,7 @@ public final class Communicator {
         MessageCall call = new MessageCall(this);
         MessageFuture<R> future = new MessageFuture<>(messenger, call, result);
         call.prepare(kind, pe, tag, type, memory);
-        try {
+        try (var _ = call.time(true)) {
             start(call);
         } catch (RuntimeException notStarted) {
             call.release();

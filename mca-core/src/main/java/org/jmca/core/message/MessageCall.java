@@ -5,6 +5,8 @@ import java.util.Locale;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jmca.core.heap.UseCount;
+import org.jmca.core.profile.Activity;
+import org.jmca.core.profile.Call;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.pml.MessageBuffer;
@@ -25,6 +27,8 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
         RECEIVE_NEW,
         PROBE
     }
+
+    private static final int KINDS = Kind.values().length;
 
     final MessageRequest request;
     Kind kind = Kind.SEND;
@@ -148,6 +152,24 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
             case SEND -> request.send(context, pe, ownTag, this);
             case RECEIVE, RECEIVE_NEW -> request.receive(context, pe, ownTag, type, this);
             case PROBE -> request.probe(context, pe, ownTag);
+        }
+    }
+
+    /** Begins to time the call, or with {@code starting} false a wait for it. */
+    @Nullable
+    Call time(boolean starting) {
+        Call timed = messenger.job.profiler().begin(Activity.MESSAGE);
+        if (timed == null) {
+            return null;
+        }
+        timed.on(communicator.teamName).variant(ownTag * KINDS + kind.ordinal());
+        return starting && kind == Kind.SEND ? timed.sends(pe, byteSize()) : timed.with(pe);
+    }
+
+    /** Tells the profiler who has sent what. */
+    void countArrival(@Nullable Call timed) {
+        if (timed != null && kind != Kind.SEND && request.outcome() == Outcome.DONE) {
+            timed.with(source()).moves(kind == Kind.PROBE ? 0 : request.byteSize());
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.jmca.core.profile.Call;
 import org.jmca.core.progress.DrivenFuture;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.job.Progress;
@@ -58,8 +59,9 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
     @Override
     protected void drive(long timeoutNanos, boolean interruptible) {
         drivers.incrementAndGet();
-        try {
+        try (Call timed = call.time(false)) {
             awaitEnd(timeoutNanos, interruptible);
+            call.countArrival(timed);
         } catch (RuntimeException jobStopped) {
             // The completer fails the future, once the call's memory is out of use.
         } finally {

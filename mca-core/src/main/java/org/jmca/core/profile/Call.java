@@ -1,0 +1,170 @@
+package org.jmca.core.profile;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The call that one thread is in. A call that begins inside another is a part of that one: it adds its bytes, and is
+ * not counted itself. Each thread uses its one instance again and again.
+ */
+public final class Call implements AutoCloseable {
+    static final int NOBODY = -1;
+    static final long NO_COLLECTIVE = -1;
+
+    private static final int GET = Stratum.VARIANTS - 1;
+
+    final Thread thread = Thread.currentThread();
+
+    Activity activity = Activity.COLLECTIVE;
+    int variant;
+    long start;
+    long bytes;
+    int peer;
+    String team = "";
+    long teamId;
+    long sequence;
+    int members;
+
+    /** When this PE reached its collective, and for one that was async, how long that lasted. */
+    long arrival;
+
+    long asyncNanos;
+
+    /** Written after the fields that {@link #begin} sets, so that a snapshot sees those. */
+    volatile boolean inProgress;
+
+    private final Tally tally;
+    private final @Nullable CallEvent[] events = new CallEvent[Activity.values().length];
+    private final Handling handling = new Handling();
+    private int depth;
+    private long handlerNanos;
+
+    /** A stretch of a call in which the application's own code runs. */
+    public final class Handling implements AutoCloseable {
+        private long since;
+
+        @Override
+        public void close() {
+            handlerNanos += System.nanoTime() - since;
+        }
+    }
+
+    Call(Tally tally) {
+        this.tally = tally;
+    }
+
+    /** Adds bytes that the call is given or fills. */
+    public Call moves(long count) {
+        bytes += count;
+        return this;
+    }
+
+    /** Adds bytes that go to a PE. */
+    public Call sends(int pe, long count) {
+        tally.traffic.sent(pe, count);
+        return with(pe).moves(count);
+    }
+
+    /** Names the other PE. A negative number means any. */
+    public Call with(int pe) {
+        if (depth == 1) {
+            peer = Math.max(pe, NOBODY);
+        }
+        return this;
+    }
+
+    public Call on(String teamName) {
+        team = teamName;
+        return this;
+    }
+
+    /** Tells calls of one activity apart, such as by their tags. Each variant has exact totals of its own. */
+    public Call variant(int number) {
+        variant = number & (Stratum.VARIANTS - 1);
+        return this;
+    }
+
+    /** Notes that this PE reaches a team's collective of that number. Of several in one call, the first counts. */
+    public Call arrives(long team, long number, int size) {
+        if (sequence == NO_COLLECTIVE) {
+            teamId = team;
+            sequence = number;
+            members = size;
+            arrival = depth == 1 ? start : System.nanoTime();
+        }
+        return this;
+    }
+
+    /** Gives the time from an async collective's start to its end, which takes the place of this call's own. */
+    public void lasted(long nanos) {
+        asyncNanos = nanos;
+    }
+
+    @Override
+    public void close() {
+        if (--depth == 0) {
+            tally.end(this);
+        }
+    }
+
+    Call puts(int pe, long count) {
+        return isPartOfTransfer() ? this : sends(pe, count);
+    }
+
+    Call gets(int pe, long count) {
+        if (isPartOfTransfer()) {
+            return this;
+        }
+        tally.traffic.fetched(pe, count);
+        return with(pe).moves(count).variant(GET);
+    }
+
+    /** Returns whether this is the outermost call. */
+    boolean begin(Activity kind) {
+        if (depth > 0) {
+            depth++;
+            return false;
+        }
+        activity = kind;
+        variant = 0;
+        bytes = 0;
+        peer = NOBODY;
+        team = "";
+        sequence = NO_COLLECTIVE;
+        asyncNanos = 0;
+        handlerNanos = 0;
+        event().begin();
+        start = System.nanoTime();
+        inProgress = true;
+        depth = 1;
+        return true;
+    }
+
+    Handling beginHandling() {
+        handling.since = System.nanoTime();
+        return handling;
+    }
+
+    /** The time in the library until then. */
+    long nanosUntil(long now) {
+        return Math.max(0, now - start - handlerNanos);
+    }
+
+    CallEvent event() {
+        CallEvent event = events[activity.ordinal()];
+        if (event == null) {
+            event = CallEvent.of(activity);
+            events[activity.ordinal()] = event;
+        }
+        return event;
+    }
+
+    /** This PE's part in the collective, as it stands at that time. */
+    Arrival arrivalUntil(long now) {
+        return new Arrival(teamId, sequence, members, asyncNanos > 0 ? asyncNanos : now - arrival - handlerNanos);
+    }
+
+    /** A transfer has counted all its bytes, whichever pieces it is cut into. */
+    private boolean isPartOfTransfer() {
+        return depth > 1 && activity == Activity.TRANSFER;
+    }
+}

@@ -1,0 +1,24 @@
+package org.jmca.core.profile;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.function.Consumer;
+import org.jmca.spi.job.Job;
+
+/**
+ * Whose profile it is.
+ *
+ * @param note tells the user of trouble that does not end the job
+ */
+public record Identity(Job job, String host, Consumer<String> note) {
+    /** A number that all PEs of this job share, and from which the job's secret cannot be told. */
+    long run() {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            return ByteBuffer.wrap(digest.digest(job.secret())).getLong() >>> Short.SIZE;
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every JDK has SHA-256", e);
+        }
+    }
+}

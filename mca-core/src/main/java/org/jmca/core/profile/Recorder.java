@@ -1,0 +1,107 @@
+package org.jmca.core.profile;
+
+import java.nio.file.Path;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.FlightRecorderListener;
+import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins one PE to Flight Recorder: its calls are counted while any recording runs, and each chunk of that ends with the
+ * totals. Flight Recorder calls this with its own locks held, so this calls it with none.
+ */
+final class Recorder implements FlightRecorderListener {
+    private final Profiler profiler;
+    private final Identity identity;
+    private final long run;
+    private final @Nullable ProfileRecording own;
+    private final Runnable totalsHook = this::recordTotals;
+    private final Runnable trafficHook = this::recordTraffic;
+    private volatile long origin;
+    private volatile boolean started;
+
+    /** With a folder, it starts a recording of its own. */
+    Recorder(Profiler profiler, Identity identity, @Nullable Path folder) {
+        this.profiler = profiler;
+        this.identity = identity;
+        this.run = identity.run();
+        if (folder != null) {
+            ProfileFolder.create(folder);
+        }
+        loadClasses();
+        this.own = folder == null ? null : new ProfileRecording(new ProfileFolder(folder, identity, run), identity);
+        FlightRecorder.addPeriodicEvent(TotalEvent.Summary.class, totalsHook);
+        FlightRecorder.addPeriodicEvent(TotalEvent.PeerTraffic.class, trafficHook);
+        FlightRecorder.addListener(this);
+    }
+
+    void start(long jobStart) {
+        origin = jobStart;
+        started = true;
+        followRecordings();
+    }
+
+    void close() {
+        started = false;
+        Tally tally = takeTally();
+        if (tally != null) {
+            Snapshot.recordAll(tally, identity, true);
+        }
+        FlightRecorder.removeListener(this);
+        FlightRecorder.removePeriodicEvent(totalsHook);
+        FlightRecorder.removePeriodicEvent(trafficHook);
+        if (own != null) {
+            own.close();
+        }
+    }
+
+    @Override
+    public void recordingStateChanged(Recording recording) {
+        followRecordings();
+    }
+
+    private void followRecordings() {
+        boolean recording = FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .anyMatch(each -> each.getState() == RecordingState.RUNNING);
+        synchronized (this) {
+            if (!recording) {
+                profiler.tally = null;
+            } else if (started && profiler.tally == null) {
+                profiler.tally = newTally(origin, System.nanoTime() - origin);
+            }
+        }
+    }
+
+    private synchronized @Nullable Tally takeTally() {
+        Tally tally = profiler.tally;
+        profiler.tally = null;
+        return tally;
+    }
+
+    private void recordTotals() {
+        Tally tally = profiler.tally;
+        if (tally != null) {
+            Snapshot.recordAll(tally, identity, own == null || !own.isSaving());
+        }
+    }
+
+    private void recordTraffic() {
+        Tally tally = profiler.tally;
+        if (tally != null) {
+            Snapshot.recordTraffic(tally);
+        }
+    }
+
+    private Tally newTally(long start, long since) {
+        return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since);
+    }
+
+    /** Else the first call of each kind would take many milliseconds longer, and its PE would seem late. */
+    private void loadClasses() {
+        for (Activity activity : Activity.values()) {
+            var _ = CallEvent.of(activity);
+        }
+        newTally(System.nanoTime(), 0).rehearse();
+    }
+}

@@ -1,0 +1,59 @@
+package org.jmca.core.profile;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.PriorityQueue;
+
+/** What one line's calls of one {@link Stratum} add up to, as far as their stacks were read. */
+final class Site {
+    private static final int MOST_ARRIVALS = 128;
+
+    /** A call that was not drawn by lot stands for no others, unless none was drawn. */
+    private static final double LEAST_WEIGHT = 1e-9;
+
+    final Amount known = new Amount();
+
+    /** How long messages waited for each PE. */
+    final Map<Integer, Long> peerNanos = new HashMap<>();
+
+    /** The collectives with the lowest lots. Its head is the next to go. */
+    final PriorityQueue<Arrival> arrivals =
+            new PriorityQueue<>(Comparator.<Arrival>comparingLong(Arrival::lot).reversed());
+
+    // This line's claim on the calls whose stacks were not read.
+    double callsWeight;
+    double bytesWeight;
+    double nanosWeight;
+
+    /** Adds a call that stands for so many others. */
+    void add(Call call, long end, long others) {
+        long nanos = call.nanosUntil(end);
+        known.add(1, call.bytes, nanos);
+        double weight = others + LEAST_WEIGHT;
+        callsWeight += weight;
+        bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
+        nanosWeight += weight * Math.max(nanos, 1);
+        if (call.sequence != Call.NO_COLLECTIVE) {
+            arrivals.add(call.arrivalUntil(end));
+            if (arrivals.size() > MOST_ARRIVALS) {
+                arrivals.remove();
+            }
+        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
+            peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
+        }
+    }
+
+    /** A number of calls, with their bytes and their time. */
+    static final class Amount {
+        long calls;
+        long bytes;
+        long nanos;
+
+        void add(long moreCalls, long moreBytes, long moreNanos) {
+            calls += moreCalls;
+            bytes += moreBytes;
+            nanos += moreNanos;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package org.jmca.core.profile;
+
+import java.util.Map;
+
+/** Records a tally as it stands, with the calls that have not returned. */
+final class Snapshot {
+    private static final int MOST_PEERS_PER_SITE = 8;
+
+    private final Tally tally;
+    private final long now = System.nanoTime();
+    private int site;
+
+    private Snapshot(Tally tally) {
+        this.tally = tally;
+    }
+
+    static void recordAll(Tally tally, Identity identity, boolean last) {
+        synchronized (tally) {
+            Snapshot snapshot = new Snapshot(tally);
+            snapshot.sitesAndTimeline();
+            snapshot.traffic();
+            snapshot.summary(identity, last);
+        }
+    }
+
+    static void recordTraffic(Tally tally) {
+        new Snapshot(tally).traffic();
+    }
+
+    private void sitesAndTimeline() {
+        for (Stratum stratum : tally.strata) {
+            stratum.totals().forEach(total -> ended(stratum.activity, total));
+        }
+        Timeline timeline = tally.timeline.copy();
+        for (Call call : tally.callsInProgress()) {
+            long start = Math.min(call.start, now);
+            timeline.add(call.activity, start - tally.origin, now - tally.origin, call.nanosUntil(now));
+            unfinished(call, call.nanosUntil(now));
+        }
+        for (Activity activity : Activity.values()) {
+            intervals(timeline, activity);
+        }
+    }
+
+    private void ended(Activity activity, Stratum.Total total) {
+        TotalEvent.SiteTotal event = nextSite(activity, total.place());
+        event.calls = total.calls();
+        event.bytes = total.bytes();
+        event.waited = total.nanos();
+        event.estimated = total.estimated();
+        commit(event);
+        total.site().arrivals.forEach(this::arrival);
+        total.site().peerNanos.entrySet().stream()
+                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
+                .limit(MOST_PEERS_PER_SITE)
+                .forEach(peer -> peer(peer.getKey(), peer.getValue()));
+    }
+
+    private void unfinished(Call call, long nanos) {
+        TotalEvent.SiteTotal event = nextSite(call.activity, tally.placeOf(call.thread));
+        event.calls = 1;
+        event.bytes = call.bytes;
+        event.waited = nanos;
+        event.unfinished = true;
+        commit(event);
+        if (call.sequence != Call.NO_COLLECTIVE) {
+            arrival(call.arrivalUntil(now));
+        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
+            peer(call.peer, nanos);
+        }
+    }
+
+    private TotalEvent.SiteTotal nextSite(Activity activity, Place place) {
+        TotalEvent.SiteTotal event = new TotalEvent.SiteTotal();
+        event.site = ++site;
+        event.activity = activity.label();
+        event.call = place.call();
+        event.method = place.method();
+        event.line = place.line();
+        return event;
+    }
+
+    private void arrival(Arrival arrival) {
+        TotalEvent.SiteArrival event = new TotalEvent.SiteArrival();
+        event.site = site;
+        event.team = arrival.team();
+        event.sequence = arrival.sequence();
+        event.members = arrival.members();
+        event.inside = arrival.nanos();
+        commit(event);
+    }
+
+    private void peer(int pe, long nanos) {
+        TotalEvent.SitePeer event = new TotalEvent.SitePeer();
+        event.site = site;
+        event.peer = pe;
+        event.waited = nanos;
+        commit(event);
+    }
+
+    private void intervals(Timeline timeline, Activity activity) {
+        for (int interval = 0; interval < Timeline.INTERVALS; interval++) {
+            if (timeline.nanos(activity, interval) > 0) {
+                TotalEvent.Interval event = new TotalEvent.Interval();
+                event.activity = activity.label();
+                event.length = timeline.intervalNanos();
+                event.offset = interval * event.length;
+                event.waited = timeline.nanos(activity, interval);
+                commit(event);
+            }
+        }
+    }
+
+    private void traffic() {
+        Traffic traffic = tally.traffic;
+        for (int peer = 0; peer < traffic.operations.length(); peer++) {
+            if (traffic.operations.get(peer) > 0) {
+                TotalEvent.PeerTraffic event = new TotalEvent.PeerTraffic();
+                event.peer = peer;
+                event.operations = traffic.operations.get(peer);
+                event.sent = traffic.sentBytes.get(peer);
+                event.fetched = traffic.fetchedBytes.get(peer);
+                commit(event);
+            }
+        }
+    }
+
+    private void summary(Identity identity, boolean last) {
+        TotalEvent.Summary event = new TotalEvent.Summary();
+        event.pes = identity.job().nPes();
+        event.host = identity.host();
+        event.process = ProcessHandle.current().pid();
+        event.since = tally.since;
+        event.threads = tally.mostThreads.get();
+        event.last = last;
+        commit(event);
+    }
+
+    private void commit(TotalEvent event) {
+        event.until = now - tally.origin;
+        event.commitFor(tally);
+    }
+}

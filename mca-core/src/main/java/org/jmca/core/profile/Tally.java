@@ -1,0 +1,159 @@
+package org.jmca.core.profile;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One PE's totals since a recording began. Their size does not grow with the job's length. Its monitor guards them. */
+final class Tally {
+    private static final int MOST_SITES = 1_000;
+
+    /** Each kind's first calls become events, and after those only the long ones. */
+    private static final int FIRST_EVENTS = 1_000;
+
+    private static final long EVENT_NANOS = 1_000_000;
+    private static final int FEWEST_THREADS_TO_PRUNE = 1_024;
+
+    final long run;
+    final int pe;
+    final Traffic traffic;
+
+    /** The {@link System#nanoTime} at which the PEs met, and the time from then until this began to count. */
+    final long origin;
+
+    final long since;
+
+    final List<Stratum> strata = new ArrayList<>();
+    final Timeline timeline = new Timeline();
+    final AtomicInteger mostThreads = new AtomicInteger(1);
+
+    private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
+    private final Set<Call> threads = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger threadsInCalls = new AtomicInteger();
+    private final Place.Finder places = new Place.Finder();
+    private final StackWalker walker = StackWalker.getInstance();
+    private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
+    private int sites;
+
+    @SuppressWarnings("ThreadLocalUsage") // A JVM may hold many PEs, and one thread may call several.
+    private final ThreadLocal<@Nullable Call> calls = new ThreadLocal<>();
+
+    Tally(long run, int pe, int nPes, long origin, long since) {
+        this.run = run;
+        this.pe = pe;
+        this.traffic = new Traffic(nPes);
+        this.origin = origin;
+        this.since = since;
+    }
+
+    Call begin(Activity activity) {
+        Call call = calls.get();
+        if (call == null) {
+            call = addThread();
+        }
+        if (call.begin(activity)) {
+            int now = threadsInCalls.incrementAndGet();
+            if (now > mostThreads.get()) {
+                mostThreads.accumulateAndGet(now, Math::max);
+            }
+        }
+        return call;
+    }
+
+    @Nullable
+    Call callInProgress() {
+        Call call = calls.get();
+        return call != null && call.inProgress ? call : null;
+    }
+
+    void end(Call call) {
+        long end = System.nanoTime();
+        threadsInCalls.decrementAndGet();
+        Stratum stratum;
+        long others;
+        boolean isEvent;
+        synchronized (this) {
+            stratum = stratumOf(call);
+            others = stratum.draw(call, end);
+            if (others == Stratum.SKIP) {
+                finish(call, end);
+                return;
+            }
+            isEvent = stratum.calls() <= FIRST_EVENTS || end - call.start >= EVENT_NANOS;
+        }
+        attribute(call, end, stratum, others, isEvent);
+    }
+
+    /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
+    List<Call> callsInProgress() {
+        return threads.stream().filter(call -> call.inProgress).toList();
+    }
+
+    Place placeOf(Thread thread) {
+        return places.find(Arrays.asList(thread.getStackTrace()).iterator());
+    }
+
+    /** Takes a call through all steps but its event, on a tally that is then thrown away. */
+    void rehearse() {
+        Call call = begin(Activity.COLLECTIVE).arrives(0, 0, 1);
+        attribute(call, System.nanoTime(), stratumOf(call), 0, false);
+        calls.remove();
+    }
+
+    private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
+        call.event().end();
+        Place place = walker.walk(this::placeOf);
+        synchronized (this) {
+            siteOf(stratum, place).add(call, end, others);
+            finish(call, end);
+        }
+        if (isEvent) {
+            call.event().record(this, call, place);
+        }
+    }
+
+    private Place placeOf(Stream<StackWalker.StackFrame> frames) {
+        return places.find(
+                frames.map(StackWalker.StackFrame::toStackTraceElement).iterator());
+    }
+
+    private void finish(Call call, long end) {
+        timeline.add(call.activity, call.start - origin, end - origin, call.nanosUntil(end));
+        call.inProgress = false;
+    }
+
+    private Stratum stratumOf(Call call) {
+        int index = call.activity.ordinal() * Stratum.VARIANTS + call.variant;
+        Stratum stratum = byVariant[index];
+        if (stratum == null) {
+            stratum = new Stratum(call.activity);
+            byVariant[index] = stratum;
+            strata.add(stratum);
+        }
+        return stratum;
+    }
+
+    private Site siteOf(Stratum stratum, Place place) {
+        Place kept = sites < MOST_SITES || stratum.sites.containsKey(place) ? place : Place.ELSEWHERE;
+        return stratum.sites.computeIfAbsent(kept, _ -> {
+            sites++;
+            return new Site();
+        });
+    }
+
+    private Call addThread() {
+        if (threads.size() >= threadsToPrune) {
+            threads.removeIf(call -> !call.thread.isAlive());
+            threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
+        }
+        Call call = new Call(this);
+        calls.set(call);
+        threads.add(call);
+        return call;
+    }
+}
