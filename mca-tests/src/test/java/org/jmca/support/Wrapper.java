@@ -38,6 +38,9 @@ public record Wrapper<M>(Framework<M> framework, String wrapped, UnaryOperator<M
             if (type == AtomicRoute.class && method.getName().equals("mapped")) {
                 return null; // Else core would go past the flaw.
             }
+            if (method.getName().equals("takesOrdering") && name.equals("quiet")) {
+                return false; // Likewise.
+            }
             Callable<Object> real = () -> invoke(method, target, args);
             Object result = method.getName().equals(name) ? flaw.apply(args, real) : real.call();
             return PARTS.contains(method.getReturnType()) ? proxy(method.getReturnType(), result, name, flaw) : result;
