@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import org.jmca.core.mailbox.TeamMailboxes;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.Reductions;
@@ -43,6 +44,7 @@ public final class Team implements AutoCloseable {
     private final CollectiveCalls calls;
     private final TeamEngine engine;
     private final TeamMessages messages;
+    private final TeamMailboxes mailboxes;
     private final boolean permanent;
     private final int size;
 
@@ -50,6 +52,7 @@ public final class Team implements AutoCloseable {
         this.stack = stack;
         this.calls = new CollectiveCalls(stack, engine);
         this.engine = engine;
+        this.mailboxes = new TeamMailboxes(stack.mailboxes(), engine);
         this.permanent = permanent;
         this.size = engine.pes().size();
         this.messages = new TeamMessages(
@@ -405,12 +408,27 @@ public final class Team implements AutoCloseable {
     }
 
     /**
+     * Makes a mailbox for items of {@code width} longs, which belongs to this thread. It is collective.
+     *
+     * @throws IllegalArgumentException if the width is not from 1 to 16,777,216
+     */
+    public LongMailbox longMailbox(int width, LongMailbox.Handler handler) {
+        return new LongMailbox(mailboxes, width, handler);
+    }
+
+    /** Makes a mailbox for objects, which belongs to this thread. It is collective. */
+    public <T> Mailbox<T> mailbox(Codec<T> codec, Mailbox.Handler<T> handler) {
+        return new Mailbox<>(mailboxes, codec, handler);
+    }
+
+    /**
      * Frees this PE's end of the team, after any async collectives. Its posted receives fail, and its sends go on. It waits for nobody, may be repeated, and does
      * nothing on {@link Shmem#world} and {@link Shmem#host}.
      */
     @Override
     public void close() {
         if (!permanent) {
+            mailboxes.checkMayClose();
             messages.close();
             engine.close();
         }

@@ -8,7 +8,7 @@ import java.util.Map;
 final class Settings {
     static final Map<String, String> NONE = Map.of();
     static final Map<String, String> TCP = Map.of("btl", "tcp");
-    static final Map<String, String> RELAYS = Map.of("spml_ikrit_use_relays", "1");
+    static final Map<String, String> RELAYS = Map.of("spml_ikrit_use_relays", "1", "mailbox_direct_limit", "1");
     static final Map<String, String> DEVICE_ATOMICS = Map.of("amo_ucp_mode", "device");
     static final Map<String, String> NO_INLINE = Map.of("coll_inline_size", "0");
     static final Map<String, String> IBOFFLOAD_ONLY = Map.of("bcol", "^sm");
@@ -33,6 +33,7 @@ final class Settings {
             "bcol_iboffload_segment_size", "4k",
             "bcol_iboffload_large_size", "2k",
             "bcol_sm_stage_size", "2k",
+            "mailbox_batch_size", "256",
             "btl_sm_ring_size", "8k",
             "btl_tcp_max_payload", "2k",
             "btl_tcp_queue_size", "4k");

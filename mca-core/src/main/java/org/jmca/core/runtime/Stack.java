@@ -21,6 +21,7 @@ import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lifecycle.Lifecycle;
 import org.jmca.core.lock.LockPlaces;
+import org.jmca.core.mailbox.Mailboxes;
 import org.jmca.core.message.Messenger;
 import org.jmca.core.net.LaneTracker;
 import org.jmca.core.net.MessageRouter;
@@ -93,6 +94,7 @@ public final class Stack {
 
     private @Nullable Teams teams;
     private @Nullable Messenger messenger;
+    private @Nullable Mailboxes mailboxes;
     private @Nullable StuckCloseSurvey survey;
 
     Stack(Launch launch, Selector selector, Launcher launcher, Directory map, Warnings warnings, Errors errors) {
@@ -164,6 +166,10 @@ public final class Stack {
         return Objects.requireNonNull(messenger);
     }
 
+    public Mailboxes mailboxes() {
+        return Objects.requireNonNull(mailboxes);
+    }
+
     public <M> Optional<M> module(Class<M> type) {
         job.checkOpen();
         Object found =
@@ -177,6 +183,10 @@ public final class Stack {
 
     Optional<Messenger> messengerIfComposed() {
         return Optional.ofNullable(messenger);
+    }
+
+    Optional<Mailboxes> mailboxesIfComposed() {
+        return Optional.ofNullable(mailboxes);
     }
 
     StuckCloseSurvey survey() {
@@ -212,8 +222,10 @@ public final class Stack {
             }
         }
         Departures departures = new Departures(job, network);
+        mailboxes = new Mailboxes(job, progress, network, closeWatch, settings.mailboxes());
         teams = new Teams(
-                new TeamServices(job, progress, subgroupers, collectives, settings.inlineSize(), departures, driver),
+                new TeamServices(
+                        job, progress, subgroupers, collectives, settings.inlineSize(), departures, driver, mailboxes),
                 map);
         var exposure = new SegmentExposure(progress.poller(), network.inUse().values());
         if (settings.hugePages()) {

@@ -3,6 +3,7 @@ package org.jmca.core.runtime;
 import java.time.Duration;
 import org.jmca.core.lifecycle.CloseWatch;
 import org.jmca.core.lifecycle.Layers;
+import org.jmca.core.mailbox.Mailboxes;
 import org.jmca.core.message.Messenger;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.Poller;
@@ -24,10 +25,12 @@ final class Teardown implements Layers {
         stack.progress().runSoon();
         stack.progress().wakeWaiters();
         stack.messengerIfComposed().ifPresent(Messenger::wakeFutures);
+        stack.mailboxesIfComposed().ifPresent(Mailboxes::alertAll);
     }
 
     @Override
     public void completeWork() {
+        stack.mailboxes().checkAllFinished();
         stack.teams().drain();
         stack.messenger().announceSends();
         stack.ordering().quiet();

@@ -1,6 +1,7 @@
 package org.jmca.core.team;
 
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jmca.core.collective.Operation;
 import org.jmca.core.collective.Workspace;
 import org.jmca.spi.bcol.Envelope;
@@ -117,12 +118,21 @@ final class Exchange {
 
     /** Runs an exchange that was begun, with the operation's data if there is one. */
     void await(@Nullable Operation operation) {
+        await(operation, null);
+    }
+
+    /** Does the same, and runs {@code meanwhile} on each turn of the wait. That returns whether it has done any work. */
+    void await(@Nullable Operation operation, @Nullable BooleanSupplier meanwhile) {
         try {
             Step step = start(operation);
             long wait = Progress.START;
             for (Step.State state; (state = step.advance()) != Step.State.DONE; ) {
                 checkDepartures();
-                wait = progress.idle(state == Step.State.WORKED ? Progress.START : wait, this);
+                if (progress.shouldPark(wait)) {
+                    services.guard().waitsIn(teamId, sequence);
+                }
+                boolean worked = state == Step.State.WORKED || (meanwhile != null && meanwhile.getAsBoolean());
+                wait = progress.idle(worked ? Progress.START : wait, this);
             }
             progress.flush();
         } catch (RuntimeException | Error e) {

@@ -2,12 +2,17 @@ package org.jmca.core.team;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.util.function.BooleanSupplier;
 import org.jmca.core.collective.Operation;
+import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Envelope;
+import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 
 /** One team's reductions of single values, which always ride in the exchange. */
 public final class Reductions {
+    private static final Reduction SUM = new Reduction(ElementType.LONG, Operator.SUM);
+
     private final Exchange exchange;
     private final Envelope envelope;
 
@@ -30,6 +35,19 @@ public final class Reductions {
         envelope.carryWord(bits);
         exchange.run();
         return envelope.word();
+    }
+
+    /** Sums a few words in place. The wait runs {@code meanwhile} on each turn, which returns whether it did any work. */
+    public void sum(long signature, long argument, long[] words, BooleanSupplier meanwhile) {
+        exchange.begin(signature, argument, SUM);
+        envelope.carry(words.length * Long.BYTES);
+        for (int i = 0; i < words.length; i++) {
+            envelope.payload().setAtIndex(JAVA_LONG, i, words[i]);
+        }
+        exchange.await(null, meanwhile);
+        for (int i = 0; i < words.length; i++) {
+            words[i] = word(i);
+        }
     }
 
     /** Finds the least or the greatest value, where a NaN beats all others. Ties go by index, and then by rank. */

@@ -84,6 +84,12 @@ public final class TeamEngine {
 
     /** Takes the turn for a blocking collective, after the async ones before it. {@link #leave} must follow. */
     public void enter() {
+        exchange.services.guard().checkMayStart();
+        enterToFinish();
+    }
+
+    /** Does {@link #enter} for a mailbox's {@code finish}, the one collective that unfinished sends allow. */
+    public void enterToFinish() {
         async.drain();
         takeTurn();
     }
@@ -113,6 +119,7 @@ public final class TeamEngine {
     }
 
     private CompletableFuture<Void> start(Exchanges call, Runnable ended) {
+        exchange.services.guard().checkMayStart();
         takeTurn();
         try {
             return async.add(call, ended);
@@ -165,6 +172,21 @@ public final class TeamEngine {
         if (state.compareAndSet(FREE, CLOSED)) {
             release();
         }
+    }
+
+    public void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("this team is closed");
+        }
+    }
+
+    public Teams teams() {
+        return teams;
+    }
+
+    /** Whether this PE is in none of the team's collectives, and has yet to start the one of that number. */
+    boolean isBehind(long collective) {
+        return state.get() == FREE && async.isEmpty() && exchange.sequence() <= collective;
     }
 
     void drain() {

@@ -15,7 +15,17 @@ public record TeamServices(
         List<Selected<Collectives>> collectives,
         int inlineSize,
         Departures departures,
-        AsyncDriver driver) {
+        AsyncDriver driver,
+        Guard guard) {
+    /** Follows the calling thread's collectives, for the sake of its mailboxes. */
+    public interface Guard {
+        /** Throws if the thread may not start a collective now. */
+        void checkMayStart();
+
+        /** Notes that the thread has waited long in the team's collective of that number. */
+        void waitsIn(long teamId, long collective);
+    }
+
     /** Whether every collective component combines shorts. All PEs have the same components. */
     boolean reducesShorts() {
         for (int i = 0; i < collectives.size(); i++) {

@@ -116,6 +116,16 @@ public final class Teams {
         closing.close();
     }
 
+    /** The name of a team with that id and member, if this PE has yet to start its collective of that number. */
+    public @Nullable String nameIfBehind(long teamId, long collective, int member) {
+        for (TeamEngine team : open) {
+            if (team.id() == teamId && team.pes().contains(member) && team.isBehind(collective)) {
+                return team.name();
+            }
+        }
+        return null;
+    }
+
     /** Why this PE has no room for another team, or null if it has. */
     @Nullable
     String objection() {

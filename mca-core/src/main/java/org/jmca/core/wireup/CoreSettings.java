@@ -5,6 +5,7 @@ import java.util.List;
 import org.jmca.component.Framework;
 import org.jmca.component.Registrar;
 import org.jmca.component.select.Selector;
+import org.jmca.core.mailbox.MailboxSettings;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Envelope;
@@ -21,7 +22,8 @@ public record CoreSettings(
         int inlineSize,
         long messageBuffer,
         Duration deadlockTimeout,
-        Duration closePatience) {
+        Duration closePatience,
+        MailboxSettings mailboxes) {
     /** The frameworks that core composes, lowest first. */
     public static final List<Framework<?>> FRAMEWORKS = List.of(
             Launcher.FRAMEWORK,
@@ -74,6 +76,12 @@ public record CoreSettings(
                 .level(4)
                 .declare("How long a PE waits in close, while all others wait too, before it reports what for.");
         return new CoreSettings(
-                maxHeapSize, hugePages, (int) inlineSize, messageBuffer, deadlockTimeout, closePatience);
+                maxHeapSize,
+                hugePages,
+                (int) inlineSize,
+                messageBuffer,
+                deadlockTimeout,
+                closePatience,
+                MailboxSettings.declare(selector.registrar("mailbox")));
     }
 }

@@ -111,6 +111,8 @@ public final class Semantics implements Program {
         checks.put("talkers", TaggedChecks::threads);
         checks.put("misfits", TaggedChecks::mistakes);
         checks.put("posted", TaggedChecks::futures);
+        checks.put("mailboxes", MailboxPrograms::run);
+        checks.put("handlers", MailboxChecks::rules);
         checks.put("locks", ThreadChecks::locks);
         checks.put("scalars", CollectiveChecks::scalars);
         checks.put("reductions", CollectiveChecks::reductions);

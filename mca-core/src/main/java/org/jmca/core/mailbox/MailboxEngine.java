@@ -1,0 +1,306 @@
+package org.jmca.core.mailbox;
+
+import java.util.function.BooleanSupplier;
+import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.progress.ProgressEngine;
+import org.jmca.spi.job.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** This member's end of one mailbox: who may call what, and how a call waits. Subclasses write and read the records. */
+public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngine {
+    private static final int WRITTEN = 0;
+    private static final int CONSUMED = 1;
+
+    final JobState job;
+    final Owner owner;
+    final Wire wire;
+    final Inbox inbox;
+    final Outboxes outboxes;
+    final StallCheck stalls;
+
+    private final TeamMailboxes siblings;
+    private final ProgressEngine progress;
+    private final Dispatcher dispatcher;
+    private final @Nullable Outbox[] byTarget;
+    private final BooleanSupplier finishTurn = this::finishTurn;
+    private final long[] sums = new long[2];
+
+    /** The owner while it has unfinished sends here, so that one comparison admits a send. */
+    private @Nullable Thread sender;
+
+    /** Whether the next send has more to do than to write its record. */
+    private volatile boolean alerted;
+
+    private volatile boolean finishing;
+    private boolean awaitsMembers;
+    private boolean closed;
+    private int round;
+
+    /** Call it with the team's turn. A batch's capacity is a multiple of {@code recordWords}. */
+    MailboxEngine(TeamMailboxes siblings, int recordWords) {
+        Mailboxes all = siblings.all;
+        BatchPool pool = new BatchPool(Math.max(1, all.settings.batchWords() / recordWords) * recordWords);
+        this.siblings = siblings;
+        this.job = all.job;
+        this.progress = all.progress;
+        this.owner = all.ownerToBe();
+        this.wire = all.newWire(siblings.team, siblings.nextNumber());
+        this.inbox = new Inbox(wire, siblings.routing, pool);
+        this.outboxes = new Outboxes(wire, siblings.routing, pool, inbox);
+        this.byTarget = outboxes.byTarget;
+        this.stalls = new StallCheck(all, siblings.team, wire, outboxes);
+        this.dispatcher = new Dispatcher(this);
+    }
+
+    /** Runs the handler on each record. */
+    abstract void handle(Batch batch);
+
+    /** The length of the record that has this header, with the header. */
+    abstract int recordWords(long header);
+
+    /** Handles what has arrived, and sends on what is buffered. */
+    public final void poll() {
+        checkUsable();
+        owner.checkOutsideHandlers("poll()");
+        try {
+            pollTransports();
+            boolean _ = outboxes.flush(round);
+            boolean _ = serve();
+            boolean _ = outboxes.flush(round);
+            progress.flush();
+        } catch (RuntimeException e) {
+            throw failed(e);
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    /** Returns when every item of this round has been handled, on all members. */
+    public final void finish() {
+        checkUsable();
+        owner.checkOutsideHandlers("finish()");
+        owner.checkFinished("finish() of another mailbox", this);
+        try {
+            siblings.team.enterToFinish();
+            try {
+                finishing = true;
+                awaitTermination();
+            } finally {
+                finishing = false;
+                siblings.team.leave();
+            }
+            round++;
+            sender = null;
+            owner.unfinished = null;
+            alert(); // The next round's first batches may be here already.
+        } catch (RuntimeException e) {
+            dispatcher.throwHandlerFailure(); // The collective has thrown the job's failure in its place.
+            throw e;
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
+        }
+    }
+
+    /** Once the job has stopped, it throws nothing. */
+    public final void close() {
+        if (closed) {
+            return;
+        }
+        if (!job.hasStopped(Thread.currentThread())) {
+            checkThread();
+            owner.checkOutsideHandlers("close()");
+            if (sender != null) {
+                owner.checkFinished("close()", null);
+            }
+        }
+        closed = true;
+        sender = null;
+        siblings.all.remove(this);
+    }
+
+    /** Throws what a send to that rank would, and changes nothing. */
+    public final void checkSend(int rank) {
+        if (rank < 0 || rank >= byTarget.length) {
+            throw new IndexOutOfBoundsException("there is no rank " + rank + " in " + siblings.team.name()
+                    + ", whose ranks are 0 to " + (byTarget.length - 1));
+        }
+        if (!isSender()) {
+            checkUsable();
+            siblings.team.checkOpen();
+            if (!dispatcher.isInHandler()) {
+                owner.checkOutsideHandlers("a send on another mailbox");
+            }
+            owner.checkFinished("a send on another mailbox", this);
+        }
+    }
+
+    @Override
+    public final String toString() {
+        return "mailbox " + wire.number + " of " + siblings.team.name();
+    }
+
+    /** Begins a send, and returns the outbox for its record. No handler runs yet, since it might change the item. */
+    final Outbox outboxFor(int rank) {
+        Outbox outbox = rank >= 0 && rank < byTarget.length ? byTarget[rank] : null;
+        return outbox != null && isSender() ? outbox : firstOutboxFor(rank);
+    }
+
+    /** The rank in the header of a record that this member sends. */
+    final int rankInHeader(Outbox outbox, int target) {
+        return outbox.toRelay ? target : wire.myRank;
+    }
+
+    /** Ends a send whose record has been written up to that word. */
+    final void endRecord(Outbox outbox, int end) {
+        outbox.length = end;
+        if (end == outbox.words.length || alerted) {
+            afterSend(outbox);
+        }
+    }
+
+    /** For any context. */
+    final void alert() {
+        alerted = true;
+    }
+
+    final boolean isFinishing() {
+        return finishing;
+    }
+
+    final int round() {
+        return round;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isSender() {
+        return Thread.currentThread() == sender;
+    }
+
+    private Outbox firstOutboxFor(int rank) {
+        checkSend(rank);
+        Outbox outbox = outboxes.towards(rank);
+        owner.unfinished = this;
+        sender = owner.thread;
+        return outbox;
+    }
+
+    private void afterSend(Outbox outbox) {
+        try {
+            clearAlert();
+            boolean _ = outbox.makeRoom(1, round);
+            boolean _ = outbox.ship(wire, inbox);
+            if (!owner.inHandler) {
+                serveUntilShipped(outbox, outbox.sealedWords());
+            }
+        } catch (RuntimeException e) {
+            throw failed(e);
+        }
+    }
+
+    /** It does not wait for the batches that handlers seal meanwhile, which might never end. */
+    private void serveUntilShipped(Outbox outbox, long words) {
+        pollTransports();
+        boolean _ = serve();
+        stalls.beginWait();
+        for (long wait = Progress.START; outbox.shippedWords() < words; ) {
+            stalls.check(this);
+            wait = progress.idle(wait, this);
+            wait = serve() ? Progress.START : wait;
+        }
+        progress.flush();
+    }
+
+    /**
+     * The four-counter method. The members sum the words that they have written and consumed, again and again. If one
+     * sum of the consumed equals the next sum of the written, nothing was left at a moment between the two.
+     */
+    private void awaitTermination() {
+        // The first sum does not wait for items, so that it finds a member that has made another call.
+        awaitsMembers = true;
+        stalls.beginWait();
+        sumCounts();
+        awaitsMembers = false;
+        long consumed;
+        do {
+            consumed = sums[CONSUMED];
+            awaitIdle();
+            sumCounts();
+        } while (sums[WRITTEN] != consumed);
+    }
+
+    private void sumCounts() {
+        sums[WRITTEN] = outboxes.writtenWords();
+        sums[CONSUMED] = inbox.consumedWords();
+        siblings.sum(wire.number, sums, finishTurn);
+    }
+
+    private void awaitIdle() {
+        long wait = Progress.START;
+        for (boolean worked; (worked = finishTurn()) || !outboxes.areEmpty(); ) {
+            wait = worked ? Progress.START : progress.idle(wait, this);
+        }
+    }
+
+    /** Batches that are not full leave only when there is nothing to handle, since handlers may yet fill them. */
+    private boolean finishTurn() {
+        try {
+            if (awaitsMembers) {
+                stalls.check(this);
+            }
+            boolean worked = serve() || outboxes.flush(round);
+            if (worked) {
+                pollTransports();
+            }
+            return worked;
+        } catch (RuntimeException e) {
+            throw failed(e);
+        }
+    }
+
+    private boolean serve() {
+        clearAlert();
+        return dispatcher.serve(round);
+    }
+
+    /** Once the job has stopped, the alert stays, so that every send throws. */
+    private void clearAlert() {
+        if (alerted) {
+            alerted = false;
+        }
+        if (job.hasStopped(owner.thread)) {
+            alert();
+            job.check();
+        }
+    }
+
+    private void pollTransports() {
+        long _ = progress.idle(ProgressEngine.POLLING, this);
+    }
+
+    /** Items may be lost when a call stops half way, so the job fails. A peer's loss takes precedence as the cause. */
+    private RuntimeException failed(RuntimeException thrown) {
+        alert();
+        if (!job.hasStopped(owner.thread)) {
+            job.checkAfterSuspicion();
+            job.fail("a call on " + this + " went wrong: " + thrown);
+        }
+        return thrown;
+    }
+
+    private void checkUsable() {
+        checkThread();
+        if (closed) {
+            throw new IllegalStateException("this mailbox is closed");
+        }
+        job.check();
+    }
+
+    private void checkThread() {
+        if (!Thread.currentThread().equals(owner.thread)) {
+            throw new IllegalStateException("this mailbox belongs to the thread that made it, " + owner.thread
+                    + "; give each thread a mailbox on a team of its own");
+        }
+    }
+}
