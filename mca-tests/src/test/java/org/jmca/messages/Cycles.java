@@ -21,6 +21,8 @@ public final class Cycles {
             }
             untagged(shmem, "cycle", new int[] {2, 3, 4, 2, 1});
             tagged(shmem.world(), "tagged");
+            afterOtherThreads(shmem.world());
+            lateCallback(shmem.world());
             lateReceiver(shmem.world());
         });
     }
@@ -55,14 +57,47 @@ public final class Cycles {
         world.sync();
     }
 
+    /** The async call leaves an idle thread of JMCA's behind, and the application's thread outlasts the note. */
+    private static void afterOtherThreads(Team world) {
+        var received = world.receiveAsync(world.rank(), 2, Span.of(new byte[1]));
+        world.send(world.rank(), 2, Span.of(new byte[1]));
+        received.join();
+        if (world.rank() == 1) {
+            new Thread(Cycles::outlastTheNote).start();
+        }
+        tagged(world, "after threads");
+    }
+
+    private static void lateCallback(Team world) {
+        if (world.rank() == 1) {
+            var _ = world.receiveAsync(0, 3, Span.of(new byte[1])).thenRun(() -> receiveLate(world));
+        }
+        world.sync();
+        if (world.rank() == 0) {
+            world.send(1, 3, Span.of(new byte[1]));
+        }
+        sendBeforeLateReceive(world);
+        world.sync();
+    }
+
     /** It comes last, since the JVM keeps threads of its own once there has been a virtual one. */
     private static void lateReceiver(Team world) {
         if (world.rank() == 1) {
-            Thread.startVirtualThread(() -> {
-                LockSupport.parkNanos(Duration.ofMillis(400).toNanos());
-                world.receive(0, 0, byte[].class);
-            });
+            Thread.startVirtualThread(() -> receiveLate(world));
         }
+        sendBeforeLateReceive(world);
+    }
+
+    private static void outlastTheNote() {
+        LockSupport.parkNanos(Duration.ofMillis(400).toNanos());
+    }
+
+    private static void receiveLate(Team world) {
+        outlastTheNote();
+        world.receive(0, 0, byte[].class);
+    }
+
+    private static void sendBeforeLateReceive(Team world) {
         if (world.rank() < 2) {
             attempt("late", world.rank(), () -> {
                 world.send(1 - world.rank(), 0, Span.of(new byte[BUFFER + 1]));

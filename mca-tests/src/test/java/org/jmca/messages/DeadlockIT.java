@@ -35,6 +35,8 @@ public class DeadlockIT {
         assertThat(thrown(lines, "cycle", 1)).contains("deadlock", "for PE 3", "cycle of 4 PEs", "PE 4 waits");
         assertThat(thrown(lines, "tagged", 0)).contains("deadlock", "pml_buffer (now 4096 bytes)");
         assertThat(thrown(lines, "tagged", 1)).contains("deadlock");
+        assertThat(thrown(lines, "after threads", 0)).contains("deadlock");
+        assertThat(thrown(lines, "after threads", 1)).contains("deadlock");
         assertThat(lines).noneMatch(line -> line.startsWith("late"));
     }
 

@@ -66,7 +66,7 @@ public final class Messenger implements ByteMessages.Factory {
         this.heap = heap;
         this.closingPeers = closingPeers;
         this.module = module;
-        this.cycles = new SendCycles(job, network, spaces, note);
+        this.cycles = new SendCycles(job, network, driver, spaces, note);
         this.completer = new FutureCompleter(job, driver);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jmca.core.lifecycle.CallSite;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.team.AsyncDriver;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Receiver;
@@ -16,7 +17,8 @@ import org.jmca.spi.btl.Receiver;
  * PE gets round.
  *
  * <p>A cycle is a deadlock only if no PE in it has another thread, which might yet receive. Then the lowest PE's send
- * throws, or both of a pair's. Any other cycle gets one note, and goes on waiting.
+ * throws, or both of a pair's. Any other cycle gets one note, and goes on waiting for as long as
+ * such a thread lives.
  */
 final class SendCycles implements Receiver {
     private static final int PROBE = 0;
@@ -24,6 +26,7 @@ final class SendCycles implements Receiver {
     private static final int LAPS_BEFORE_NOTE = 5;
 
     private final JobState job;
+    private final AsyncDriver callbacks;
     private final Channel channel;
     private final List<Messenger.Space> spaces;
     private final Consumer<String> note;
@@ -55,14 +58,13 @@ final class SendCycles implements Receiver {
         }
 
         void searchIfDue() {
-            onlyThread = ApplicationThreads.isCallerTheOnlyOne();
+            onlyThread = ApplicationThreads.isCallerTheOnlyOne(callbacks);
             if (laps >= LAPS_BEFORE_NOTE && !noted) {
                 noted = true;
                 note.accept(cycle + ". That is a deadlock unless another thread receives. " + remedy()
                         + CallSite.of(new Throwable().getStackTrace()).describe(job.myPe()));
             }
-            if (!noted
-                    && System.nanoTime() - lastProbe >= space.deadlockTimeout().toNanos()) {
+            if (System.nanoTime() - lastProbe >= space.deadlockTimeout().toNanos()) {
                 lastProbe = System.nanoTime();
                 probe((long) number << Integer.SIZE | job.myPe(), 1, true);
             }
@@ -89,8 +91,10 @@ final class SendCycles implements Receiver {
         }
     }
 
-    SendCycles(JobState job, Network network, List<Messenger.Space> spaces, Consumer<String> note) {
+    SendCycles(
+            JobState job, Network network, AsyncDriver callbacks, List<Messenger.Space> spaces, Consumer<String> note) {
         this.job = job;
+        this.callbacks = callbacks;
         this.spaces = spaces;
         this.note = note;
         this.channel = network.channel("core.cycles", this);

@@ -6,6 +6,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.ProgressEngine;
@@ -19,6 +20,7 @@ public final class AsyncDriver {
     private final ExecutorService threads;
     private final Set<AsyncQueue> queues = new CopyOnWriteArraySet<>();
     private final AtomicBoolean running = new AtomicBoolean();
+    private final AtomicInteger unfinishedTasks = new AtomicInteger();
 
     public AsyncDriver(int myPe, ProgressEngine progress) {
         this(progress, Executors.newCachedThreadPool(code -> Threads.daemon(NAME + "-" + myPe, code)));
@@ -46,12 +48,25 @@ public final class AsyncDriver {
      * for a thread, the job fails and the caller runs the code, which is then left only futures to complete.
      */
     public void execute(Runnable code) {
+        Runnable counted = () -> {
+            try {
+                code.run();
+            } finally {
+                unfinishedTasks.decrementAndGet();
+            }
+        };
+        unfinishedTasks.incrementAndGet();
         try {
-            start(code);
+            start(counted);
         } catch (SetupException refused) {
             progress.poller().fail(refused);
-            code.run();
+            counted.run();
         }
+    }
+
+    /** Whether no callback runs or is still to come. While any async call is outstanding, some thread attends to it. */
+    public boolean isIdle() {
+        return unfinishedTasks.get() == 0;
     }
 
     private void start(Runnable code) {
