@@ -28,6 +28,7 @@
     <module>mca-bcol-sm</module>
     <module>mca-bcol-iboffload</module>
     <module>mca-pmi-pmix</module>
+    <module>mca-pmi-tcp</module>
     <module>mca-all</module>
     <module>mca-testkit</module>
     <module>mca-cli</module>

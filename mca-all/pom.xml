@@ -65,5 +65,10 @@
       <artifactId>mca-pmi-pmix</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.jmca</groupId>
+      <artifactId>mca-pmi-tcp</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -11,4 +11,5 @@ module org.jmca.all {
     requires org.jmca.bcol.sm;
     requires org.jmca.bcol.iboffload;
     requires org.jmca.pmi.pmix;
+    requires org.jmca.pmi.tcp;
 }

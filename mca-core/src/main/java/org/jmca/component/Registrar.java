@@ -26,6 +26,11 @@ public interface Registrar {
     /** Any text. */
     Parameter<String> text(String name, String defaultValue);
 
+    /** Text that no report or message shows, empty by default. */
+    default Parameter<String> secret(String name) {
+        return text(name, "");
+    }
+
     /** A comma-separated list, empty by default. */
     Parameter<List<String>> list(String name);
 

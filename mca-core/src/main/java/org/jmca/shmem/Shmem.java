@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.lifecycle.Lifecycle;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.runtime.Startup;
 import org.jmca.core.team.CallKind;
@@ -59,8 +60,38 @@ public final class Shmem implements AutoCloseable {
     }
 
     /**
-     * Joins the job, for code that embeds JMCA. A failure then leaves this JVM running. Only a PE's {@link #exit}, or
-     * the loss of the launcher, ends it.
+     * Joins the job as {@link #init()} does, runs the task, closes, and returns the task's result. This is the way to
+     * embed JMCA. If the task throws, this fails the job for the other PEs and throws that exception.
+     *
+     * @throws ShmemException if the job cannot start or has failed, even if the task has caught that; or with the task's
+     *     checked exception as its cause
+     */
+    public static <R extends @Nullable Object> R call(Task<R> task) {
+        Objects.requireNonNull(task);
+        return callIn(init(), task);
+    }
+
+    /** Does {@link #call(Task)} with the parameters under {@code mca} in a config, in place of application.conf. */
+    public static <R extends @Nullable Object> R call(Config config, Task<R> task) {
+        Objects.requireNonNull(task);
+        return callIn(init(config), task);
+    }
+
+    /** Does {@link #call(Task)} in a new job, which it joins as {@link #init(Rendezvous)} does. */
+    public static <R extends @Nullable Object> R call(Rendezvous rendezvous, Task<R> task) {
+        Objects.requireNonNull(task);
+        return callIn(init(rendezvous), task);
+    }
+
+    /** Does {@link #call(Rendezvous, Task)} with the parameters under {@code mca} in a config. */
+    public static <R extends @Nullable Object> R call(Rendezvous rendezvous, Config config, Task<R> task) {
+        Objects.requireNonNull(task);
+        return callIn(init(rendezvous, config), task);
+    }
+
+    /**
+     * Joins the job, for code that cannot put its work in one {@link #call(Task)}. A failure then leaves this JVM
+     * running. Only a PE's {@link #exit}, or the loss of the launcher, ends it.
      *
      * @throws ShmemException if the job cannot start, or this launched process has joined it before
      */
@@ -71,6 +102,22 @@ public final class Shmem implements AutoCloseable {
     /** Does {@link #init()} with the parameters under {@code mca} in a config, in place of application.conf. */
     public static Shmem init(Config config) {
         return new Shmem(Startup.join(Launch.current(), Objects.requireNonNull(config), new ApiErrors()));
+    }
+
+    /**
+     * Joins a new job, whatever launcher this process has and however many jobs it has joined before. Nothing in that
+     * job ends this JVM.
+     *
+     * @throws ShmemException if the job cannot start, the time runs out, or the thread is interrupted
+     */
+    public static Shmem init(Rendezvous rendezvous) {
+        return new Shmem(Startup.join(Launch.current(), null, rendezvous.request(), new ApiErrors()));
+    }
+
+    /** Does {@link #init(Rendezvous)} with the parameters under {@code mca} in a config. */
+    public static Shmem init(Rendezvous rendezvous, Config config) {
+        Objects.requireNonNull(config);
+        return new Shmem(Startup.join(Launch.current(), config, rendezvous.request(), new ApiErrors()));
     }
 
     /** The version of JMCA, such as "0.2.0". */
@@ -225,7 +272,10 @@ public final class Shmem implements AutoCloseable {
         stack.lifecycle().abort("it aborted with " + Objects.requireNonNull(cause));
     }
 
-    /** Ends every process of the job with this status. One caller is enough, and it does not return. */
+    /**
+     * Ends every process of the job with this status. One caller is enough, and it does not return. A process that has
+     * joined through a {@link Rendezvous} lives on, and this call and its others throw a {@link ShmemException}.
+     */
     public void exit(int status) {
         stack.lifecycle().exit(status);
     }
@@ -276,6 +326,26 @@ public final class Shmem implements AutoCloseable {
             stack.lifecycle().close();
         } catch (Throwable thrown) {
             stack.lifecycle().exitAfter(thrown);
+        }
+    }
+
+    private static <R extends @Nullable Object> R callIn(Shmem shmem, Task<R> task) {
+        Lifecycle lifecycle = shmem.stack.lifecycle();
+        try {
+            R result = task.call(shmem);
+            lifecycle.finish();
+            return result;
+        } catch (RuntimeException | Error unchecked) {
+            lifecycle.closeAfter(unchecked);
+            throw unchecked;
+        } catch (Throwable checked) {
+            lifecycle.closeAfter(checked);
+            if (checked instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            var wrapper = new ShmemException("the task threw " + checked);
+            wrapper.initCause(checked);
+            throw wrapper;
         }
     }
 

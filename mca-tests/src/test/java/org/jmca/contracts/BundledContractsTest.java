@@ -1,8 +1,12 @@
 package org.jmca.contracts;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jmca.component.Component;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
@@ -30,6 +34,7 @@ public class BundledContractsTest {
     public Object[] suites() {
         return new Object[] {
             new Singleton(),
+            new TcpPmi(),
             new Btl("sm"),
             new Btl("tcp"),
             new Sim(),
@@ -46,6 +51,30 @@ public class BundledContractsTest {
                     "iboffload",
                     job -> job.hosts(pe -> pe).fabric(Fabric.seeded(4).lending()))
         };
+    }
+
+    public static class TcpPmi extends LauncherContract {
+        @Override
+        protected Component<Launcher> component() {
+            return BundledComponents.component(Launcher.FRAMEWORK, "tcp");
+        }
+
+        @Override
+        protected List<Map<String, String>> environments() throws IOException {
+            try (var probe = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
+                return Stream.of("0", "1", "2")
+                        .map(pe -> Map.of(
+                                "MCA_pmi_tcp_address",
+                                "127.0.0.1:" + probe.getLocalPort(),
+                                "MCA_pmi_tcp_secret",
+                                "correct horse battery staple",
+                                "WORLD_SIZE",
+                                "3",
+                                "RANK",
+                                pe))
+                        .toList();
+            }
+        }
     }
 
     public static class Singleton extends LauncherContract {

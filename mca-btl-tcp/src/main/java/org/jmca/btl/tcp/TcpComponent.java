@@ -2,6 +2,7 @@ package org.jmca.btl.tcp;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,10 +29,11 @@ import org.jmca.spi.job.Card;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.pmi.ListenPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** btl/tcp: reaches any PE over IPv4 or IPv6. */
-public final class TcpComponent implements Component<Transport> {
+public final class TcpComponent implements Component<Transport>, ListenPolicy {
     private final List<Listener> listeners = new ArrayList<>();
     private @Nullable Settings settings;
     private @Nullable Arena arena;
@@ -61,7 +63,7 @@ public final class TcpComponent implements Component<Transport> {
     @Override
     public void open(Context context) throws Declined {
         Card card = context.get(Card.class);
-        List<LocalAddress> addresses = addresses(card, context.log());
+        List<LocalAddress> addresses = addresses(card.singleMachine(), context.log());
         arena = Arena.ofShared();
         try {
             poller = new SocketPoller(arena);
@@ -74,15 +76,30 @@ public final class TcpComponent implements Component<Transport> {
         }
     }
 
-    private List<LocalAddress> addresses(Card card, Log log) throws Declined {
+    @Override
+    public List<InetAddress> addresses(Log log) throws Declined {
+        return addresses(false, log).stream().map(LocalAddress::ip).toList();
+    }
+
+    @Override
+    public int firstPort() {
+        return settings().ports().first();
+    }
+
+    @Override
+    public int lastPort() {
+        return settings().ports().last();
+    }
+
+    private List<LocalAddress> addresses(boolean singleMachine, Log log) throws Declined {
         boolean includes = !settings().include().isEmpty();
         boolean excludes = !settings().exclude().isEmpty();
-        if (card.singleMachine() && !includes && !excludes) {
+        if (singleMachine && !includes && !excludes) {
             return List.of(LocalAddress.loopback());
         }
         try {
             return Interfaces.choose(
-                    LocalAddress.scan(), settings().include(), settings().exclude(), card.singleMachine(), log);
+                    LocalAddress.scan(), settings().include(), settings().exclude(), singleMachine, log);
         } catch (IOException e) {
             throw new Declined("cannot list the network interfaces: " + e.getMessage());
         }

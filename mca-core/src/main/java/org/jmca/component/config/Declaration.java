@@ -11,8 +11,6 @@ import org.jmca.component.Parameter;
  */
 record Declaration<S, T>(ParameterGroup group, Declared<S> parameter, Function<S, T> converter)
         implements Parameter<T> {
-    private static final int MAX_QUOTED = 200;
-
     @Override
     public Parameter<T> level(int level) {
         if (level < 1 || level > 9) {
@@ -41,10 +39,8 @@ record Declaration<S, T>(ParameterGroup group, Declared<S> parameter, Function<S
             try {
                 return accept(setting);
             } catch (IllegalArgumentException e) {
-                String text = setting.text();
-                String quoted = text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
-                group.problem("bad value \"" + quoted + "\" for " + parameter.name + " (from " + setting.origin()
-                        + "): " + e.getMessage());
+                group.problem("bad value " + parameter.type.quote(setting.text()) + " for " + parameter.name + " (from "
+                        + setting.origin() + "): " + e.getMessage());
             }
         }
         return converter.apply(parameter.defaultValue);

@@ -13,13 +13,17 @@ import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import com.typesafe.config.ConfigValueType;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -142,8 +146,30 @@ final class Hocon {
         String hint = e instanceof ConfigException.Parse && !(e instanceof ConfigException.UnresolvedSubstitution)
                 ? "\nPut a value with a comma, a colon or ^ in double quotes: btl.select = \"sm,tcp\""
                 : "";
-        diagnostics.problem("bad config file " + e.getMessage() + hint);
+        // The parser quotes the text at which it stopped.
+        String secretLine =
+                e.origin() != null && mentionsSecret(e.origin()) ? e.origin().description() : null;
+        diagnostics.problem(
+                secretLine == null
+                        ? "bad config file " + e.getMessage() + hint
+                        : "bad config file " + secretLine + ": this line may hold a secret, so it is not shown."
+                                + " Write name = \"value\", with the double quotes");
         return List.of();
+    }
+
+    private static boolean mentionsSecret(ConfigOrigin origin) {
+        if (origin.url() == null || origin.lineNumber() < 1) {
+            return false;
+        }
+        try (var lines = new BufferedReader(new InputStreamReader(origin.url().openStream(), StandardCharsets.UTF_8))) {
+            // The parser notices some mistakes only at the start of the next line.
+            return lines.lines()
+                    .limit(origin.lineNumber())
+                    .skip(Math.max(0, origin.lineNumber() - 2))
+                    .anyMatch(line -> line.toLowerCase(Locale.ROOT).contains("secret"));
+        } catch (IOException | UncheckedIOException unreadable) {
+            return false;
+        }
     }
 
     /** In the order of lines, so that of two spellings of a name the later wins. */

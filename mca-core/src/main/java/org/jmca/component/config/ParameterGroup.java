@@ -62,6 +62,11 @@ public final class ParameterGroup implements Registrar {
     }
 
     @Override
+    public Parameter<String> secret(String name) {
+        return begin(name, new ValueType.Secret(), "");
+    }
+
+    @Override
     public Parameter<List<String>> list(String name) {
         return begin(name, new ValueType.Words(), List.of());
     }

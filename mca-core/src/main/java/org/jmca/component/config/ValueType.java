@@ -28,6 +28,12 @@ interface ValueType<T> {
         return String.valueOf(value);
     }
 
+    /** How a message shows a text that was refused. */
+    default String quote(String text) {
+        int longest = 200;
+        return "\"" + (text.length() > longest ? text.substring(0, longest) + "..." : text) + "\"";
+    }
+
     record Whole(int min, int max) implements ValueType<Integer> {
         @Override
         public String name() {
@@ -137,6 +143,30 @@ interface ValueType<T> {
         @Override
         public String parse(String text) {
             return text;
+        }
+    }
+
+    record Secret() implements ValueType<String> {
+        private static final String HIDDEN = "(hidden)";
+
+        @Override
+        public String name() {
+            return "secret";
+        }
+
+        @Override
+        public String parse(String text) {
+            return text;
+        }
+
+        @Override
+        public String format(String value) {
+            return value.isEmpty() ? "" : HIDDEN;
+        }
+
+        @Override
+        public String quote(String text) {
+            return HIDDEN;
         }
     }
 

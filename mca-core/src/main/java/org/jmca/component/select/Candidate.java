@@ -183,6 +183,10 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         return log;
     }
 
+    Component<M> component() {
+        return component;
+    }
+
     M module() {
         return Objects.requireNonNull(module);
     }

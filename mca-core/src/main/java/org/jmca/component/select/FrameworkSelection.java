@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -49,6 +50,15 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
             }
         }
         return null;
+    }
+
+    <T> Optional<T> offered(Class<T> type) {
+        for (Candidate<M> candidate : ranked) {
+            if (type.isInstance(candidate.component()) && !candidate.hasDroppedOut()) {
+                return Optional.of(type.cast(candidate.component()));
+            }
+        }
+        return Optional.empty();
     }
 
     void add(String name, Found found) {

@@ -8,7 +8,7 @@ import org.jmca.component.config.ParameterGroup;
  * A parameter and its value. Values are written as a user could write them.
  *
  * @param name the full name
- * @param type integer, size, duration, flag, text, list or choice
+ * @param type integer, size, duration, flag, text, secret, list or choice
  * @param defaultValue the value if nothing sets it
  * @param range the values that are allowed; empty if the type says it all
  * @param level 1 to 3 for users, 4 to 6 for tuners, 7 to 9 for developers

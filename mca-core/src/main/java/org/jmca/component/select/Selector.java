@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -122,6 +123,16 @@ public final class Selector implements AutoCloseable {
             frameworks.add(selection.framework());
         }
         return List.copyOf(frameworks);
+    }
+
+    /** Whether the framework has a component of that name, in whatever state. */
+    public boolean has(Framework<?> framework, String component) {
+        return selection(framework).find(component) != null;
+    }
+
+    /** The framework's best component that also implements the type, even one that the selection excludes. */
+    public <T> Optional<T> offered(Framework<?> framework, Class<T> type) {
+        return selection(framework).offered(type);
     }
 
     /** Opens the components that the framework's selection admits. They can get the {@code services} by type. */

@@ -65,7 +65,7 @@ public final class FailureReporter {
     }
 
     private void reportEcho(Throwable thrown, Ending ending, String place, int myPe) {
-        if (ending.reported()) {
+        if (ending.reported() && launcher.collectsReports()) {
             // Another PE was quicker to report the same mistake, such as a mismatch. This PE's line is still news.
             if (ending.text().equals("it threw " + thrown)) {
                 launcher.report(explain(thrown, errors) + place);

@@ -1,6 +1,7 @@
 package org.jmca.core.lifecycle;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
@@ -21,7 +22,7 @@ import org.jmca.spi.pmi.Launcher;
  * The first of these sets the ending, in any phase before the last:
  *
  * <ul>
- *   <li>this PE fails: {@link #abort}, {@link #exitAfter}, {@link JobState#fail}, or an Error that cut a call short;
+ *   <li>this PE fails: {@link #abort}, {@link #exitAfter}, {@link #closeAfter}, {@link JobState#fail}, or an Error that cut a call short;
  *   <li>a transport or the launcher loses a peer: {@link JobState#peerFailed};
  *   <li>a wait finds that it can never end: {@link Ending#deadlock};
  *   <li>this PE calls {@link #exit};
@@ -39,7 +40,7 @@ public final class Lifecycle {
     private final AtomicBoolean exiting = new AtomicBoolean();
     private final ReentrantLock closing = new ReentrantLock();
 
-    /** With {@code exit} it ends the process. If that returns, as for a simulated PE, the PE's calls throw instead. */
+    /** With {@code exit} it ends the process. If that returns, as after a rendezvous, the PE's calls throw instead. */
     public Lifecycle(JobState job, Layers layers, Launcher launcher, FailureReporter reporter, IntConsumer exit) {
         this.job = job;
         this.layers = layers;
@@ -106,6 +107,27 @@ public final class Lifecycle {
         } finally {
             job.fail("it threw " + thrown);
             closeAndExit();
+        }
+    }
+
+    /** Closes after a task that has returned. It throws if the job has ended early, though the task may have caught that. */
+    public void finish() {
+        if (awaitExit()) {
+            throw job.error(Objects.requireNonNull(job.ending()).message());
+        }
+        checkNoFailure();
+        close();
+    }
+
+    /** Fails the job because a task has thrown, closes, and leaves this process alive unless a PE has called exit. */
+    public void closeAfter(Throwable thrown) {
+        try {
+            if (!awaitExit()) {
+                job.fail("it threw " + thrown);
+            }
+            close();
+        } catch (RuntimeException alsoFailed) {
+            thrown.addSuppressed(alsoFailed);
         }
     }
 

@@ -13,7 +13,14 @@ enum LauncherVariables {
     MCA_RUN(WireMessage.SOCKET_VARIABLE, WireMessage.PE_VARIABLE, WireMessage.SIZE_VARIABLE),
     PMIX("PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"),
     PMI("PMI_FD", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS"),
-    SRUN("SLURM_STEP_NUM_TASKS");
+    SRUN("SLURM_STEP_NUM_TASKS"),
+    TCP(
+            "MCA_pmi_tcp_address",
+            "MCA_pmi_tcp_pe",
+            "MCA_pmi_tcp_size",
+            "MCA_PMI_TCP_ADDRESS",
+            "MCA_PMI_TCP_PE",
+            "MCA_PMI_TCP_SIZE");
 
     private static final int SOL_SOCKET = 1;
     private static final int SO_PEERCRED = 17;
@@ -41,7 +48,17 @@ enum LauncherVariables {
             case MCA_RUN, PMIX -> environment.getOrDefault(names.getFirst(), "");
             case PMI -> server(environment.getOrDefault("PMI_FD", ""));
             case SRUN -> environment.get("SLURM_JOB_ID") + "." + environment.get("SLURM_STEP_ID");
+            case TCP -> placeInJob(environment);
         };
+    }
+
+    /** A PE may start another PE of its own job, with a different number, so the number counts too. */
+    private String placeInJob(Map<String, String> environment) {
+        StringBuilder place = new StringBuilder();
+        for (String name : names) {
+            place.append(environment.get(name)).append(' ');
+        }
+        return place + environment.get("JOB_COMPLETION_INDEX") + " " + environment.get("RANK");
     }
 
     /** PMI names no job, so the process at the other end of its socket stands for it. */

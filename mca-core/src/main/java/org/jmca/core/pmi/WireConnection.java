@@ -8,6 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Libc;
+import org.jmca.spi.pmi.PeerLost;
 
 /** Lines over a socket to the launcher. It uses the C library, since an interrupt would close an NIO channel. */
 final class WireConnection implements AutoCloseable {

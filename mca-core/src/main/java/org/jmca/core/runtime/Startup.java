@@ -1,6 +1,9 @@
 package org.jmca.core.runtime;
 
 import com.typesafe.config.Config;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
@@ -9,27 +12,32 @@ import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.FailureReporter;
 import org.jmca.core.net.Warnings;
 import org.jmca.core.os.Processor;
-import org.jmca.core.pmi.PeerLost;
 import org.jmca.core.pmi.WireComponent;
 import org.jmca.core.wireup.CoreSettings;
 import org.jmca.core.wireup.Directory;
 import org.jmca.core.wireup.OwnCard;
 import org.jmca.core.wireup.Wireup;
+import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Card;
+import org.jmca.spi.pmi.JoinRequest;
 import org.jmca.spi.pmi.Launcher;
+import org.jmca.spi.pmi.ListenPolicy;
+import org.jmca.spi.pmi.PeerLost;
 import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
 
 /** A PE's way from nothing to a running stack: find the launcher, open the components, meet the job, compose. */
 public final class Startup {
     private final Launch launch;
+    private final @Nullable JoinRequest request;
     private final Errors errors;
     private final Selector selector;
     private @Nullable Launcher launcher;
     private @Nullable Stack stack;
 
-    private Startup(Launch launch, @Nullable Config config, Errors errors) {
+    private Startup(Launch launch, @Nullable Config config, @Nullable JoinRequest request, Errors errors) {
         this.launch = launch;
+        this.request = request;
         this.errors = errors;
         this.selector = Selector.create(
                 launch.environment(), launch.properties(), config, launch.components(), CoreSettings.FRAMEWORKS);
@@ -37,16 +45,30 @@ public final class Startup {
 
     /** Returns the running stack, or throws with everything released. */
     public static Stack join(Launch launch, @Nullable Config config, Errors errors) {
-        Startup startup = new Startup(launch, config, errors);
+        return new Startup(launch, config, null, errors).runOrUndo();
+    }
+
+    /** Does {@link #join(Launch, Config, Errors)} whatever launcher this process has, for a job that ends no process. */
+    public static Stack join(Launch launch, @Nullable Config config, JoinRequest request, Errors errors) {
+        Map<String, String> properties = new HashMap<>(launch.properties());
+        // Of all the spellings of the selection, this one wins.
+        properties.put("mca.pmi_select", JoinRequest.COMPONENT);
+        Launch embedded = new Launch(launch.environment(), properties, launch.components(), _ -> {});
+        return new Startup(embedded, config, request, errors).runOrUndo();
+    }
+
+    private Stack runOrUndo() {
         try {
-            return startup.run();
+            return run();
         } catch (RuntimeException | Error e) {
-            startup.undo(e);
+            undo(e);
             if (e.getCause() instanceof PeerLost lost) {
                 throw errors.peerFailed(lost.pe(), String.valueOf(e.getMessage()));
             }
             if (e instanceof SetupException) {
-                throw errors.error(String.valueOf(e.getMessage()));
+                RuntimeException error = errors.error(String.valueOf(e.getMessage()));
+                error.initCause(e.getCause());
+                throw error;
             }
             throw e;
         }
@@ -54,7 +76,7 @@ public final class Startup {
 
     /** Returns the running stack, or tells the user and ends the job. Null means that this process lives on. */
     public static @Nullable Stack joinOrExit(Launch launch, @Nullable Config config, Errors errors) {
-        Startup startup = new Startup(launch, config, errors);
+        Startup startup = new Startup(launch, config, null, errors);
         try {
             return startup.run();
         } catch (RuntimeException | Error e) {
@@ -88,13 +110,51 @@ public final class Startup {
     }
 
     private Launcher findLauncher() {
-        selector.open(Launcher.FRAMEWORK, Map.of());
-        return selector.init(Launcher.FRAMEWORK, Map.of()).getFirst().module();
+        Map<Class<?>, Object> services = request == null ? Map.of() : servicesFor(request);
+        selector.open(Launcher.FRAMEWORK, services);
+        try {
+            return selector.init(Launcher.FRAMEWORK, services).getFirst().module();
+        } catch (SetupException e) {
+            throw withProblems(e);
+        }
+    }
+
+    private Map<Class<?>, Object> servicesFor(JoinRequest given) {
+        if (!selector.has(Launcher.FRAMEWORK, JoinRequest.COMPONENT)) {
+            throw new SetupException("a Rendezvous needs the component pmi/tcp, which was not found. Depend on"
+                    + " org.jmca:mca-all, and in a shaded jar merge META-INF/services. See docs/embedding.md");
+        }
+        Map<Class<?>, Object> services = new HashMap<>(Map.of(JoinRequest.class, given));
+        selector.offered(Transport.FRAMEWORK, ListenPolicy.class)
+                .ifPresent(policy -> services.put(ListenPolicy.class, policy));
+        return services;
+    }
+
+    /** A mistake in the settings is normally told through the job. It may be the very reason why there is none. */
+    private SetupException withProblems(SetupException noJob) {
+        List<String> texts = new ArrayList<>(selector.problems());
+        if (texts.isEmpty() || texts.contains(noJob.getMessage())) {
+            return noJob;
+        }
+        texts.add(String.valueOf(noJob.getMessage()));
+        SetupException all = new SetupException(String.join("\n", texts));
+        all.initCause(noJob.getCause());
+        return all;
+    }
+
+    /** Tells the other PEs through the launcher, since no transport may be running yet. */
+    private String tellLauncher(Throwable cause) {
+        String how = "it could not start: " + cause.getMessage();
+        if (launcher != null) {
+            launcher.startFailed(how);
+        }
+        return how;
     }
 
     private void undo(Throwable cause) {
+        String how = tellLauncher(cause);
         if (stack != null) {
-            stack.lifecycle().abort("it could not start: " + cause.getMessage());
+            stack.lifecycle().abort(how);
             stack.lifecycle().close();
         } else {
             selector.close();
@@ -102,6 +162,7 @@ public final class Startup {
     }
 
     private void exitAfter(Throwable cause) {
+        tellLauncher(cause);
         if (stack != null) {
             stack.lifecycle().exitAfter(cause);
             return;

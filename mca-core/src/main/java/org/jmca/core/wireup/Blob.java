@@ -57,12 +57,27 @@ final class Blob {
         }
 
         void put(Launcher launcher, String key) {
-            String all = Base64.getUrlEncoder().withoutPadding().encodeToString(deflate(bytes.toByteArray()));
-            int pieces = Math.ceilDiv(all.length(), PIECE);
-            for (int i = 0; i < pieces; i++) {
-                String piece = all.substring(i * PIECE, Math.min(all.length(), (i + 1) * PIECE));
-                launcher.put(key + "-" + i, i == 0 ? pieces + "_" + piece : piece);
+            String[] pieces = pieces();
+            for (int i = 0; i < pieces.length; i++) {
+                launcher.put(key + "-" + i, pieces[i]);
             }
+        }
+
+        void putForFirstPe(Launcher launcher, String key) {
+            String[] pieces = pieces();
+            for (int i = 0; i < pieces.length; i++) {
+                launcher.putForFirstPe(key + "-" + i, pieces[i]);
+            }
+        }
+
+        private String[] pieces() {
+            String all = Base64.getUrlEncoder().withoutPadding().encodeToString(deflate(bytes.toByteArray()));
+            String[] pieces = new String[Math.ceilDiv(all.length(), PIECE)];
+            for (int i = 0; i < pieces.length; i++) {
+                pieces[i] = all.substring(i * PIECE, Math.min(all.length(), (i + 1) * PIECE));
+            }
+            pieces[0] = pieces.length + "_" + pieces[0];
+            return pieces;
         }
     }
 

@@ -38,7 +38,7 @@ public final class Wireup {
                 .table(claims.agreement())
                 .texts(claims.problems())
                 .texts(claims.warnings())
-                .put(launcher, cardKey(card.myPe()));
+                .putForFirstPe(launcher, cardKey(card.myPe()));
         new Blob.Writer().table(card.details).put(launcher, Directory.detailsKey(card.myPe()));
         launcher.fence();
         if (card.myPe() == 0) {

@@ -30,6 +30,11 @@ public interface Launcher {
      */
     void put(String key, String value);
 
+    /** Does {@link #put} for a value that only PE 0 will get, which a launcher then need not bring to the others. */
+    default void putForFirstPe(String key, String value) {
+        put(key, value);
+    }
+
     /** Waits until every PE has called it. Core calls it during start-up only. */
     void fence();
 
@@ -40,6 +45,17 @@ public interface Launcher {
     default void report(String text) {
         System.err.println(text);
     }
+
+    /** Whether the user sees all PEs' reports in one place. If not, each PE says why the job has failed. */
+    default boolean collectsReports() {
+        return true;
+    }
+
+    /**
+     * Says that this PE is giving up before it could tell its peers itself. {@code how} follows "PE 3 failed: ".
+     * The process may live on.
+     */
+    default void startFailed(String how) {}
 
     /**
      * Hands over the exception that is about to end {@code Shmem.run}, for a launcher in the same JVM. Its text goes to
