@@ -41,7 +41,10 @@ final class DirectReads implements Progress.Task {
         for (int turns = count; turns > 0; turns--) {
             Incoming message = remove();
             long before = message.position;
-            if (advance(message)) {
+            if (before == 0 && isOutOfReach(message)) {
+                space.inbox.askForData(message);
+                work++;
+            } else if (advance(message)) {
                 // Ahead of any report of the message's credit, which the sender learns of only here.
                 space.answer(message, Wire.TAKEN);
                 space.inbox.onArrived(message, false);
@@ -62,6 +65,19 @@ final class DirectReads implements Progress.Task {
     @Override
     public boolean pending() {
         return count > 0;
+    }
+
+    /** Mapping fails if the sender has died, which its transport reports, or if this process may map no more. */
+    private boolean isOutOfReach(Incoming message) {
+        Endpoint endpoint = services.network().endpoint(message.source);
+        try {
+            if (endpoint.isMapped()) {
+                var _ = endpoint.map(Heap.segmentOf(message.location));
+            }
+            return false;
+        } catch (RuntimeException cannotMap) {
+            return true;
+        }
     }
 
     /** Returns whether all of the data is here. */

@@ -161,6 +161,12 @@ final class Inbox {
         }
     }
 
+    /** Has the sender of an announced message send its data. */
+    synchronized void askForData(Incoming message) {
+        senders.get(message.source).granted.add(message);
+        space.answer(message, Wire.GRANT);
+    }
+
     /** In progress context: no more of a message's data is to come. */
     void onArrived(Incoming message, boolean cutShort) {
         TaggedRequest receive;
@@ -236,11 +242,9 @@ final class Inbox {
 
     /** Asks for an announced message's data, or reads it in place. */
     private void fetch(Incoming message) {
-        Sender sender = senders.get(message.source);
-        sender.letGo(message);
+        senders.get(message.source).letGo(message);
         if (message.location == Heap.NOWHERE || !space.directReads.tryStart(message)) {
-            sender.granted.add(message);
-            space.answer(message, Wire.GRANT);
+            askForData(message);
         }
     }
 

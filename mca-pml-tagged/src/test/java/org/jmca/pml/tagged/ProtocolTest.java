@@ -30,7 +30,7 @@ public class ProtocolTest {
     private List<MessageSpace> spaces;
 
     private static final class Bytes implements MessageBuffer {
-        final MemorySegment memory;
+        MemorySegment memory;
         boolean abandoned;
 
         Bytes(MemorySegment memory) {
@@ -147,6 +147,23 @@ public class ProtocolTest {
             assertThat(kindsSent()).isEqualTo(size < 1000 ? List.of(Wire.WHOLE) : List.of(Wire.ANNOUNCE, Wire.TAKEN));
             assertThat(destination.contents()).isEqualTo(source.contents());
         }
+    }
+
+    /** Failing here would blame the receiver, though the likely cause is that the sender has just died. */
+    public void aSourceThatCannotBeMappedIsAskedFor() {
+        start(FakeJob.onOneHost(2).set("pml_tagged_direct_size", 1000));
+        job.pe(0).heap.add(0, 4096);
+        Bytes source = new Bytes(job.pe(0).heap.segment(0).asSlice(0, 1000)).filled();
+        send(0, source);
+        source.memory = MemorySegment.ofArray(source.contents());
+        job.pe(0).heap.remove(0);
+
+        Bytes destination = new Bytes(1000);
+        MessageRequest receive = receive(0, destination);
+
+        assertThat(kindsSent()).containsExactly(Wire.ANNOUNCE, Wire.GRANT, Wire.DATA);
+        assertThat(receive.outcome()).isEqualTo(Outcome.DONE);
+        assertThat(destination.contents()).isEqualTo(source.contents());
     }
 
     public void aFloodSendsNoMoreDataThanTheBufferHolds() {
