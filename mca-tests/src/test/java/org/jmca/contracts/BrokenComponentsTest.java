@@ -26,6 +26,7 @@ import org.jmca.testkit.contract.LauncherContract;
 import org.jmca.testkit.contract.SubgrouperContract;
 import org.jmca.testkit.contract.TransfersContract;
 import org.jmca.testkit.contract.TransportContract;
+import org.testng.SkipException;
 import org.testng.annotations.Test;
 
 /** Each suite fails a bundled component that has been given one flaw, and fails it for that flaw. */
@@ -84,16 +85,42 @@ public class BrokenComponentsTest {
                 "what the peer stored");
     }
 
+    /** These three flaws show as a job that runs out of time. */
+    @Test(groups = "system", timeOut = 120_000)
+    public void transportsThatHoldMessagesBackOrMissADeath() {
+        Duration limit = Duration.ofSeconds(3);
+        expectFailure(transport("tcp", "flush", (_, _) -> null, limit)::flushSends, "that flush() should have sent");
+        expectFailure(
+                transport("tcp", "drained", (_, _) -> true, limit)::drainedLosesNothing, "drained() returned true");
+        expectFailure(transport("sm", "watch", (_, _) -> null, limit)::noticesADeath, "to report PE 1's death");
+    }
+
+    public void whatIsNotOfferedIsSkipped() {
+        TransportContract sm = transport("none", (_, real) -> real.call());
+        TransportContract unmapped = transport("isMapped", (_, _) -> false);
+        List<ThrowingCallable> tests = List.of(
+                sm::returnsWhatItBorrows,
+                sm::railsMoveData,
+                sm::railAtomicsAreAtomic,
+                unmapped::mapsThePeersHeap,
+                subgrouper("portPairs", (_, _) -> List.of())::mirrorsPortPairs);
+        tests.forEach(test -> assertThatThrownBy(test).isInstanceOf(SkipException.class));
+    }
+
     private static TransportContract transport(String method, Wrapper.Flaw flaw) {
+        return transport("sm", method, flaw, Duration.ofSeconds(method.equals("block") ? 2 : 60));
+    }
+
+    private static TransportContract transport(String name, String method, Wrapper.Flaw flaw, Duration limit) {
         return new TransportContract() {
             @Override
             protected Component<Transport> component() {
-                return Wrapper.flawed(Transport.FRAMEWORK, "sm", method, flaw);
+                return Wrapper.flawed(Transport.FRAMEWORK, name, method, flaw);
             }
 
             @Override
             protected TestJob job(int nPes) {
-                return super.job(nPes).timeout(Duration.ofSeconds(method.equals("block") ? 2 : 60));
+                return super.job(nPes).timeout(limit);
             }
         };
     }

@@ -35,7 +35,7 @@ public final class Bundled {
             testng.setTestClasses(new Class<?>[] {Btl.class});
             testng.setVerbose(2);
             testng.run();
-            if (testng.getStatus() != 0) {
+            if (testng.hasFailure()) {
                 System.exit(1);
             }
         }

@@ -16,6 +16,7 @@ import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Span;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
+import org.testng.SkipException;
 import org.testng.annotations.Test;
 
 /**
@@ -82,6 +83,13 @@ public abstract class ComponentContract<M> {
         }
         assertFalse(outcome.status() == Outcome.TIMED_OUT, "the job must not hang");
         assertEquals(outcome.leaks(), List.of(), "the leaks");
+    }
+
+    /** Has a test reported as skipped, not as passed, if it found its capability not on offer. */
+    static void skipUnless(boolean offered, String otherwise) {
+        if (!offered) {
+            throw new SkipException("not offered: " + otherwise);
+        }
     }
 
     interface Check<M> {

@@ -85,6 +85,7 @@ public abstract class SubgrouperContract extends ComponentContract<Subgrouper> {
                         .map(it -> new PortPair(it.remote(), it.local(), it.method(), it.mtu(), it.partitionKey()))
                         .toList(),
                 "the pairs between " + ends));
+        skipUnless(pairs.values().stream().anyMatch(seen -> !seen.isEmpty()), "it names no port pairs");
     }
 
     /** Its levels serve teams whose order is not the world's. */

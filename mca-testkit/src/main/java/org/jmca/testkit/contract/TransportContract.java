@@ -7,14 +7,12 @@ import static org.testng.Assert.assertTrue;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jmca.shmem.LongArray;
 import org.jmca.spi.btl.Endpoint;
@@ -27,7 +25,7 @@ import org.testng.annotations.Test;
 
 /**
  * The contract of a btl component. It must reach every PE of {@link #job}; a transport for networks may need {@code
- * super.job(nPes).hosts(nPes)}. That a peer's death is noticed takes real processes, and is not tested here.
+ * super.job(nPes).hosts(nPes)}.
  */
 public abstract class TransportContract extends ComponentContract<Transport> {
     private static final Duration LONG_SLEEP = Duration.ofMillis(100);
@@ -132,22 +130,39 @@ public abstract class TransportContract extends ComponentContract<Transport> {
 
     /** Stretches the sleeps whose timeout would hide a lost wake-up. */
     private static Transport sleepingLong(Transport transport) {
-        return (Transport) Proxy.newProxyInstance(
-                Transport.class.getClassLoader(), new Class<?>[] {Transport.class}, (_, method, arguments) -> {
-                    if (method.getName().equals("block") && (long) arguments[0] >= LONG_SLEEP.toNanos()) {
-                        arguments[0] = Duration.ofHours(1).toNanos();
-                    }
-                    try {
-                        return method.invoke(transport, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw Objects.requireNonNullElse(e.getCause(), e);
-                    }
-                });
+        return TransportGate.proxy(Transport.class, (_, method, arguments) -> {
+            if (method.getName().equals("block") && (long) arguments[0] >= LONG_SLEEP.toNanos()) {
+                arguments[0] = Duration.ofHours(1).toNanos();
+            }
+            return TransportGate.call(transport, method, arguments);
+        });
     }
 
-    /** A lent payload is returned once, is not read after that, and keeps its place among copied ones. */
+    /** What it has held back leaves in {@code flush}, without a poll. */
+    @Test
+    public void flushSends() {
+        TransportStops stops = new TransportStops();
+        attempt(2, stops::gated, stops::flushAlone).orThrow();
+    }
+
+    /** Once {@code drained} is true, the peer gets every accepted message with no further call, even after a pause. */
+    @Test
+    public void drainedLosesNothing() {
+        TransportStops stops = new TransportStops();
+        attempt(2, stops::gated, stops::stopWhenDrained).orThrow();
+    }
+
+    /** It reports a peer that is watched and has gone without a word. That peer's components close, as at a death. */
+    @Test
+    public void noticesADeath() {
+        TransportStops stops = new TransportStops();
+        attempt(2, stops::gated, stops::dieUnannounced).orThrow();
+    }
+
+    /** If it borrows, a lent payload is returned once, is not read after that, and keeps its place among copied ones. */
     @Test
     public void returnsWhatItBorrows() {
+        AtomicBoolean borrows = new AtomicBoolean();
         run(2, pe -> {
             Courier courier = new Courier(pe);
             AtomicInteger returns = new AtomicInteger();
@@ -155,6 +170,7 @@ public abstract class TransportContract extends ComponentContract<Transport> {
             for (int i = 0; i < 20; i++) {
                 int number = 3 * i;
                 MemorySegment memory = courier.memoryFor(0, number, most - i);
+                borrows.compareAndSet(false, endpoint(pe, pe.next()).borrows(memory, most - i));
                 pe.await(
                         "room",
                         () -> courier.tryLend(pe.next(), 0, number, memory, _ -> {
@@ -168,6 +184,7 @@ public abstract class TransportContract extends ComponentContract<Transport> {
             courier.expectInAll(60);
             assertEquals(returns.get(), 20, "the returns");
         });
+        skipUnless(borrows.get(), "it borrows no payload");
     }
 
     /**
@@ -196,9 +213,11 @@ public abstract class TransportContract extends ComponentContract<Transport> {
     /** If it maps, a mapping is the peer's present segment, also when the heap grows and ids are used again. */
     @Test
     public void mapsThePeersHeap() {
+        AtomicBoolean maps = new AtomicBoolean();
         run(2, pe -> {
             Endpoint endpoint = endpoint(pe, pe.next());
             for (int round = 1; endpoint.isMapped() && round <= 3; round++) {
+                maps.set(true);
                 LongArray array = pe.shmem.allocateLongs((long) round << 20);
                 long location = pe.service(Heap.class).locate(array.segment());
                 endpoint.map(Heap.segmentOf(location)).set(JAVA_LONG, Heap.offsetOf(location), round + pe.me);
@@ -207,21 +226,25 @@ public abstract class TransportContract extends ComponentContract<Transport> {
                 array.free();
             }
         });
+        skipUnless(maps.get(), "it maps no memory");
     }
 
     /** If it has rails, each moves data of every size; a get follows earlier puts, and a flush follows everything. */
     @Test
     public void railsMoveData() {
+        AtomicBoolean hasRails = new AtomicBoolean();
         run(2, pe -> {
             Region region = pe.allocate(1 << 17);
             long seed = 0;
             for (Rail rail : endpoint(pe, pe.next()).rails()) {
+                hasRails.set(true);
                 for (int size : new int[] {1, 8, 1000, Endpoint.MIN_PAYLOAD, 5000, 1 << 17}) {
                     putAndGet(pe, rail, region, size, seed++);
                     putAndGet(pe, rail, region, size, seed++);
                 }
             }
         });
+        skipUnless(hasRails.get(), "it has no rails");
     }
 
     private static void putAndGet(Pe<?> pe, Rail rail, Region region, int size, long seed) {
@@ -258,12 +281,14 @@ public abstract class TransportContract extends ComponentContract<Transport> {
     /** If its first rail has atomics, those of different PEs on one word lose nothing, and each finds the old value. */
     @Test
     public void railAtomicsAreAtomic() {
+        AtomicBoolean hasAtomics = new AtomicBoolean();
         run(3, pe -> {
             Region region = pe.allocate(8);
             List<Rail> rails = endpoint(pe, pe.me == 0 ? 1 : 0).rails();
             if (rails.isEmpty() || !rails.getFirst().hasAtomics()) {
                 return;
             }
+            hasAtomics.set(true);
             Rail rail = rails.getFirst();
             AtomicInteger done = new AtomicInteger();
             long[] found = {-1};
@@ -283,6 +308,7 @@ public abstract class TransportContract extends ComponentContract<Transport> {
             pe.sync();
             assertEquals(Pe.acquire(region.local(), 0), pe.me == 0 ? 200 : 0, "the sum");
         });
+        skipUnless(hasAtomics.get(), "its rails have no atomics");
     }
 
     private static Endpoint endpoint(Pe<?> pe, int peer) {

@@ -9,7 +9,7 @@
  * }
  * }
  *
- * <p>A capability that a component does not offer is not tested; one that it advertises must pass. TestNG is not a
+ * <p>A capability that a component does not offer is reported as skipped; one that it advertises must pass. TestNG is not a
  * dependency of the test kit, so add it to use this package.
  */
 package org.jmca.testkit.contract;
