@@ -69,4 +69,52 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- -Drelease adds the Javadoc, the sources and the test kit to the distribution. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>release</name>
+        </property>
+      </activation>
+      <dependencies>
+        <!-- Only so that it is built first. -->
+        <dependency>
+          <groupId>org.jmca</groupId>
+          <artifactId>mca-testkit</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>authors</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/authors.xml</descriptor>
+                  </descriptors>
+                  <formats>
+                    <format>dir</format>
+                  </formats>
+                  <finalName>jmca</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

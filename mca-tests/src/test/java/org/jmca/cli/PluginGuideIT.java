@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jmca.component.Component;
+import org.jmca.shmem.Shmem;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -39,6 +40,16 @@ public class PluginGuideIT {
                 .expect(0);
         assertThat(result.out()).contains("sbgp/racks", "sbgp_racks_hosts = 2", "rack 0", "rack 1");
         assertThat(result.err()).isEmpty();
+    }
+
+    /** dev/check-plugin builds that project, and counts the contract tests that run. */
+    public void theDocumentedTestSetUpIsTheExamples() throws IOException {
+        String pom = Files.readString(Jobs.root().resolve("examples/plugin/pom.xml"))
+                .replace("${jmca.version}", Shmem.version());
+        String page = Files.readString(Jobs.root().resolve("docs/testing.md"));
+        assertThat(Pattern.compile("(?s)```xml\n(.*?)```").matcher(page).results())
+                .hasSize(2)
+                .allSatisfy(block -> assertThat(pom).containsIgnoringWhitespaces(block.group(1)));
     }
 
     private static String firstBlock(String page, String language) {

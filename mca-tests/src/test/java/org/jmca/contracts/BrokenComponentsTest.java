@@ -103,7 +103,7 @@ public class BrokenComponentsTest {
                 sm::railsMoveData,
                 sm::railAtomicsAreAtomic,
                 unmapped::mapsThePeersHeap,
-                subgrouper("portPairs", (_, _) -> List.of())::mirrorsPortPairs);
+                new BundledContractsTest.Sbgp("flat")::mirrorsPortPairs);
         tests.forEach(test -> assertThatThrownBy(test).isInstanceOf(SkipException.class));
     }
 

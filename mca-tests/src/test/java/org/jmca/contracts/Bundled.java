@@ -10,6 +10,7 @@ import org.jmca.testkit.TestJob;
 import org.jmca.testkit.contract.LauncherContract;
 import org.jmca.testkit.contract.TransportContract;
 import org.testng.TestNG;
+import org.testng.annotations.Test;
 
 /**
  * Runs the contract suite of a bundled component that needs special surroundings. {@code Bundled pmi NAME} is for each
@@ -50,6 +51,20 @@ public final class Bundled {
     }
 
     public static class Btl extends TransportContract {
+        private boolean impatient;
+
+        /** An adapter takes half a minute of silence for a death, which is too long to wait for here. */
+        @Test
+        @Override
+        public void noticesADeath() {
+            impatient = component().name().equals("verbs");
+            try {
+                super.noticesADeath();
+            } finally {
+                impatient = false;
+            }
+        }
+
         @Override
         protected Component<Transport> component() {
             return find(Transport.class);
@@ -57,7 +72,9 @@ public final class Bundled {
 
         @Override
         protected TestJob job(int nPes) {
-            return super.job(nPes).hosts(nPes).set("btl", component().name()).timeout(Duration.ofMinutes(3));
+            TestJob job =
+                    super.job(nPes).hosts(nPes).set("btl", component().name()).timeout(Duration.ofMinutes(3));
+            return impatient ? job.set("btl_verbs_ack_timeout", 16) : job;
         }
     }
 

@@ -41,11 +41,13 @@ public class TransportGuideTest {
         String page = Files.readString(Jobs.root().resolve("docs/writing-a-transport.md"));
         List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", folder.toString()));
         for (MatchResult source : SOURCE.matcher(page).results().toList()) {
-            arguments.add(Files.writeString(folder.resolve(source.group(2) + ".java"), source.group(1)).toString());
+            arguments.add(Files.writeString(folder.resolve(source.group(2) + ".java"), source.group(1))
+                    .toString());
         }
         assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)))
                 .isZero();
-        loader = new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader());
+        loader = new URLClassLoader(
+                new URL[] {folder.toUri().toURL()}, getClass().getClassLoader());
     }
 
     @AfterClass
@@ -90,7 +92,9 @@ public class TransportGuideTest {
     private TestJob job(int nPes) {
         return TestJob.of(nPes).set("btl", "unix").component(() -> {
             try {
-                return (Component<?>) loader.loadClass("com.example.UnixComponent").getConstructor().newInstance();
+                return (Component<?>) loader.loadClass("com.example.UnixComponent")
+                        .getConstructor()
+                        .newInstance();
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException(e);
             }

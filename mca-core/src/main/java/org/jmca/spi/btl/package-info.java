@@ -6,5 +6,8 @@
  * <p>An <em>active message</em> is a tag, four words and a payload. Messages from one PE to another arrive once, whole
  * and in the order in which they were accepted. A receiver takes every message at once, so a full transport always
  * drains.
+ *
+ * <p>The layers above trust a message's source, and give it access to all symmetric memory. So a transport must have
+ * each peer prove that it knows {@link org.jmca.spi.job.Job#secret} before it delivers anything from that peer.
  */
 package org.jmca.spi.btl;

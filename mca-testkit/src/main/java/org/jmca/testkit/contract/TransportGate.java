@@ -60,7 +60,8 @@ final class TransportGate {
 
     private Endpoint around(Endpoint endpoint) {
         return proxy(Endpoint.class, (_, method, arguments) -> switch (method.getName()) {
-            case "trySend" -> position == Position.DEAD || (boolean) Objects.requireNonNull(call(endpoint, method, arguments));
+            case "trySend" ->
+                position == Position.DEAD || (boolean) Objects.requireNonNull(call(endpoint, method, arguments));
             case "watch" -> position == Position.OPEN ? call(endpoint, method, arguments) : null;
             default -> call(endpoint, method, arguments);
         });

@@ -79,9 +79,9 @@ final class TransportStops {
         if (pe.me == 0) {
             receiverReady.countDown();
             try {
-                var news = expectThrows(PeerFailedException.class, () -> pe.await("the transport to report PE 1's death", () -> false));
-                assertEquals(news.pe(), 1,
-                        "the PE that is reported dead");
+                var news = expectThrows(
+                        PeerFailedException.class, () -> pe.await("the transport to report PE 1's death", () -> false));
+                assertEquals(news.pe(), 1, "the PE that is reported dead");
             } finally {
                 seen.countDown();
             }
