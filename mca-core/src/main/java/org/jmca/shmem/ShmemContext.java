@@ -90,12 +90,14 @@ public final class ShmemContext implements AutoCloseable {
 
     /** Runs code that {@link #close} must not overtake. */
     <T> T whileOpen(Supplier<T> code) {
-        uses.acquire();
-        try {
-            return code.get();
-        } finally {
-            uses.release();
-        }
+        return job.guarded(() -> {
+            uses.acquire();
+            try {
+                return code.get();
+            } finally {
+                uses.release();
+            }
+        });
     }
 
     private void begin() {

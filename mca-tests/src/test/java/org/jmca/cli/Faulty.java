@@ -4,17 +4,19 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Shmem;
+import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricLock;
 
 /** Jobs in which PE 1 misbehaves. The arguments are the scenario and, for some, the manner of its end. */
 public final class Faulty {
-    public static final List<String> WAITS = List.of("barrier", "await", "lock", "receive", "get", "quiet");
+    public static final List<String> WAITS = List.of("barrier", "await", "lock", "receive", "get", "gather", "quiet");
     static final int VICTIM = 1;
 
     private Faulty() {}
@@ -83,6 +85,7 @@ public final class Faulty {
                 "lock", lock::lock,
                 "receive", () -> shmem.receive(VICTIM),
                 "get", () -> forever(() -> words.on(VICTIM).get(1), shmem),
+                "gather", () -> gatherForever(words),
                 "quiet", () -> forever(() -> words.on(VICTIM).put(1, 1), shmem));
         List<Thread> threads = new ArrayList<>();
         waits.forEach((name, wait) -> threads.add(Thread.ofPlatform().start(() -> observe(name, wait))));
@@ -91,6 +94,17 @@ public final class Faulty {
         }
         shmem.close();
         IO.println("survived");
+    }
+
+    /** It makes no other call, so it is the gather that has to notice. */
+    private static void gatherForever(LongArray words) {
+        long[] indices = new long[50_000];
+        Arrays.fill(indices, VICTIM * words.length());
+        Span<long[]> values = Span.of(new long[indices.length]);
+        while (true) {
+            words.global().gather(values, Span.of(indices));
+            Thread.yield();
+        }
     }
 
     private static void forever(Runnable operation, Shmem shmem) {

@@ -46,6 +46,16 @@ public class StrainsIT {
                 .containsOnlyOnce("PE 0 called allReduce(one long, SUM) while PE 1 called close()");
     }
 
+    @Test(groups = "system")
+    public void allPesFloodingOneStayWithinASmallHeap() {
+        String heap = "-J-Xmx" + Flood.MEGABYTES + "m";
+        Jobs.Result result = Jobs.mca("run", "-n", "4", heap, "-cp", Jobs.testClasses(), Flood.class.getName())
+                .environment(Map.of("MCA_btl", "tcp"))
+                .run();
+
+        assertThat(result.expect(0).out()).isEqualTo("each element is 10.0\n");
+    }
+
     private static Jobs.Result run(String btl, String what) {
         return Jobs.mca("run", "-n", "2", "-cp", Jobs.testClasses(), Strains.class.getName(), what)
                 .environment(Map.of("MCA_btl", btl, "MCA_memheap_max_size", "1PiB"))

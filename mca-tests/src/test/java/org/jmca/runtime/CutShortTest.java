@@ -1,5 +1,6 @@
 package org.jmca.runtime;
 
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -12,6 +13,7 @@ import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
+import org.jmca.shmem.ShmemContext;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricLock;
@@ -25,20 +27,23 @@ import org.testng.annotations.Test;
 public class CutShortTest {
     private record Pe(Shmem shmem, LongArray cells, SymmetricLock lock, int peer) {}
 
-    private static final Map<String, Consumer<Pe>> CALLS = Map.of(
-            "scalar", pe -> pe.shmem.world().allReduce(1, Op.SUM),
-            "span", pe -> pe.shmem.world().allReduce(pe.cells, pe.cells, Op.SUM),
-            "objects", pe -> pe.shmem.world().objects(Codec.strings()).allReduce("a", String::concat),
-            "split", pe -> pe.shmem.world().split(0, 0),
-            "allocate", pe -> pe.shmem.allocateLongs(1),
-            "atomic", pe -> pe.cells.on(pe.peer).getAndAdd(0, 1),
-            "get", pe -> pe.cells.on(pe.peer).get(0, Span.of(new long[2000])),
-            "message", pe -> pe.shmem.world().sendReceive(pe.peer, pe.cells, pe.peer, Span.of(new long[2000]), 0),
-            "lock",
-                    pe -> {
-                        pe.lock.lock();
-                        pe.lock.unlock();
-                    });
+    private static final Map<String, Consumer<Pe>> CALLS = Map.ofEntries(
+            entry("scalar", pe -> pe.shmem.world().allReduce(1, Op.SUM)),
+            entry("span", pe -> pe.shmem.world().allReduce(pe.cells, pe.cells, Op.SUM)),
+            entry("objects", pe -> pe.shmem.world().objects(Codec.strings()).allReduce("a", String::concat)),
+            entry("split", pe -> pe.shmem.world().split(0, 0)),
+            entry("allocate", pe -> pe.shmem.allocateLongs(1)),
+            entry("atomic", pe -> pe.cells.on(pe.peer).getAndAdd(0, 1)),
+            entry("get", pe -> pe.cells.on(pe.peer).get(0, Span.of(new long[2000]))),
+            entry("gather", pe -> pe.cells.global().gather(Span.of(new long[2]), Span.of(new long[] {0, 2000}))),
+            entry("context", CutShortTest::fetchInAContext),
+            entry(
+                    "message",
+                    pe -> pe.shmem.world().sendReceive(pe.peer, pe.cells, pe.peer, Span.of(new long[2000]), 0)),
+            entry("lock", pe -> {
+                pe.lock.lock();
+                pe.lock.unlock();
+            }));
 
     @DataProvider
     Object[][] calls() {
@@ -78,6 +83,12 @@ public class CutShortTest {
                     .allSatisfy(failure -> assertThat(failure)
                             .isInstanceOf(ShmemException.class)
                             .hasMessageContainingAll("PE 0 failed", "StackOverflowError"));
+        }
+    }
+
+    private static void fetchInAContext(Pe pe) {
+        try (ShmemContext context = pe.shmem.newContext()) {
+            pe.cells.on(pe.peer, context).getAndSetAsync(1, Span.of(new long[1]), Span.of(new long[1]));
         }
     }
 

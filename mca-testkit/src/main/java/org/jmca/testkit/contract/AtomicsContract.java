@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -11,6 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Atomics;
+import org.jmca.spi.amo.Update;
+import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Region;
 import org.jmca.spi.spml.Route;
 import org.jmca.spi.spml.Transfers;
@@ -74,6 +77,23 @@ public abstract class AtomicsContract extends ComponentContract<Atomics> {
             case XOR -> old ^ value;
             case SWAP -> value;
         };
+    }
+
+    /** Each update of each type, on one element, on a run and on listed elements, takes effect in the order called. */
+    @Test
+    public void updatesEveryType() {
+        run(3, pe -> {
+            for (ElementType type : List.of(ElementType.INT, ElementType.LONG, ElementType.FLOAT, ElementType.DOUBLE)) {
+                Region region = pe.allocate((long) UpdateModel.RUN * type.width() * pe.count);
+                for (int target : pe.all()) {
+                    UpdateModel model = new UpdateModel(pe, pe.module.route(target, region, type.width()), type);
+                    Arrays.stream(Update.Kind.values())
+                            .filter(kind -> Update.exists(type, kind))
+                            .forEach(kind -> model.exercise(new Update(type, kind)));
+                    model.compareAndExchange();
+                }
+            }
+        });
     }
 
     /** The owner, a neighbour and far PEs, on several threads each, never draw the same ticket. */

@@ -12,6 +12,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jmca.shmem.ShmemException;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
@@ -125,6 +127,53 @@ public abstract class TransfersContract extends ComponentContract<Transfers> {
         });
     }
 
+    /** A scatter stores just its elements, and a gather replaces just its indices and reports each once. */
+    @Test
+    public void gathersAndScatters() {
+        run(4, pe -> {
+            int count = 1500;
+            for (int width : List.of(1, 2, 4, 8)) {
+                Route route = pe.module.route(
+                        pe.after(Integer.numberOfTrailingZeros(width)), pe.allocate(2L * count * width));
+                long[] values = Pe.longs(pe.me, count);
+                long[] pairs = new long[1 + 2 * count];
+                for (int i = 0; i < count; i++) {
+                    pairs[1 + 2 * i] = 2L * i + 1;
+                    pairs[2 + 2 * i] = values[i];
+                }
+                route.scatter(width, pairs, 1, count);
+                Arrays.fill(pairs, 0);
+                pe.module.quiet();
+
+                long[] words = new long[2 * count + 2];
+                Arrays.setAll(words, i -> 2L * count - i);
+                gather(pe, route, width, words);
+                assertEquals(words[0], 2L * count, "the word before a gather's");
+                assertEquals(words[words.length - 1], -1, "the word after a gather's");
+                for (int index = 0; index < 2 * count; index++) {
+                    long wrong = words[2 * count - index] ^ (index % 2 == 0 ? 0 : values[index / 2]);
+                    assertEquals(
+                            wrong << (64 - 8 * width), 0, "the wrong bits of a gathered element of width " + width);
+                }
+            }
+        });
+    }
+
+    /** Gathers into all words but the first and the last. */
+    private static void gather(Pe<Transfers> pe, Route route, int width, long[] words) {
+        AtomicInteger missing = new AtomicInteger(words.length - 2);
+        AtomicReference<String> refusal = new AtomicReference<>("none");
+        route.gather(width, words, 1, words.length - 2, (count, why) -> {
+            if (why != null) {
+                refusal.set(why);
+            }
+            missing.addAndGet(-count);
+        });
+        pe.await("a gather", () -> missing.get() <= 0);
+        assertEquals(missing.get(), 0, "the elements that a gather has not reported");
+        assertEquals(refusal.get(), "none", "a gather's refusal");
+    }
+
     /** A signal comes after its data, and needs no further call on either side. */
     @Test
     public void signalsAfterTheData() {
@@ -136,7 +185,11 @@ public abstract class TransfersContract extends ComponentContract<Transfers> {
             for (int round = 1; round <= 3 * SIZES.size(); round++) {
                 int size = SIZES.get(round % SIZES.size());
                 long due = round;
-                route.putSignal(0, Pe.bytes(round, size), signals, 0, AtomicOp.ADD, 1);
+                if (round % 3 == 0) {
+                    route.putSignalAsync(0, Pe.bytes(round, size), signals, 0, AtomicOp.ADD, 1);
+                } else {
+                    route.putSignal(0, Pe.bytes(round, size), signals, 0, AtomicOp.ADD, 1);
+                }
                 pe.awaitWithoutProgress(() -> Pe.acquire(signal.local(), 0) == due);
                 Pe.assertSameBytes(data.local().asSlice(0, size), Pe.bytes(round, size), "signalled data");
                 pe.sync();

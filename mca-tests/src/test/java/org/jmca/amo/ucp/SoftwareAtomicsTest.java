@@ -14,8 +14,10 @@ import java.util.stream.IntStream;
 import org.jmca.component.Log;
 import org.jmca.shmem.IntArray;
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.ShmemException;
+import org.jmca.shmem.Span;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.protocol.RequestPool;
 import org.jmca.support.Logs;
@@ -68,6 +70,40 @@ public class SoftwareAtomicsTest {
                 assertThat(cell.getAndAdd(0, 5)).isZero();
                 assertThat(cell.getAtomic(0)).isEqualTo(5);
                 assertThat(cell.getAtomic(1)).isZero();
+            }
+        });
+    }
+
+    public void aBadRunOrListIsRefusedAndChangesNothing() {
+        TestJob job = twoHosts(2);
+        Taps taps = new Taps(job, UcpComponent::new);
+        job.run(shmem -> {
+            LongArray cells = shmem.allocateLongs(2);
+            Span<long[]> ones = Span.of(new long[] {1, 1});
+            Span<long[]> previous = Span.of(new long[] {7, 7});
+            if (shmem.myPe() == 0) {
+                int segment = Heap.segmentOf(taps.at(0).heap().locate(cells.segment()));
+                long lastWord = Heap.locationOf(
+                        segment, taps.at(0).heap().segment(segment).byteSize() - 8);
+                Map<String, UnaryOperator<Packet>> faults = Map.of(
+                        "outside the segment", p -> withLocation(p, lastWord),
+                        "neither 4 nor 8", p -> withHeader(p, 0, Packets.opcode(p.a())),
+                        "no such operation", p -> withHeader(p, 8, Packets.READ),
+                        "malformed", p -> p.cutTo(4));
+                faults.forEach((reason, corrupt) -> {
+                    taps.at(1).rewrite(Packets.RUN, p -> List.of(corrupt.apply(p)));
+                    cells.on(1).accumulate(0, ones, Op.SUM);
+                    assertThatThrownBy(shmem::quiet).hasMessageContaining(reason);
+                    cells.on(1).compareAndExchangeAsync(0, ones, ones, previous);
+                    assertThatThrownBy(shmem::quiet).hasMessageContaining(reason);
+                    taps.at(1).rewrite(Packets.INDEXED, p -> List.of(corrupt.apply(p)));
+                    cells.global().accumulate(Span.of(new long[] {3, 3}), ones, Op.SUM);
+                    assertThatThrownBy(shmem::quiet).hasMessageContaining(reason);
+                });
+                assertThat(previous.toArray()).containsOnly(7);
+                cells.on(1).getAndSetAsync(0, ones, previous);
+                shmem.quiet();
+                assertThat(previous.toArray()).containsOnly(0);
             }
         });
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -66,6 +67,34 @@ public class CorruptTransfersTest {
                 assertThat(ones.toArray()).containsOnly(1);
                 remote.get(0, ones);
                 assertThat(ones.toArray()).containsOnly(0);
+            }
+        });
+    }
+
+    public void badGathersAndScattersAreRefused() {
+        TestJob job = twoHosts(4);
+        Taps taps = new Taps(job, IkritComponent::new);
+        job.run(shmem -> {
+            LongArray cells = shmem.allocateLongs(8);
+            Span<long[]> indices = Span.of(new long[] {15, 9});
+            Span<long[]> values = Span.of(new long[] {1, 1});
+            if (shmem.myPe() == 0) {
+                int segment = Heap.segmentOf(taps.at(0).heap().locate(cells.segment()));
+                long lastWord = Heap.locationOf(
+                        segment, taps.at(0).heap().segment(segment).byteSize() - 8);
+                Map<String, UnaryOperator<Packet>> faults = new HashMap<>(FAULTS);
+                faults.put("the range is outside", p -> p.with(p.a(), lastWord, p.c(), p.d()));
+                faults.put("the length or", p -> p.cutTo(12));
+                faults.forEach((reason, corrupt) -> {
+                    taps.at(1).rewrite(Wire.GATHER, p -> List.of(corrupt.apply(p)));
+                    assertThatThrownBy(() -> cells.global().gather(values, indices))
+                            .hasMessageContaining(reason);
+                    taps.at(1).rewrite(Wire.SCATTER, p -> List.of(corrupt.apply(p)));
+                    assertQuietThrows(shmem, reason, () -> cells.global().scatter(indices, values));
+                });
+                assertThat(values.toArray()).containsOnly(1);
+                cells.global().gather(values, indices);
+                assertThat(values.toArray()).containsOnly(0);
             }
         });
     }

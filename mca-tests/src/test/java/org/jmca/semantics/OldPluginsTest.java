@@ -12,19 +12,22 @@ import org.jmca.component.Component;
 import org.jmca.component.Declined;
 import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
+import org.jmca.spi.amo.AtomicRoute;
+import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.spml.Route;
 import org.jmca.spi.spml.Transfers;
+import org.jmca.testkit.Fabric;
 import org.jmca.testkit.TestJob;
 import org.jmca.testkit.semantics.Semantics;
 import org.testng.annotations.Test;
 
-/** Components that were built before shorts existed are never shown one, and shorts still work over them. */
+/** Components that were built for SPI 1.0 are shown nothing newer, and the whole API still works over them. */
 @Test(timeOut = 120_000)
-public class ShortsOnOldPluginsTest {
+public class OldPluginsTest {
     private final Set<Object> widths = ConcurrentHashMap.newKeySet();
     private final Set<ElementType> types = ConcurrentHashMap.newKeySet();
 
@@ -37,6 +40,17 @@ public class ShortsOnOldPluginsTest {
 
         assertThat(widths).containsOnly(1, 4, 8);
         assertThat(types).contains(ElementType.INT).doesNotContain(ElementType.SHORT);
+    }
+
+    public void bulkAtomicsGlobalArraysAndContextsFallBackOnSingleOperations() {
+        TestJob.of(3)
+                .hosts(2)
+                .fabric(Fabric.ideal())
+                .component(() -> new Old<>(Transfers.FRAMEWORK, "ikrit"))
+                .component(() -> new Old<>(Atomics.FRAMEWORK, "ucp"))
+                .run(new Semantics(1, 1, "runs", "sums", "global", "contexts"));
+
+        assertThat(widths).containsOnly(1, 4, 8);
     }
 
     /** Wraps a module, and overrides none of the SPI's default methods. */
@@ -57,7 +71,7 @@ public class ShortsOnOldPluginsTest {
         }
         try {
             Object result = method.invoke(real, arguments);
-            return result instanceof Route || result instanceof Group
+            return result instanceof Route || result instanceof AtomicRoute || result instanceof Group
                     ? withoutDefaults(method.getReturnType(), result)
                     : result;
         } catch (InvocationTargetException e) {
