@@ -19,7 +19,7 @@ import org.jmca.cli.Jobs;
 /** The examples, built as a user would build them. */
 final class Applications {
     static final List<String> EXAMPLES =
-            List.of("Hello", "IntegerSort", "RandomAccess", "Heat", "ConjugateGradient", "KMeans");
+            List.of("Hello", "IntegerSort", "RandomAccess", "Heat", "PageRank", "ConjugateGradient", "KMeans");
 
     private Applications() {}
 

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import javax.imageio.ImageIO;
 import org.jmca.cli.Jobs;
 import org.testng.annotations.BeforeClass;
@@ -116,5 +119,41 @@ public class ExamplesIT {
         int nearby = picture.getRGB(15, 25) >> 16 & 0xff;
         int corner = picture.getRGB(49, 49) >> 16 & 0xff;
         assertThat(nearby).isStrictlyBetween(corner, heater);
+    }
+
+    /** The ranks solve the four equations of this graph, in which node 900 has no edge of its own. */
+    public void pageRankReadsAnEdgeListAsItIsSaved() throws IOException {
+        String text = "\uFEFF# Directed graph\r\n# FromNodeId\tToNodeId\r\n7\t30\r\n\r\n 7  116374117927631468606 \r\n"
+                + "30\t116374117927631468606\r\n116374117927631468606 07 # back\r\n116374117927631468606\t900";
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(classes.resolve("edges.txt.gz")))) {
+            out.write(text.getBytes(StandardCharsets.UTF_8));
+        }
+        assertThat(run("-n 3 --fake-hosts 2", "PageRank edges.txt.gz").expect(0).out())
+                .startsWith("""
+                        0.345341  node 116374117927631468606
+                        0.233994  node 7
+                        0.233994  node 900
+                        0.186671  node 30
+                        """)
+                .contains("4 nodes, 5 edges, 3 PEs", "verified");
+    }
+
+    public void pageRankNamesAMalformedLine() throws IOException {
+        Files.writeString(classes.resolve("bad.txt"), "# edges\n1 2\n2 x\n");
+        Jobs.Result result = run("-n 2", "PageRank bad.txt").expect(1);
+        assertThat(result.err())
+                .containsOnlyOnce("bad.txt:3: expected two node numbers")
+                .contains("\"2 x\"")
+                .doesNotContain("\tat ");
+        assertThat(result.out()).isEmpty();
+    }
+
+    @Test(groups = "system", timeOut = 180_000)
+    public void pageRankVerifiesItsGeneratedGraphAndNoticesLostFlows() throws IOException {
+        assertThat(run("-n 2", "PageRank").expect(0).out()).contains("62500 nodes, 1000000 edges", "verified");
+
+        String lossy = Files.readString(Applications.source("PageRank")).replace("(flows), Op.SUM", "(flows), Op.MAX");
+        Applications.compile(classes, List.of(Files.writeString(classes.resolve("LossyRank.java"), lossy)));
+        assertThat(run("-n 2", "LossyRank --edges 100").expect(1).err()).contains("PageRank FAILED");
     }
 }
