@@ -30,6 +30,13 @@ final class FutureCompleter {
     private final AtomicInteger publishers = new AtomicInteger();
     private final AtomicBoolean monitored = new AtomicBoolean();
     private volatile boolean closed;
+
+    /**
+     * Whether the application last waited through a callback, as {@code allOf} does. Such a wait does not poll, and
+     * nothing tells when one begins, so each new future is then left to the progress threads at once.
+     */
+    private volatile boolean waitsByCallback;
+
     private volatile @Nullable Thread sleepingMonitor;
     private volatile @Nullable RuntimeException jobEnd;
 
@@ -40,6 +47,9 @@ final class FutureCompleter {
 
     void add(MessageFuture<?> future) {
         pending.add(future);
+        if (waitsByCallback) {
+            threads.handOverProgress();
+        }
         if (!monitored.get() && !monitored.getAndSet(true)) {
             threads.execute(this::monitor);
         }
@@ -52,10 +62,20 @@ final class FutureCompleter {
     /** In any context. A future with no callback is left to the monitor's next tick: its owner may well come first. */
     void onEnd(MessageFuture<?> future) {
         ended.add(future);
-        if (future.getNumberOfDependents() > 0 && publishers.compareAndSet(0, 1)) {
-            threads.execute(this::publish);
+        if (future.getNumberOfDependents() > 0) {
+            waitsByCallback = true;
+            if (publishers.compareAndSet(0, 1)) {
+                threads.execute(this::publish);
+            }
         }
         wake();
+    }
+
+    /** Notes that the application waits for a future itself. */
+    void onDriven() {
+        if (waitsByCallback) {
+            waitsByCallback = false;
+        }
     }
 
     /** Whether async calls can no longer end well. They still can while this PE waits in {@code close}. */

@@ -40,9 +40,14 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
         return this;
     }
 
+    /** Polls once, since a program that tests in a loop would otherwise wait for a progress thread to get a core. */
     @Override
     public boolean isDone() {
-        publishIfEnded();
+        if (call.isPending()) {
+            drive(0, false);
+        } else {
+            publish(null);
+        }
         return super.isDone();
     }
 
@@ -59,6 +64,7 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
     @Override
     protected void drive(long timeoutNanos, boolean interruptible) {
         drivers.incrementAndGet();
+        messenger.completer.onDriven();
         try (Call timed = call.time(false)) {
             awaitEnd(timeoutNanos, interruptible);
             call.countArrival(timed);

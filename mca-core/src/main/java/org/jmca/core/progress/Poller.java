@@ -139,6 +139,12 @@ public final class Poller {
         }
     }
 
+    void handOver(long applicationPolls) {
+        for (ProgressThread thread : threads) {
+            thread.takeOver(applicationPolls);
+        }
+    }
+
     boolean due() {
         return due;
     }

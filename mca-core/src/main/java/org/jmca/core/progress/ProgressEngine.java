@@ -139,6 +139,11 @@ public final class ProgressEngine implements Progress {
         watcher.stop();
     }
 
+    /** Says that application threads have stopped polling, so that the progress threads need not nap to find that out. */
+    public void handOver() {
+        poller.handOver(applicationPolls.getOpaque());
+    }
+
     /** Has every parked thread look at its condition and the failure word. */
     public void wakeWaiters() {
         parked.wakeAll();

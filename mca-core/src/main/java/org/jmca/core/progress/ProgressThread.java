@@ -35,6 +35,9 @@ final class ProgressThread {
     private final Supplier<Boolean> checkPeerIfRunning = this::checkPeerIfRunning;
     private volatile boolean stopping;
     private volatile boolean asleep;
+    /** The count of the application's polls at which it last said that it had stopped. */
+    private volatile long handedOverAt;
+
     private long napped;
     private int lockBackoffs;
     private long nextPeerCheck = System.nanoTime() + PEER_CHECK_NANOS;
@@ -73,6 +76,14 @@ final class ProgressThread {
         return true;
     }
 
+    /** Ends a nap, and allows no other until the application's polls have passed that count. */
+    void takeOver(long polls) {
+        if (handedOverAt != polls) {
+            handedOverAt = polls;
+            LockSupport.unpark(thread);
+        }
+    }
+
     /** Call it once the poller has stopped running, so that the thread cannot arm again. */
     void requestStop() {
         stopping = true;
@@ -89,15 +100,15 @@ final class ProgressThread {
         while (!stopping) {
             try {
                 long polls = applicationPolls.getAsLong();
-                if (polls != seen) {
+                if (polls != seen && polls != handedOverAt) {
                     lockBackoffs = 0;
                     serveBeforeNap();
                     nap(polls - seen);
-                    seen = polls;
                 } else {
                     napped = 0;
                     pollOrSleep();
                 }
+                seen = polls;
                 checkPeerIfDue();
             } catch (OutOfMemoryError e) {
                 // Polls catch their own errors. Out here no message is at stake, and the application may free memory.

@@ -36,6 +36,11 @@ public final class AsyncDriver {
         threads.shutdown();
     }
 
+    /** Does {@link ProgressEngine#handOver}. */
+    public void handOverProgress() {
+        progress.handOver();
+    }
+
     void adopt(AsyncQueue queue) {
         queues.add(queue);
         if (!running.getAndSet(true)) {
