@@ -37,6 +37,9 @@ final class CopyStep extends DataStep {
     private int helper = NOBODY;
     private long rounds;
 
+    /** Whether every member knows that all sources fit one piece, so that nobody writes or reads notes. */
+    private boolean withoutNotes;
+
     CopyStep(Board board, EnvelopeStep envelopes) {
         super(board, envelopes);
         this.sendSizes = new long[board.size];
@@ -51,6 +54,7 @@ final class CopyStep extends DataStep {
         restart(to, from);
         blockEach = blockForEachReceiver;
         helper = NOBODY;
+        withoutNotes = false;
         Arrays.fill(sendSizes, 0);
         Arrays.fill(receiveSizes, 0);
     }
@@ -63,11 +67,30 @@ final class CopyStep extends DataStep {
             receiveSizes[root] = data.byteSize();
         }
         helper = data.byteSize() >= SHORTEST_SHARED ? root : NOBODY;
+        noBlockExceeds(data.byteSize());
+    }
+
+    /** Gives a bound that all members know. If it is small they need no notes, and each reader saves a cache miss. */
+    void noBlockExceeds(long bytes) {
+        long piece = Board.roundUp(bytes, LINE);
+        long staged = blockEach ? piece * (board.size - 1) : piece;
+        withoutNotes = staged <= Math.min(ALWAYS_STAGED, board.stageSize);
+        if (withoutNotes) {
+            Arrays.fill(pieces, piece);
+            rounds = 1;
+        }
     }
 
     @Override
     void announce() {
         long longest = layOutBlocks();
+        if (!withoutNotes) {
+            writeNotes(longest);
+        }
+        fillStage(0);
+    }
+
+    private void writeNotes(long longest) {
         long location = locateSource();
         long piece = location == Heap.NOWHERE ? pieceFor(longest) : 0;
         pieces[board.me] = piece;
@@ -78,13 +101,12 @@ final class CopyStep extends DataStep {
         for (int member = 0; location != Heap.NOWHERE && member < board.size; member++) {
             board.setNote(Board.BLOCK_OFFSETS + member, sendOffsets[member]);
         }
-        fillStage(0);
     }
 
     @Override
     boolean run(long round) {
         // A member whose memory others read in place must hear that they have finished, which takes one more meeting.
-        boolean readInPlace = round == 0 && readNotes();
+        boolean readInPlace = round == 0 && !withoutNotes && readNotes();
         if (readInPlace) {
             copyInPlace();
         }

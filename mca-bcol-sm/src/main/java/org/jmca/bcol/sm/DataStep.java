@@ -16,7 +16,7 @@ abstract class DataStep implements Step {
     static final long LINE = 64;
 
     /** Staging a source up to this size costs less than the extra meeting after which others have finished with it. */
-    private static final long ALWAYS_STAGED = 4 << 10;
+    static final long ALWAYS_STAGED = 4 << 10;
 
     private static final long UNANNOUNCED = -1;
 

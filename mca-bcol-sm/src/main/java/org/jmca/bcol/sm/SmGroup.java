@@ -97,6 +97,7 @@ final class SmGroup implements Group {
         trace("gather");
         copies.prepare(destination, source, false);
         Arrays.fill(copies.receiveSizes, board.me == root ? source.byteSize() : 0);
+        copies.noBlockExceeds(source.byteSize());
         return copies;
     }
 
@@ -106,6 +107,7 @@ final class SmGroup implements Group {
         copies.prepare(destination, source, true);
         Arrays.fill(copies.sendSizes, board.me == root ? destination.byteSize() : 0);
         copies.receiveSizes[root] = destination.byteSize();
+        copies.noBlockExceeds(destination.byteSize());
         return copies;
     }
 
@@ -113,7 +115,12 @@ final class SmGroup implements Group {
     public Step allGather(MemorySegment destination, MemorySegment source, long[] sizes) {
         trace("allGather");
         copies.prepare(destination, source, false);
-        System.arraycopy(sizes, 0, copies.receiveSizes, 0, board.size);
+        long longest = 0;
+        for (int member = 0; member < board.size; member++) {
+            copies.receiveSizes[member] = sizes[member];
+            longest = Math.max(longest, sizes[member]);
+        }
+        copies.noBlockExceeds(longest);
         return copies;
     }
 
@@ -124,6 +131,13 @@ final class SmGroup implements Group {
         System.arraycopy(sendSizes, 0, copies.sendSizes, 0, board.size);
         System.arraycopy(receiveSizes, 0, copies.receiveSizes, 0, board.size);
         return copies;
+    }
+
+    @Override
+    public Step evenAllToAll(MemorySegment destination, MemorySegment source, long[] sizes) {
+        Step step = allToAll(destination, source, sizes, sizes);
+        copies.noBlockExceeds(sizes[0]);
+        return step;
     }
 
     @Override
