@@ -16,6 +16,9 @@ final class ExecCommand implements Runnable {
     ProgramOptions program = new ProgramOptions();
 
     @Mixin
+    ProfileOption profile = new ProfileOption();
+
+    @Mixin
     CommonOptions common = new CommonOptions();
 
     @Spec
@@ -24,6 +27,6 @@ final class ExecCommand implements Runnable {
     @Override
     public void run() {
         throw program.program(spec.commandLine().getParseResult().originalArgs())
-                .exec(common.settings());
+                .exec(profile.addTo(common.settings()));
     }
 }

@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             RunCommand.class,
             ExecCommand.class,
+            ReportCommand.class,
             InfoCommand.class,
             StackCommand.class,
             BenchCommand.class,

@@ -20,6 +20,9 @@ final class RunCommand implements Callable<Integer> {
     ProgramOptions program = new ProgramOptions();
 
     @Mixin
+    ProfileOption profile = new ProfileOption();
+
+    @Mixin
     CommonOptions common = new CommonOptions();
 
     @Spec
@@ -27,6 +30,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return job.run(program.program(spec.commandLine().getParseResult().originalArgs()), common.settings());
+        return job.run(
+                program.program(spec.commandLine().getParseResult().originalArgs()), profile.addTo(common.settings()));
     }
 }

@@ -50,6 +50,7 @@ final class CollectiveCalls {
             try {
                 engine.enter();
                 try {
+                    engine.profile().count(kind, to, from, root);
                     engine.data().run(kind, to, from, type, reduction, root);
                 } finally {
                     engine.leave();
@@ -73,10 +74,11 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.shareBufferToFill();
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.shareBuffer();
-        try {
+        try (var _ = engine.profile().beginAsync()) {
             UseCount first = usesOf(destination);
             UseCount second = acquire(first, source);
             try {
+                engine.profile().count(kind, to, from, root);
                 return engine.start(kind, to, from, type, reduction, root, () -> release(first, second));
             } catch (RuntimeException notStarted) {
                 release(first, second);
@@ -137,6 +139,7 @@ final class CollectiveCalls {
         try {
             engine.enter();
             try {
+                engine.profile().countWord();
                 return engine.reductions().allReduce(bits, reduction);
             } finally {
                 engine.leave();
@@ -148,7 +151,7 @@ final class CollectiveCalls {
     }
 
     CompletableFuture<Void> startSync() {
-        try {
+        try (var _ = engine.profile().beginAsync()) {
             return engine.startSync();
         } catch (Error e) {
             job.cutShortBy = e;

@@ -3,6 +3,8 @@ package org.jmca.shmem;
 import org.jmca.core.global.GlobalAccess;
 import org.jmca.core.heap.UseCount;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.profile.Activity;
+import org.jmca.core.profile.Call;
 import org.jmca.core.runtime.Stack;
 import org.jmca.spi.amo.Update;
 import org.jmca.spi.bcol.ElementType;
@@ -55,7 +57,7 @@ public final class GlobalArray<A> {
         SpanChecks.sameOrApart("the destination and the indices", destination, indices);
         LocalBuffer to = destination.lendBufferToFill(job);
         LocalBuffer at = indices.lendBuffer(job);
-        run(() -> access.gather(to, at));
+        run(at, true, () -> access.gather(to, at));
     }
 
     /** Writes each element of the source to its index, and completes like a put. Of those with one index, one stays. */
@@ -63,7 +65,7 @@ public final class GlobalArray<A> {
         checkPaired(indices, source);
         LocalBuffer at = indices.lendBuffer(job);
         LocalBuffer from = source.lendBuffer(job);
-        run(() -> access.scatter(at, from));
+        run(at, false, () -> access.scatter(at, from));
     }
 
     /**
@@ -76,7 +78,10 @@ public final class GlobalArray<A> {
         Update update = op.updating(array.type);
         LocalBuffer at = indices.lendBuffer(job);
         LocalBuffer from = source.lendBuffer(job);
-        run(() -> access.accumulate(at, from, update, pe -> array.remote(pe).atomics()));
+        run(
+                at,
+                false,
+                () -> access.accumulate(at, from, update, pe -> array.remote(pe).atomics()));
     }
 
     /** The array, and the number of PEs. */
@@ -96,11 +101,14 @@ public final class GlobalArray<A> {
     }
 
     /** A gather's requests are in no ordering, so only this use of the array keeps {@code free} waiting for them. */
-    private void run(Runnable call) {
+    private void run(LocalBuffer indices, boolean fetching, Runnable call) {
         UseCount uses = array.allocation.uses();
         try {
             uses.acquire();
-            try {
+            try (Call timed = job.profiler().begin(Activity.TRANSFER)) {
+                if (timed != null) {
+                    timed.spreads(access.countByOwner(indices), array.type.width(), fetching);
+                }
                 call.run();
             } finally {
                 uses.release();

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.jmca.core.lifecycle.Errors;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lifecycle.Lifecycle;
+import org.jmca.core.profile.Activity;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.runtime.Startup;
 import org.jmca.core.team.CallKind;
@@ -197,7 +198,7 @@ public final class Shmem implements AutoCloseable {
      */
     public void quiet() {
         job.check();
-        try {
+        try (var _ = job.profiler().begin(Activity.QUIET)) {
             stack.ordering().quiet();
         } catch (Error e) {
             job.cutShortBy = e;
@@ -209,7 +210,7 @@ public final class Shmem implements AutoCloseable {
     public void quiet(int pe) {
         checkPe(pe, nPes());
         job.check();
-        try {
+        try (var _ = job.profiler().begin(Activity.QUIET)) {
             stack.ordering().quiet(pe);
         } catch (Error e) {
             job.cutShortBy = e;
@@ -225,8 +226,10 @@ public final class Shmem implements AutoCloseable {
 
     /** Does {@link #quiet()} and then {@code world().sync()}. */
     public void barrier() {
-        quiet();
-        world.sync();
+        try (var _ = job.profiler().begin(Activity.COLLECTIVE)) {
+            quiet();
+            world.sync();
+        }
     }
 
     /**

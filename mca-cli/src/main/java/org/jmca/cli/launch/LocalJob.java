@@ -18,9 +18,11 @@ import org.jmca.cli.program.HostShare;
 import org.jmca.cli.program.Invocation;
 import org.jmca.cli.program.Program;
 import org.jmca.cli.program.Settings;
+import org.jmca.cli.report.ProfiledRun;
 import org.jmca.core.pmi.LaunchClaim;
 import org.jmca.core.pmi.WireMessage;
 import org.jmca.stack.Launch;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a job's PEs as child processes, and leaves nothing behind. */
 public final class LocalJob {
@@ -37,11 +39,15 @@ public final class LocalJob {
     private final boolean userJvmOptions;
     private final JobOutput output;
     private final FailureLog failures;
+    private final @Nullable ProfiledRun profile;
     private final List<PeProcess> pes = new ArrayList<>();
 
-    private LocalJob(JobShape shape, Program program, Settings settings) {
+    private LocalJob(JobShape shape, Program program, Settings settings, JobFolder folder) {
         this.shape = shape;
-        this.invocations = invocations(shape, program, settings);
+        this.profile = settings.profileFolder().isEmpty() ? null : new ProfiledRun(Path.of(settings.profileFolder()));
+        boolean recordsInJvm = profile != null && program.isJvm();
+        this.invocations =
+                invocations(shape, program, recordsInJvm ? ProfiledRun.bufferingIn(folder, settings) : settings);
         this.userJvmOptions = program.isJvm() && !settings.allJvmOptions().isEmpty();
         this.output = new JobOutput(shape.tagOutput());
         this.failures = new FailureLog(output::println);
@@ -52,7 +58,7 @@ public final class LocalJob {
         JobLimits.require(shape.nPes(), program.isJvm());
         JobFolder folder = JobFolder.create();
         try (JobCleaner cleaner = new JobCleaner(folder)) {
-            return new LocalJob(shape, program.prepare(settings, folder), settings).run(folder, cleaner);
+            return new LocalJob(shape, program.prepare(settings, folder), settings, folder).run(folder, cleaner);
         } catch (IOException | InterruptedException e) {
             throw CommandException.failure("cannot run the job: " + e);
         }
@@ -157,6 +163,9 @@ public final class LocalJob {
         supervisor.account(output::println);
         if (!complete && !supervisor.stopping()) {
             output.println("mca: some of the job's output is lost: it was still unread when --timeout ran out");
+        }
+        if (profile != null) {
+            profile.report(output::println);
         }
         output.close(supervisor::outOfTime);
         if (status != 0) {

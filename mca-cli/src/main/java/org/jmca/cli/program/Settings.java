@@ -2,6 +2,7 @@ package org.jmca.cli.program;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,6 +19,9 @@ import org.jmca.stack.Launch;
  * @param jvmOptions the user's options for the JVM, which outrank ours
  */
 public record Settings(Map<String, String> properties, Map<String, String> environment, List<String> jvmOptions) {
+    /** The system property for the parameter {@code profile_dir}. */
+    public static final String PROFILE_PROPERTY = "mca.profile_dir";
+
     private static final String PE_MARK = "{pe}";
     private static final List<String> OPTION_VARIABLES =
             List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
@@ -37,6 +41,19 @@ public record Settings(Map<String, String> properties, Map<String, String> envir
             return this;
         }
         return forPe(ForeignLauncher.taskNumber(OwnProcess.environment()));
+    }
+
+    public Settings withProperty(String name, String value) {
+        Map<String, String> all = new LinkedHashMap<>(properties);
+        all.put(name, value);
+        return new Settings(all, environment, jvmOptions);
+    }
+
+    /** The folder for a profile that the command line or the environment names, or empty. */
+    public String profileFolder() {
+        Map<String, String> variables = OwnProcess.environment();
+        String inEnvironment = variables.getOrDefault("MCA_profile_dir", variables.getOrDefault("MCA_PROFILE_DIR", ""));
+        return properties.getOrDefault(PROFILE_PROPERTY, inEnvironment);
     }
 
     public Settings withJvmOption(String option) {

@@ -87,6 +87,16 @@ public final class GlobalAccess {
         });
     }
 
+    /** How many of the indices each PE owns. */
+    public long[] countByOwner(LocalBuffer indices) {
+        check(indices);
+        long[] counts = new long[distribution.nPes];
+        for (long i = 0; i < indices.length(); i++) {
+            counts[distribution.ownerOf(indices.get(i))]++;
+        }
+        return counts;
+    }
+
     private void check(LocalBuffer indices) {
         job.check();
         Words scratch = new Words(staging, Words.STAGED);

@@ -212,6 +212,7 @@ public final class Lifecycle {
         try {
             layers.drain();
             System.out.flush();
+            job.profiler().close();
             launcher.exiting(status);
             layers.leaveLauncher();
         } finally {

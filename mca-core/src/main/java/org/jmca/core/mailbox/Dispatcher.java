@@ -73,7 +73,7 @@ final class Dispatcher {
     private void runHandler(Batch batch) {
         mailbox.owner.inHandler = true;
         inHandler = true;
-        try {
+        try (var _ = mailbox.job.profiler().handling()) {
             mailbox.handle(batch);
         } catch (Throwable thrown) {
             handlerFailure = thrown;

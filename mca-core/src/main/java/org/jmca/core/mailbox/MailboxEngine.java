@@ -2,6 +2,8 @@ package org.jmca.core.mailbox;
 
 import java.util.function.BooleanSupplier;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.profile.Activity;
+import org.jmca.core.profile.Call;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +64,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     public final void poll() {
         checkUsable();
         owner.checkOutsideHandlers("poll()");
-        try {
+        try (var _ = time()) {
             pollTransports();
             boolean _ = outboxes.flush(round);
             boolean _ = serve();
@@ -81,7 +83,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         checkUsable();
         owner.checkOutsideHandlers("finish()");
         owner.checkFinished("finish() of another mailbox", this);
-        try {
+        try (var _ = time()) {
             siblings.team.enterToFinish();
             try {
                 finishing = true;
@@ -187,7 +189,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     }
 
     private void afterSend(Outbox outbox) {
-        try {
+        try (var _ = time()) {
             clearAlert();
             boolean _ = outbox.makeRoom(1, round);
             boolean _ = outbox.ship(wire, inbox);
@@ -273,6 +275,11 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
             alert();
             job.check();
         }
+    }
+
+    private @Nullable Call time() {
+        Call call = job.profiler().begin(Activity.MAILBOX);
+        return call == null ? null : call.on(siblings.team.name());
     }
 
     private void pollTransports() {

@@ -113,7 +113,7 @@ public final class Mailboxes implements Receiver, TeamServices.Guard {
     }
 
     Wire newWire(TeamEngine team, int number) {
-        return new Wire(channel, network, team.id(), number, team.rank(), team.pes());
+        return new Wire(channel, network, job.profiler(), team.id(), number, team.rank(), team.pes());
     }
 
     /** The calling thread's state, which {@link #add} keeps if it is new. */

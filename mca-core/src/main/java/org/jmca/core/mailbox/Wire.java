@@ -2,6 +2,8 @@ package org.jmca.core.mailbox;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import org.jmca.core.profile.Call;
+import org.jmca.core.profile.Profiler;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
 
@@ -32,11 +34,13 @@ final class Wire {
 
     private final Channel channel;
     private final Network network;
+    private final Profiler profiler;
     private final long sender;
 
-    Wire(Channel channel, Network network, long teamId, int number, int myRank, List<Integer> pes) {
+    Wire(Channel channel, Network network, Profiler profiler, long teamId, int number, int myRank, List<Integer> pes) {
         this.channel = channel;
         this.network = network;
+        this.profiler = profiler;
         this.teamId = teamId;
         this.number = number;
         this.myRank = myRank;
@@ -66,6 +70,10 @@ final class Wire {
                 break;
             }
             at += words;
+        }
+        Call call = profiler.current();
+        if (call != null && at > from) {
+            call.sends(pe, (long) (at - from) * Long.BYTES);
         }
         return at;
     }

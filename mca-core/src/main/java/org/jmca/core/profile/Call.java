@@ -60,8 +60,19 @@ public final class Call implements AutoCloseable {
 
     /** Adds bytes that go to a PE. */
     public Call sends(int pe, long count) {
-        tally.traffic.sent(pe, count);
+        tally.traffic.add(pe, count, false);
         return with(pe).moves(count);
+    }
+
+    /** Adds so many elements for each PE, which go to it or are fetched from it. */
+    public void spreads(long[] elements, int width, boolean fetching) {
+        for (int pe = 0; pe < elements.length; pe++) {
+            if (elements[pe] > 0) {
+                tally.traffic.add(pe, elements[pe] * width, fetching);
+                bytes += elements[pe] * width;
+            }
+        }
+        variant = fetching ? GET : 0;
     }
 
     /** Names the other PE. A negative number means any. */
@@ -114,7 +125,7 @@ public final class Call implements AutoCloseable {
         if (isPartOfTransfer()) {
             return this;
         }
-        tally.traffic.fetched(pe, count);
+        tally.traffic.add(pe, count, true);
         return with(pe).moves(count).variant(GET);
     }
 

@@ -52,19 +52,11 @@ public final class Profiler {
         return call == null ? null : call.beginHandling();
     }
 
-    /** Counts bytes that go to a PE. Progress context may do this. */
+    /** Counts bytes that go to a PE. */
     public void sent(int pe, long bytes) {
         Tally current = tally;
         if (current != null) {
-            current.traffic.sent(pe, bytes);
-        }
-    }
-
-    /** Counts bytes that this PE reads from another. */
-    public void fetched(int pe, long bytes) {
-        Tally current = tally;
-        if (current != null) {
-            current.traffic.fetched(pe, bytes);
+            current.traffic.add(pe, bytes, false);
         }
     }
 

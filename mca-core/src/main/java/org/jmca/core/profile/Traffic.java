@@ -14,13 +14,8 @@ final class Traffic {
         fetchedBytes = new AtomicLongArray(nPes);
     }
 
-    void sent(int pe, long bytes) {
+    void add(int pe, long bytes, boolean fetched) {
         operations.incrementAndGet(pe);
-        sentBytes.addAndGet(pe, bytes);
-    }
-
-    void fetched(int pe, long bytes) {
-        operations.incrementAndGet(pe);
-        fetchedBytes.addAndGet(pe, bytes);
+        (fetched ? fetchedBytes : sentBytes).addAndGet(pe, bytes);
     }
 }

@@ -28,6 +28,7 @@ import org.jmca.core.net.MessageRouter;
 import org.jmca.core.net.Notices;
 import org.jmca.core.net.PluginOrdering;
 import org.jmca.core.net.Warnings;
+import org.jmca.core.profile.Identity;
 import org.jmca.core.progress.ProgressEngine;
 import org.jmca.core.progress.ThreadReport;
 import org.jmca.core.team.AsyncDriver;
@@ -236,6 +237,7 @@ public final class Stack {
         Thread starter = Thread.currentThread();
         survey = new StuckCloseSurvey(
                 job, network, settings.closePatience(), () -> ThreadReport.ifWaiting(progress, starter), this::note);
+        job.profiler().prepare(new Identity(job, map.hostName(job.myPe()), this::note), settings.profileFolder());
         start();
     }
 
@@ -259,6 +261,7 @@ public final class Stack {
         int neighbour = nextMappedPeer();
         // Shared memory shows a death at once, where a network must first rule out congestion.
         Runnable watch = () -> {
+            job.profiler().lookForRecording();
             network.endpoint(successor).watch();
             if (neighbour >= 0 && neighbour != successor) {
                 network.endpoint(neighbour).watch();
@@ -268,6 +271,7 @@ public final class Stack {
         lifecycle.started();
         protocols.run(progress);
         teams().meet();
+        job.profiler().start();
     }
 
     /** The next PE in a ring of those that share memory with this one, or -1. */

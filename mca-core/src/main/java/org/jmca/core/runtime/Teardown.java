@@ -69,6 +69,7 @@ final class Teardown implements Layers {
 
     @Override
     public void release() {
+        stack.job().profiler().close();
         stack.warnings.disconnect();
         stack.progress().stop();
         stack.progress().wakeWaiters();

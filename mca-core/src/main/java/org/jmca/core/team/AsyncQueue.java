@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jmca.core.collective.Operation;
+import org.jmca.core.profile.Call;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,9 @@ final class AsyncQueue {
     void drain() {
         CollectiveFuture last = newest;
         if (last != null) {
-            driveUntil(last, Long.MAX_VALUE, false);
+            if (!last.hasEnded()) {
+                driveUntil(last, Long.MAX_VALUE, false);
+            }
             last.settle();
             newest = null;
         }
@@ -64,6 +67,15 @@ final class AsyncQueue {
 
     /** Drives the queue until that future's collective has ended, the time is up or, if asked, an interrupt. */
     void driveUntil(CollectiveFuture future, long timeoutNanos, boolean interruptible) {
+        try (Call call = exchange.profile.beginAsync()) {
+            drive(future, timeoutNanos, interruptible);
+            if (call != null && future.hasEnded()) {
+                exchange.profile.joined(call, future.lastExchange, future.nanos);
+            }
+        }
+    }
+
+    private void drive(CollectiveFuture future, long timeoutNanos, boolean interruptible) {
         long start = System.nanoTime();
         for (long wait = Progress.START; !future.hasEnded(); ) {
             if (advance()) {
@@ -155,6 +167,7 @@ final class AsyncQueue {
             whenEmpty.run();
             whenEmpty = null;
         }
+        head.lastExchange = exchange.sequence() - 1;
         head.end(failure);
     }
 }

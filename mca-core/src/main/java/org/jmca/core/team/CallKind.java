@@ -72,7 +72,11 @@ public enum CallKind {
     }
 
     static CallKind of(long signature) {
-        return values()[(int) (signature >>> KIND_SHIFT) & 0xff];
+        return values()[ordinalOf(signature)];
+    }
+
+    static int ordinalOf(long signature) {
+        return (int) (signature >>> KIND_SHIFT) & 0xff;
     }
 
     static String describe(long signature, long argument) {

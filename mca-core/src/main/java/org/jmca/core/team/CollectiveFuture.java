@@ -11,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The future of an async collective. A thread that waits for it drives the collective. */
 final class CollectiveFuture extends DrivenFuture<Void> {
+    /** For the profiler, once it has ended: the number of its last exchange, and how long it took. */
+    long lastExchange;
+
+    long nanos;
+
+    private final long start = System.nanoTime();
     private final Exchanges call;
     private final Runnable onEnd;
     private final AsyncQueue queue;
@@ -50,6 +56,7 @@ final class CollectiveFuture extends DrivenFuture<Void> {
             showOrigin(cause);
         }
         failure = cause;
+        nanos = System.nanoTime() - start;
         ended = true;
         CollectiveFuture before = previous;
         if (before == null) {

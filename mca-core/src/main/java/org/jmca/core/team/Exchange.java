@@ -15,6 +15,7 @@ final class Exchange {
     final Envelope envelope = new Envelope();
     final Workspace workspace;
     final TeamServices services;
+    final TeamProfile profile;
     final long teamId;
 
     /** The same, boxed once: a wait looks it up on every turn. */
@@ -45,6 +46,7 @@ final class Exchange {
         this.size = pes.size();
         this.rank = pes.indexOf(myPe);
         this.workspace = new Workspace(size, rank);
+        this.profile = new TeamProfile(this);
     }
 
     /** The number of collectives that have ended. */
@@ -170,6 +172,10 @@ final class Exchange {
 
     String teamName() {
         return teamName;
+    }
+
+    long signature() {
+        return signature;
     }
 
     String call() {

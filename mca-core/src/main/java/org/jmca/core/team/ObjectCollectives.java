@@ -38,6 +38,7 @@ public final class ObjectCollectives {
         if (isRoot) {
             array.copyFrom(MemorySegment.ofArray(own.bytes()));
         }
+        exchange.profile.countForAll(count, isRoot);
         data.broadcast(array, BYTE, root);
         return (byte[]) array.heapBase().orElseThrow();
     }

@@ -62,6 +62,10 @@ public final class TeamEngine {
         return exchange.teamName();
     }
 
+    public TeamProfile profile() {
+        return exchange.profile;
+    }
+
     /** For use between {@link #enter} and {@link #leave}. */
     public Reductions reductions() {
         return reductions;
@@ -92,9 +96,11 @@ public final class TeamEngine {
     public void enterToFinish() {
         async.drain();
         takeTurn();
+        exchange.profile.enter();
     }
 
     public void leave() {
+        exchange.profile.leave();
         state.setRelease(FREE);
         // Without a fence, a close at this very moment may be missed here. The team is then freed with the stack.
         if (closed) {

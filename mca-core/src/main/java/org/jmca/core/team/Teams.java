@@ -82,6 +82,15 @@ public final class Teams {
      */
     public void meetToClose(LongConsumer meanwhile) {
         closing.begin(CallKind.CLOSE.signature(), 0, Operation.OVERLAY);
+        closing.profile.enter();
+        try {
+            awaitOthersToClose(meanwhile);
+        } finally {
+            closing.profile.leave();
+        }
+    }
+
+    private void awaitOthersToClose(LongConsumer meanwhile) {
         Step step = closing.start(null);
         long start = System.nanoTime();
         boolean announced = false;

@@ -136,6 +136,7 @@ public final class UnevenCollectives {
             ElementType type,
             long[] counts,
             boolean inPieces) {
+        exchange.profile.countForAll(source.byteSize(), true);
         StagedBlocks to = StagedBlocks.destination(exchange.workspace, destination, counts, null);
         StagedBlocks from = StagedBlocks.source(exchange.workspace, source, new long[] {source.length()}, null);
         long longest = inPieces ? max(counts) : WHOLE;
@@ -150,6 +151,7 @@ public final class UnevenCollectives {
             long[] sent,
             long[] received,
             boolean inPieces) {
+        exchange.profile.count(sent, type.width());
         StagedBlocks to = StagedBlocks.destination(exchange.workspace, destination, received, null);
         StagedBlocks from = StagedBlocks.source(exchange.workspace, source, sent, null);
         long longest = inPieces ? reductions.allReduce(signature, 0, max(sent), GREATEST) : WHOLE;

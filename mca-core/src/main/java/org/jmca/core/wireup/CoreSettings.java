@@ -1,5 +1,6 @@
 package org.jmca.core.wireup;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jmca.component.Framework;
@@ -23,6 +24,7 @@ public record CoreSettings(
         long messageBuffer,
         Duration deadlockTimeout,
         Duration closePatience,
+        String profileFolder,
         MailboxSettings mailboxes) {
     /** The frameworks that core composes, lowest first. */
     public static final List<Framework<?>> FRAMEWORKS = List.of(
@@ -75,6 +77,11 @@ public record CoreSettings(
                 .duration("report_after", Duration.ofSeconds(10), SHORTEST_WAIT, LONGEST_WAIT)
                 .level(4)
                 .declare("How long a PE waits in close, while all others wait too, before it reports what for.");
+        String profileFolder = selector.registrar("profile")
+                .text("dir", "")
+                .map(name -> Path.of(name).toString())
+                .level(1)
+                .declare("The folder in which each PE records where its time goes, for mca report. Empty for none.");
         return new CoreSettings(
                 maxHeapSize,
                 hugePages,
@@ -82,6 +89,7 @@ public record CoreSettings(
                 messageBuffer,
                 deadlockTimeout,
                 closePatience,
+                profileFolder,
                 MailboxSettings.declare(selector.registrar("mailbox")));
     }
 }

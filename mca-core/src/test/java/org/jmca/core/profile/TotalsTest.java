@@ -1,0 +1,97 @@
+package org.jmca.core.profile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.testng.annotations.Test;
+
+/** The totals, on a clock that the test makes up. */
+@Test
+public class TotalsTest {
+    private static final int CALLS = 3_000_000;
+    private static final Place SHORT = new Place("Team.sync", "A.a", "A.java:1");
+    private static final Place LONGER = new Place("Team.sync", "A.a", "A.java:2");
+    private static final Place RARE = new Place("Team.sync", "A.a", "A.java:3");
+
+    /** One PE's collectives. */
+    private static final class Pe {
+        final Stratum stratum = new Stratum(Activity.COLLECTIVE);
+        final Call call = new Call(new Tally(0, 0, 1, 0, 0));
+        long now;
+        long stacksRead;
+
+        void call(Place place, long nanos) {
+            call.start = now;
+            call.arrival = now;
+            call.bytes = 8;
+            call.sequence++;
+            now += nanos;
+            long others = stratum.draw(call, now);
+            if (others != Stratum.SKIP) {
+                stacksRead++;
+                stratum.sites.computeIfAbsent(place, _ -> new Site()).add(call, now, others);
+            }
+        }
+
+        Set<Long> keptCollectives() {
+            return stratum.sites.get(SHORT).arrivals.stream()
+                    .map(Arrival::sequence)
+                    .collect(Collectors.toSet());
+        }
+    }
+
+    public void sumsStayExactAndLinesGetTheirSharesFromFewStacks() {
+        Pe pe = new Pe();
+        for (int i = 1; i <= CALLS; i++) {
+            pe.call(i % 3 == 0 ? LONGER : SHORT, i % 3 == 0 ? 2_000 : 200);
+            if (i % 1_000_000 == 0) {
+                pe.call(RARE, 50_000_000);
+            }
+        }
+
+        List<Stratum.Total> totals = pe.stratum.totals();
+
+        assertThat(totals.stream().mapToLong(Stratum.Total::calls).sum()).isEqualTo(CALLS + 3);
+        assertThat(totals.stream().mapToLong(Stratum.Total::bytes).sum()).isEqualTo(8L * (CALLS + 3));
+        assertThat(totals.stream().mapToLong(Stratum.Total::nanos).sum()).isEqualTo(pe.now);
+        assertThat(totals).extracting(Stratum.Total::place).containsExactly(SHORT, LONGER, RARE);
+        assertThat(totals).extracting(Stratum.Total::estimated).containsExactly(true, true, false);
+        assertThat(totals.get(1).calls()).isCloseTo(CALLS / 3, withinPercentage(10));
+        assertThat(totals.get(1).nanos()).isCloseTo(2_000L * CALLS / 3, withinPercentage(10));
+        assertThat(totals.get(2).calls()).isEqualTo(3);
+        assertThat(totals.get(2).nanos()).isEqualTo(150_000_000);
+        assertThat(pe.stacksRead).isLessThan(CALLS / 200);
+    }
+
+    public void pesThatSampleAtDifferentRatesKeepTheSameCollectives() {
+        Pe fast = new Pe();
+        Pe slow = new Pe();
+        for (int i = 0; i < CALLS; i++) {
+            fast.call(SHORT, 300);
+            slow.call(SHORT, 5_000);
+        }
+
+        assertThat(slow.stacksRead).isGreaterThan(2 * fast.stacksRead);
+        assertThat(fast.keptCollectives()).hasSize(128).isEqualTo(slow.keptCollectives());
+    }
+
+    public void aTimelineOfDaysKeepsItsSizeAndItsSum() {
+        Timeline timeline = new Timeline();
+        long second = Duration.ofSeconds(1).toNanos();
+        long seconds = Duration.ofDays(3).toSeconds();
+        for (long at = 0; at < seconds; at++) {
+            timeline.add(Activity.LOCK, at * second, at * second + second / 4, second / 4);
+        }
+
+        long sum = IntStream.range(0, Timeline.INTERVALS)
+                .mapToLong(interval -> timeline.nanos(Activity.LOCK, interval))
+                .sum();
+        assertThat(sum).isCloseTo(seconds * second / 4, withinPercentage(1e-6));
+        assertThat(timeline.nanos(Activity.LOCK, 100)).isCloseTo(timeline.intervalNanos() / 4, withinPercentage(1));
+    }
+}

@@ -1,0 +1,133 @@
+package org.jmca.profile;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jmca.shmem.Codec;
+import org.jmca.shmem.LongArray;
+import org.jmca.shmem.LongMailbox;
+import org.jmca.shmem.Op;
+import org.jmca.shmem.Shmem;
+import org.jmca.shmem.Span;
+import org.jmca.shmem.SymmetricLock;
+import org.jmca.shmem.Team;
+import org.jmca.testkit.TestJob;
+
+/** Programs to profile. The tests find a line by the comment at its end. */
+public final class Profiled {
+    static final int SLOW_PE = 2;
+    static final int ROUNDS = 6;
+    static final int SHORT_CALLS = 200_000;
+
+    private Profiled() {}
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "slow" -> Shmem.run(Profiled::slow);
+            case "kinds" -> Shmem.run(Profiled::kinds);
+            case "short" -> Shmem.run(Profiled::shortCalls);
+            case "one-jvm" ->
+                TestJob.of(3).set("profile_dir", args[1]).withoutLeakChecks().run(Profiled::slow);
+            case "many" ->
+                TestJob.of(Integer.parseInt(args[1]))
+                        .timeout(Duration.ofMinutes(3))
+                        .withoutLeakChecks()
+                        .run(Profiled::ring);
+            case "until" -> Shmem.run(shmem -> untilFileExists(shmem, Path.of(args[1])));
+            default -> Shmem.run(shmem -> endBadly(shmem, args[0]));
+        }
+    }
+
+    /** The slow PE is late for the barrier, and PE 0 for the broadcast, by less. */
+    private static void slow(Shmem shmem) {
+        LongArray data = shmem.allocateLongs(128);
+        Span<long[]> block = Span.of(new long[128]);
+        for (int round = 0; round < ROUNDS; round++) {
+            pause(shmem.myPe() == SLOW_PE ? 120 : 0);
+            data.on((shmem.myPe() + 1) % shmem.nPes()).put(0, block); // put
+            shmem.barrier(); // barrier
+            pause(shmem.myPe() == 0 ? 40 : 0);
+            shmem.world().broadcast(block.slice(0, 2), 1); // broadcast
+        }
+    }
+
+    /** For two PEs on two hosts. */
+    private static void kinds(Shmem shmem) {
+        Team world = shmem.world();
+        int other = 1 - shmem.myPe();
+        LongArray data = shmem.allocateLongs(4);
+        SymmetricLock lock = shmem.allocateLock();
+        Span<long[]> four = Span.of(new long[4]);
+        data.on(other).put(0, 1); // single put
+        shmem.quiet(); // quiet
+        data.await(0, value -> value == 1); // await
+        data.on(other).get(0, four); // get
+        data.on(other).getAndAdd(1, 1); // atomic
+        lock.lock(); // lock
+        try {
+            data.on(other).add(2, 1);
+        } finally {
+            lock.unlock();
+        }
+        world.send(other, 7, four); // send
+        world.receive(Team.ANY, 7, four); // receive
+        pause(shmem.myPe() == 1 ? 300 : 0);
+        var sum = world.allReduceAsync(four, four, Op.SUM);
+        sum.join(); // join
+        world.allToAll(four, new long[] {1, 3}); // uneven
+        data.global().gather(Span.of(new long[3]), Span.of(new long[] {0, 4, 7})); // global
+        data.on(other).accumulate(0, four, Op.SUM); // accumulate
+        world.objects(Codec.strings()).allGather("twelve bytes"); // objects
+        try (LongMailbox mailbox = world.longMailbox(1, (_, _, item) -> pause(item[0]))) {
+            mailbox.send(other, other == 1 ? 400 : 0);
+            mailbox.finish(); // finish
+        }
+    }
+
+    private static void shortCalls(Shmem shmem) {
+        for (int i = 0; i < SHORT_CALLS; i++) {
+            shmem.barrier(); // short barrier
+            shmem.world().allReduce(i, Op.SUM); // short sum
+        }
+    }
+
+    private static void ring(Shmem shmem) {
+        LongArray data = shmem.allocateLongs(1024);
+        for (int round = 0; round < 3; round++) {
+            pause(shmem.myPe() == shmem.nPes() / 2 ? 900 : 100 + shmem.myPe());
+            data.on((shmem.myPe() + 1) % shmem.nPes()).put(0, Span.of(new long[1024]));
+            data.on(shmem.myPe() * 7 % shmem.nPes()).put(0, Span.of(new long[256]));
+            shmem.barrier();
+        }
+    }
+
+    private static void untilFileExists(Shmem shmem, Path file) {
+        System.out.println(
+                "process " + shmem.myPe() + " " + ProcessHandle.current().pid());
+        while (shmem.world().allReduce(Files.exists(file) ? 1 : 0, Op.MAX) == 0) { // until
+            pause(5);
+        }
+    }
+
+    private static void endBadly(Shmem shmem, String how) {
+        shmem.barrier(); // before the end
+        if (shmem.myPe() == SLOW_PE) {
+            pause(300);
+            switch (how) {
+                case "throw" -> throw new IllegalStateException("planted");
+                case "exit" -> shmem.exit(5);
+                case "halt" -> Runtime.getRuntime().halt(9);
+                default -> pause(600_000);
+            }
+        }
+        shmem.barrier(); // never ends
+    }
+
+    private static void pause(long millis) {
+        long end = System.nanoTime() + Duration.ofMillis(millis).toNanos();
+        for (long left; (left = end - System.nanoTime()) > 0; ) {
+            LockSupport.parkNanos(left);
+        }
+    }
+}
