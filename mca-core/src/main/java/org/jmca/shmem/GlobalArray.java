@@ -69,7 +69,8 @@ public final class GlobalArray<A> {
     }
 
     /**
-     * Combines each element of the source with the one at its index, atomically, and completes like a put.
+     * Combines each element of the source with the one at its index, atomically, and completes like a put. Those
+     * with the same index may be combined with each other first, which in floating point can change the rounding.
      *
      * @throws IllegalArgumentException for bytes and shorts, and for a bitwise operation on floats or doubles
      */

@@ -57,6 +57,21 @@ public class GlobalArrayTest {
         assertThat(fabric.traffic(0).messages()).isLessThan(4 * COUNT / 200);
     }
 
+    public void anAccumulationSendsEachElementOnceIfIndicesRepeat() {
+        Fabric fabric = Fabric.ideal();
+        int block = 20_000;
+        TestJob.of(2).hosts(2).fabric(fabric).run(shmem -> {
+            LongArray sums = shmem.allocateLongs(block);
+            long[] indices = LongStream.range(0, 20L * block).map(i -> i % (2 * block)).toArray();
+            sums.global().accumulate(Span.of(indices), Span.of(indices), Op.SUM);
+            shmem.barrier();
+            long first = (long) block * shmem.myPe();
+            assertThat(sums.toArray())
+                    .isEqualTo(LongStream.range(first, first + block).map(index -> 20 * index).toArray());
+        });
+        assertThat(fabric.traffic(0).bytes()).isLessThan(2 * 16L * block);
+    }
+
     /** From 65 PEs on, a round no longer fits a staging buffer. */
     @Test(groups = "system", timeOut = 90_000)
     public void roundsGrowInALargeJob() {

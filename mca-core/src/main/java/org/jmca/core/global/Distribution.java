@@ -8,8 +8,8 @@ import org.jmca.spi.job.LocalBuffer;
 /** How global indices map to PEs: each PE owns one block, and all blocks have the same length. */
 final class Distribution {
     final int nPes;
-    private final long block;
-    private final long length;
+    final long block;
+    final long length;
 
     // A division takes longer than all else that is done for an index, so it is a multiplication and a shift here. They
     // are exact for every dividend of 63 bits (Granlund and Montgomery, 1994).

@@ -27,7 +27,7 @@ public final class GlobalAccess {
     private static final int DEPTH = 3;
 
     /** With nothing to send, a round should stay in the first-level cache. */
-    private static final int MAPPED_ROUND = 2048;
+    private static final int LOCAL_ROUND = 2048;
 
     private static final long[] NOT_ALL_MAPPED = {};
 
@@ -82,9 +82,42 @@ public final class GlobalAccess {
 
     /** Mapped copies get batches too: PEs then mostly work on different copies, and share fewer cache lines. */
     public void accumulate(LocalBuffer indices, LocalBuffer source, Update update, IntFunction<AtomicRoute> atomics) {
-        sendPairs(indices, source, (pe, pairs, from, count) -> {
-            atomics.apply(pe).accumulateIndexed(update, pairs, from, count);
-        });
+        PairSink sink = (pe, pairs, from, count) -> atomics.apply(pe).accumulateIndexed(update, pairs, from, count);
+        if (PartialResults.payOff(distribution.length, indices.length())) {
+            sendResults(combine(indices, source, update), sink);
+        } else {
+            sendPairs(indices, source, sink);
+        }
+    }
+
+    /** Nothing is sent yet, so the indices need no check beforehand. */
+    private PartialResults combine(LocalBuffer indices, LocalBuffer source, Update update) {
+        PartialResults results = new PartialResults(update, (int) distribution.length);
+        Words words = new Words(staging, 2 * LOCAL_ROUND);
+        for (long done = 0; done < indices.length(); done += LOCAL_ROUND) {
+            int count = (int) Math.min(LOCAL_ROUND, indices.length() - done);
+            job.check();
+            distribution.read(indices, done, count, words.array);
+            words.load(count, source, done, count);
+            results.combine(words.array, count);
+        }
+        words.release();
+        return results;
+    }
+
+    private void sendResults(PartialResults results, PairSink sink) {
+        int block = (int) distribution.block;
+        Words pairs = new Words(staging, 2 * SHORTEST_ROUND);
+        for (int distance = 1; distance <= distribution.nPes; distance++) {
+            int pe = (job.myPe() + distance) % distribution.nPes;
+            for (int done = 0; done < block; done += SHORTEST_ROUND) {
+                int count = results.toPairs(pe * block + done, done, Math.min(SHORTEST_ROUND, block - done), pairs.array);
+                if (count > 0) {
+                    sink.accept(pe, pairs.array, 0, count);
+                }
+            }
+        }
+        pairs.release();
     }
 
     /** How many of the indices each PE owns. */
@@ -128,9 +161,9 @@ public final class GlobalAccess {
     /** Needs no sorting. The loads get a loop of their own, since a shorter loop overlaps more cache misses. */
     private void gatherMapped(long[] starts, LocalBuffer destination, LocalBuffer indices) {
         MemorySegment everywhere = array.addressSpace();
-        Words words = new Words(staging, MAPPED_ROUND);
-        for (long done = 0; done < indices.length(); done += MAPPED_ROUND) {
-            int count = (int) Math.min(MAPPED_ROUND, indices.length() - done);
+        Words words = new Words(staging, LOCAL_ROUND);
+        for (long done = 0; done < indices.length(); done += LOCAL_ROUND) {
+            int count = (int) Math.min(LOCAL_ROUND, indices.length() - done);
             job.check();
             distribution.read(indices, done, count, words.array);
             locate(starts, words.array, count);

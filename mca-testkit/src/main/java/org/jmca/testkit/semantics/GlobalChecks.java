@@ -114,10 +114,12 @@ final class GlobalChecks {
     /** Each call throws, and leaves every copy as it was. */
     static void mistakes(Pe pe) {
         LongArray array = pe.shmem.allocateLongs(4);
+        LongArray large = pe.shmem.allocateLongs(30_000);
         DoubleArray doubles = pe.shmem.allocateDoubles(1);
         ShortArray shorts = pe.shmem.allocateShorts(1);
         ByteArray empty = pe.shmem.allocateBytes(0);
         badIndices(pe, array.global());
+        badIndices(pe, large.global());
         badRuns(pe, array);
 
         Span<long[]> first = Span.of(new long[1]);
@@ -133,11 +135,13 @@ final class GlobalChecks {
         outside("an empty array", () -> empty.global().gather(Span.of(new byte[1]), first));
         pe.shmem.barrier();
         Expect.equal(array.toArray(), new long[4], "the array after refused calls");
+        Expect.equal(large.get(0), 0, "the large array after refused calls");
 
         GlobalArray<long[]> global = array.global();
         empty.free();
         shorts.free();
         doubles.free();
+        large.free();
         array.free();
         Expect.throwing(IllegalStateException.class, "a gather after free", () -> global.gather(first, first));
     }
@@ -146,7 +150,7 @@ final class GlobalChecks {
     private static void badIndices(Pe pe, GlobalArray<long[]> global) {
         long[] indices = new long[40_000];
         long[] ones = new long[indices.length];
-        Arrays.fill(indices, 4L * pe.after(1));
+        Arrays.fill(indices, global.length() / pe.count * pe.after(1));
         Arrays.fill(ones, 1);
         for (long bad : new long[] {global.length(), -1, Long.MIN_VALUE}) {
             indices[indices.length - 1] = bad;
