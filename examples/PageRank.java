@@ -18,6 +18,8 @@ static final double TOLERANCE = 1e-10;
 static final int MOST_ITERATIONS = 200;
 static final Pattern EDGE = Pattern.compile("\\h*0*(\\d+)\\h+0*(\\d+)\\h*(#.*)?");
 static final Pattern NO_EDGE = Pattern.compile("\\h*(#.*)?");
+static final String MALFORMED = "%s:%d: expected two node numbers with a tab or spaces between them, but found"
+        + " \"%.60s\"; remove any other columns, start other lines with #, and save the file as UTF-8";
 
 /** Nodes are numbered from 0. An edge has its source in the high half and its target in the low, and edges ascend. */
 record Graph(List<String> names, long[] edges) {}
@@ -147,9 +149,8 @@ static Graph read(String file, LineNumberReader lines) throws IOException {
             int source = numbers.computeIfAbsent(ends.group(1), _ -> numbers.size());
             edges.add(edge(source, numbers.computeIfAbsent(ends.group(2), _ -> numbers.size())));
         } else if (!NO_EDGE.matcher(text).matches()) {
-            throw new IllegalArgumentException(
-                    "%s:%d: expected two node numbers with a tab or spaces between them, or a # comment, in UTF-8, but found \"%.60s\""
-                            .formatted(file, lines.getLineNumber(), text.replaceAll("[\\p{Cc}&&[^\t]]", "?")));
+            String shown = text.replaceAll("[\\p{Cc}&&[^\t]]", "?");
+            throw new IllegalArgumentException(MALFORMED.formatted(file, lines.getLineNumber(), shown));
         }
     }
     if (numbers.isEmpty()) {

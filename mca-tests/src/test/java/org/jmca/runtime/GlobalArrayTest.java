@@ -62,12 +62,15 @@ public class GlobalArrayTest {
         int block = 20_000;
         TestJob.of(2).hosts(2).fabric(fabric).run(shmem -> {
             LongArray sums = shmem.allocateLongs(block);
-            long[] indices = LongStream.range(0, 20L * block).map(i -> i % (2 * block)).toArray();
+            long[] indices =
+                    LongStream.range(0, 20L * block).map(i -> i % (2L * block)).toArray();
             sums.global().accumulate(Span.of(indices), Span.of(indices), Op.SUM);
             shmem.barrier();
             long first = (long) block * shmem.myPe();
             assertThat(sums.toArray())
-                    .isEqualTo(LongStream.range(first, first + block).map(index -> 20 * index).toArray());
+                    .isEqualTo(LongStream.range(first, first + block)
+                            .map(index -> 20 * index)
+                            .toArray());
         });
         assertThat(fabric.traffic(0).bytes()).isLessThan(2 * 16L * block);
     }

@@ -111,7 +111,8 @@ public final class GlobalAccess {
         for (int distance = 1; distance <= distribution.nPes; distance++) {
             int pe = (job.myPe() + distance) % distribution.nPes;
             for (int done = 0; done < block; done += SHORTEST_ROUND) {
-                int count = results.toPairs(pe * block + done, done, Math.min(SHORTEST_ROUND, block - done), pairs.array);
+                int count =
+                        results.toPairs(pe * block + done, done, Math.min(SHORTEST_ROUND, block - done), pairs.array);
                 if (count > 0) {
                     sink.accept(pe, pairs.array, 0, count);
                 }

@@ -48,7 +48,7 @@ final class PartialResults {
         int end = 0;
         for (int i = 0; i < count; i++) {
             long result = elements[globalIndex + i];
-            pairs[end] = localIndex + i;
+            pairs[end] = (long) localIndex + i;
             pairs[end + 1] = result;
             end += result == identity ? 0 : 2;
         }
