@@ -102,7 +102,8 @@ public final class CommonOptions {
             if (!words.isEmpty() && (words.peek().isEmpty() || words.peek().contains("="))) {
                 throw new ParameterException(
                         command.commandLine(),
-                        "--mca takes a name and a value as two words, not \"" + words.peek() + "\"");
+                        "--mca takes a name and a value as two words, not \""
+                                + words.peek().replaceFirst("(?is)(secret=).*", "$1...") + "\"");
             }
             return false;
         }

@@ -13,12 +13,15 @@ import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.OwnProcess;
 import org.jmca.cli.program.Program;
 import org.jmca.cli.program.Settings;
+import org.jmca.component.select.Selector;
 import org.jmca.core.pmi.ForeignLauncher;
+import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that start PEs, as a picocli mixin. */
 public final class JobOptions {
+    private static final String ADDRESS = "pmi_tcp_address";
     private static final int BUILT_IN_PES = 2;
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
@@ -78,20 +81,32 @@ public final class JobOptions {
     }
 
     /**
-     * Runs one of the command's own programs. As one of a launcher's tasks, this process becomes a PE of that job and
-     * the call does not return. Otherwise it starts a job, of two PEs by default, and returns its status.
+     * Runs one of the command's own programs. As one of a launcher's tasks, or given an address to meet at, this process
+     * becomes a PE of that job and the call does not return. Otherwise it starts a job, of two PEs by default, and returns its status.
      */
     public int runOrJoin(Program program, Settings settings) {
         Optional<ForeignLauncher> launcher = ForeignLauncher.withSeveralTasks(OwnProcess.environment());
-        if (launcher.isEmpty()) {
+        if (launcher.isEmpty() && (nPes != null || !hasAddress(settings.applyHere()))) {
             return LocalJob.run(shape(nPes == null ? BUILT_IN_PES : nPes), program, settings);
         }
         if (nPes != null || fakeHosts != null || timeout != null || grace != null || tagOutput || !debug.isEmpty()) {
             throw CommandException.usage(
-                    launcher.get().describe(OwnProcess.environment())
+                    launcher.map(other -> other.describe(OwnProcess.environment()))
+                                    .orElse(ADDRESS + " is set")
                             + ", so it decides on the job: leave out -n, --fake-hosts, --timeout, --grace, --debug and --tag-output");
         }
         throw program.exec(settings);
+    }
+
+    private static boolean hasAddress(Launch launch) {
+        try (Selector selector =
+                Selector.create(launch.environment(), launch.properties(), null, List.of(), List.of())) {
+            return selector.report().stream()
+                    .flatMap(framework -> framework.components().stream())
+                    .flatMap(component -> component.parameters().stream())
+                    .anyMatch(parameter -> parameter.name().equals(ADDRESS)
+                            && !parameter.value().isBlank());
+        }
     }
 
     private JobShape shape(int pes) {

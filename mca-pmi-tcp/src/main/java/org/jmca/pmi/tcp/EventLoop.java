@@ -12,6 +12,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jmca.component.SetupException;
 
@@ -22,6 +23,8 @@ import org.jmca.component.SetupException;
 final class EventLoop {
     /** How long the last messages get to leave. */
     private static final Duration LINGER = Duration.ofSeconds(3);
+
+    private static final long FULL_HEAP_PAUSE_NANOS = 5_000_000;
 
     private final Selector selector;
     private final Thread thread;
@@ -111,8 +114,13 @@ final class EventLoop {
     private void run() {
         try {
             while (!closing || (!lingered && hasOutput())) {
-                selector.select(millisToNextTimer());
-                runReady();
+                try {
+                    selector.select(millisToNextTimer());
+                    runReady();
+                } catch (OutOfMemoryError heapFull) {
+                    // The application may be about to mend that, and closed links would look like this PE's death.
+                    LockSupport.parkNanos(FULL_HEAP_PAUSE_NANOS);
+                }
             }
         } catch (IOException | RuntimeException | Error e) {
             onCrash.accept(e);
