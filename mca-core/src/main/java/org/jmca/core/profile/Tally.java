@@ -1,5 +1,6 @@
 package org.jmca.core.profile;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,8 +41,9 @@ final class Tally {
     private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
     private int sites;
 
+    /** Weak, since a call leads back to this key, which a thread that outlives the job would then never let go. */
     @SuppressWarnings("ThreadLocalUsage") // A JVM may hold many PEs, and one thread may call several.
-    private final ThreadLocal<@Nullable Call> calls = new ThreadLocal<>();
+    private final ThreadLocal<@Nullable WeakReference<Call>> calls = new ThreadLocal<>();
 
     Tally(long run, int pe, int nPes, long origin, long since) {
         this.run = run;
@@ -52,7 +54,7 @@ final class Tally {
     }
 
     Call begin(Activity activity) {
-        Call call = calls.get();
+        Call call = ownCall();
         if (call == null) {
             call = addThread();
         }
@@ -67,7 +69,7 @@ final class Tally {
 
     @Nullable
     Call callInProgress() {
-        Call call = calls.get();
+        Call call = ownCall();
         return call != null && call.inProgress ? call : null;
     }
 
@@ -102,7 +104,6 @@ final class Tally {
     void rehearse() {
         Call call = begin(Activity.COLLECTIVE).arrives(0, 0, 1);
         attribute(call, System.nanoTime(), stratumOf(call), 0, false);
-        calls.remove();
     }
 
     private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
@@ -146,13 +147,19 @@ final class Tally {
         });
     }
 
+    /** {@link #threads} keeps it for as long as its thread lives. */
+    private @Nullable Call ownCall() {
+        WeakReference<Call> own = calls.get();
+        return own == null ? null : own.get();
+    }
+
     private Call addThread() {
         if (threads.size() >= threadsToPrune) {
             threads.removeIf(call -> !call.thread.isAlive());
             threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
         }
         Call call = new Call(this);
-        calls.set(call);
+        calls.set(new WeakReference<>(call));
         threads.add(call);
         return call;
     }

@@ -3,6 +3,7 @@ package org.jmca.core.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -93,5 +94,22 @@ public class TotalsTest {
                 .sum();
         assertThat(sum).isCloseTo(seconds * second / 4, withinPercentage(1e-6));
         assertThat(timeline.nanos(Activity.LOCK, 100)).isCloseTo(timeline.intervalNanos() / 4, withinPercentage(1));
+    }
+
+    public void aThreadThatLivesOnKeepsNoTotalsOfAnEndedRecording() {
+        WeakReference<Tally> ended = countOneCall();
+
+        System.gc();
+
+        assertThat(ended.get()).isNull();
+    }
+
+    private static WeakReference<Tally> countOneCall() {
+        Tally tally = new Tally(0, 0, 1, System.nanoTime(), 0);
+        try (Call call = tally.begin(Activity.COLLECTIVE)) {
+            System.gc();
+            assertThat(tally.callInProgress()).isSameAs(call);
+        }
+        return new WeakReference<>(tally);
     }
 }
