@@ -39,4 +39,12 @@ public interface Component<M> {
 
     /** Undoes {@link #open}. */
     default void close() {}
+
+    /**
+     * Whether the end of the process does all that {@link #fini} and {@link #close} would. They are then left out when
+     * the application calls {@code exit}, at which its other threads are still using the module.
+     */
+    default boolean endsWithProcess() {
+        return false;
+    }
 }

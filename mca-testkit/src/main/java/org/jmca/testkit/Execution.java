@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jmca.shmem.PeerFailedException;
+import org.jmca.spi.pmi.Attendance;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a test job. It plays the launcher's part: it starts the PEs, watches them and sums up. */
@@ -99,6 +100,10 @@ final class Execution {
         StringJoiner text = new StringJoiner("\n");
         alike.forEach((where, members) ->
                 text.add("PEs " + members + ":\n" + where.indent(4).stripTrailing()));
+        Map<Integer, List<Attendance>> answers = new LinkedHashMap<>();
+        pes.keySet().forEach(pe -> answers.put(pe.pe(), pe.launcher().attendance()));
+        Attendance.absences(answers, absent -> absent.size() == 1 ? "PE " + absent.getFirst() : "PEs " + absent)
+                .forEach(text::add);
         return text.toString();
     }
 

@@ -57,6 +57,11 @@ final class SimComponent implements Component<Transport> {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void close() {
         simulation.node(pe).leave();
     }

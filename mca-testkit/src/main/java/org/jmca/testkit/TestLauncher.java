@@ -1,9 +1,11 @@
 package org.jmca.testkit;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
+import org.jmca.spi.pmi.Attendance;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
@@ -116,6 +118,11 @@ final class TestLauncher implements Component<Launcher>, Launcher {
         if (attached != null && !finished) {
             attached.peerFailed(failedPe, how);
         }
+    }
+
+    List<Attendance> attendance() {
+        Listener attached = listener;
+        return attached == null || finished ? List.of() : attached.attendance();
     }
 
     String describe() {

@@ -178,7 +178,8 @@ public class TestJobTest {
         assertThat(outcome.status()).isEqualTo(Outcome.TIMED_OUT);
         assertThat(outcome.failure().orElseThrow())
                 .hasMessageContainingAll(
-                        "more than " + millis + " ms", "PEs [0]", "PEs [1, 2]", "message", "TestJobTest.java");
+                        "more than " + millis + " ms", "PEs [0]", "PEs [1, 2]", "message", "TestJobTest.java")
+                .hasMessageContaining("PE 0 has not arrived at sync() or barrier() on the world");
         assertThat(outcome.leaks()).isEmpty();
     }
 

@@ -170,7 +170,8 @@ public class FailureIT {
         assertThat(result.err())
                 .startsWith("mca: the job timed out after " + seconds + " s\n")
                 .containsPattern("PEs 0, 2:\n +in Shmem.barrier.*Faulty.java:\\d+")
-                .containsPattern("PE 1:\n +in Shmem.receive.*Faulty.java:\\d+");
+                .containsPattern("PE 1:\n +in Shmem.receive.*Faulty.java:\\d+")
+                .contains("\nPE 1 has not arrived at sync() or barrier() on the world\n");
     }
 
     @DataProvider(parallel = true)

@@ -57,6 +57,11 @@ public final class IboffloadComponent implements Component<Collectives> {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void fini() {
         requireNonNull(engine).shutDown();
     }

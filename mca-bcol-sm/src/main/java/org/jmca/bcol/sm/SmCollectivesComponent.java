@@ -50,6 +50,11 @@ public final class SmCollectivesComponent implements Component<Collectives> {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void fini() {
         if (module != null) {
             module.close();

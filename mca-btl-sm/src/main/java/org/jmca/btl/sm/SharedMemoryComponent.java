@@ -87,6 +87,11 @@ public final class SharedMemoryComponent implements Component<Transport> {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void fini() {
         Objects.requireNonNull(transport).close();
     }

@@ -152,6 +152,11 @@ public final class TcpComponent implements Component<Transport>, ListenPolicy {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void fini() {
         Objects.requireNonNull(transport).close();
     }

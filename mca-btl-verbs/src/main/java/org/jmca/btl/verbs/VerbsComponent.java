@@ -69,6 +69,11 @@ public final class VerbsComponent implements Component<Transport> {
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return true;
+    }
+
+    @Override
     public void fini() {
         Objects.requireNonNull(transport).close();
         // Core unmaps the heap next, so no adapter may hold on to it.

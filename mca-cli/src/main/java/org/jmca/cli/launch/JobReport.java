@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.spi.pmi.Attendance;
 
 /** Says what each PE is doing, after a timeout or SIGQUIT, and once for all that are alike. */
 final class JobReport {
@@ -23,7 +24,22 @@ final class JobReport {
         groups.forEach((state, alike) -> text.append(PeNames.of(alike))
                 .append(":\n")
                 .append(state.strip().indent(4)));
+        Attendance.absences(attendance(pes), PeNames::of)
+                .forEach(line -> text.append(line).append('\n'));
         return text.toString();
+    }
+
+    /** A PE that is outside the job has arrived nowhere. One that is inside it and has not answered is left out. */
+    private static Map<Integer, List<Attendance>> attendance(List<PeProcess> pes) {
+        Map<Integer, List<Attendance>> answers = new LinkedHashMap<>();
+        for (PeProcess pe : pes) {
+            if (pe.exited || !pe.open() || pe.fence != null) {
+                answers.put(pe.number, List.of());
+            } else if (pe.threads != null) {
+                answers.put(pe.number, pe.teams);
+            }
+        }
+        return answers;
     }
 
     private static String state(PeProcess pe) {

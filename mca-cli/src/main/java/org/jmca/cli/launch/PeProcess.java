@@ -1,7 +1,10 @@
 package org.jmca.cli.launch;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jmca.cli.os.ChildProcess;
 import org.jmca.cli.os.Signals;
+import org.jmca.spi.pmi.Attendance;
 import org.jspecify.annotations.Nullable;
 
 /** What the launcher knows of one PE. Only the job's loop changes it. */
@@ -27,6 +30,9 @@ final class PeProcess {
     /** Its answer to the question what its threads are doing. */
     @Nullable
     String threads;
+
+    /** What came with that answer, or is on its way ahead of it. */
+    final List<Attendance> teams = new ArrayList<>();
 
     PeProcess(int number, ChildProcess process) {
         this.number = number;

@@ -162,6 +162,7 @@ final class PmiServer implements AutoCloseable {
                 pe.finalized = true;
                 connection.send("cmd=finalize_ack rc=0");
             }
+            case "team" -> pe.teams.add(message.attendance());
             case "threads" -> {
                 pe.threads = message.text();
                 pe.asked = false;

@@ -168,6 +168,7 @@ final class Supervisor {
             pe.threads = null;
             if (pe.watch != null && !pe.asked) {
                 pe.asked = true;
+                pe.teams.clear();
                 pe.watch.send("cmd=describe");
             }
         }

@@ -40,8 +40,8 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         this.log = new ComponentLog(fullName(), 0, state);
     }
 
-    boolean belongsTo(Framework<?> other) {
-        return framework.name().equals(other.name());
+    String frameworkName() {
+        return framework.name();
     }
 
     void register() {
@@ -87,6 +87,15 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
             }
         }
         return module != null;
+    }
+
+    boolean endsWithProcess() {
+        try {
+            return component.endsWithProcess();
+        } catch (Throwable e) {
+            warnOfFailure("endsWithProcess", e);
+            return false;
+        }
     }
 
     void fini() {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.Registrar;
@@ -205,13 +206,28 @@ public final class Selector implements AutoCloseable {
         return List.copyOf(reports);
     }
 
-    /** Calls the {@code fini} of one framework's components ahead of their turn, for a host that is about to end. */
-    public synchronized void fini(Framework<?> framework) {
-        for (Candidate<?> candidate : List.copyOf(state.initialized)) {
-            if (candidate.belongsTo(framework)) {
-                state.initialized.remove(candidate);
+    /** What the component of that name says in {@link Component#endsWithProcess}. */
+    public boolean endsWithProcess(Framework<?> framework, String component) {
+        Candidate<?> candidate = selection(framework).find(component);
+        return candidate == null || candidate.endsWithProcess();
+    }
+
+    /**
+     * Does {@link #close} for a process that is about to end, and only for components that would leave something behind.
+     *
+     * @param frameworks chooses among the frameworks by name
+     */
+    public synchronized void closeAtExit(Predicate<String> frameworks, boolean withFini) {
+        Predicate<Candidate<?>> due = it -> frameworks.test(it.frameworkName()) && !it.endsWithProcess();
+        for (Candidate<?> candidate : state.initialized.stream().filter(due).toList()) {
+            state.initialized.remove(candidate);
+            if (withFini) {
                 candidate.fini();
             }
+        }
+        for (Candidate<?> candidate : state.opened.stream().filter(due).toList()) {
+            state.opened.remove(candidate);
+            candidate.close();
         }
     }
 

@@ -29,6 +29,9 @@ public final class JobState implements Job {
 
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
 
+    /** This has a limit only because a component may be waiting for the very thread that waits for it. */
+    private static final Duration CLEANUP_PATIENCE = Duration.ofSeconds(30);
+
     /**
      * The Error, such as a stack overflow or a full heap, that has left one of the application's calls half done. Peers
      * may be in the middle of that call, so it fails the job. The call stores it here before it calls {@link #cutShort},
@@ -53,8 +56,10 @@ public final class JobState implements Job {
     private volatile boolean stopped;
 
     private volatile boolean cutShortTold;
+    private volatile boolean cleanedUp;
     private volatile boolean exitReturned;
     private volatile @Nullable Thread closer;
+    private volatile @Nullable Thread cleaner;
     private volatile Runnable beforeThrowing = () -> {};
     private volatile Consumer<Ending> listener = _ -> {};
 
@@ -256,6 +261,17 @@ public final class JobState implements Job {
         }
     }
 
+    /** Runs components' last code before an {@code exit}. Other threads' calls keep quiet for as long as that takes. */
+    void whileExiting(Runnable cleanup) {
+        cleaner = Thread.currentThread();
+        try {
+            cleanup.run();
+        } finally {
+            cleaner = null;
+            cleanedUp = true;
+        }
+    }
+
     /** Notes that the process outlives {@code exit}, as a simulated PE's does. */
     void exitReturned() {
         exitReturned = true;
@@ -288,6 +304,15 @@ public final class JobState implements Job {
         end(loss);
     }
 
+    /** The process is about to end, so an exception now would only be noise. */
+    private void awaitEndOfProcess() {
+        if (Thread.currentThread().equals(cleaner)) {
+            return;
+        }
+        Threads.waitUntil(() -> cleanedUp || exitReturned, CLEANUP_PATIENCE);
+        Threads.waitUntil(() -> exitReturned, EXIT_PATIENCE);
+    }
+
     private void throwIfStopped() {
         boolean closed = phase.isReleased();
         Ending cause = ending();
@@ -297,8 +322,7 @@ public final class JobState implements Job {
         }
         endLoans();
         if (cause != null && cause.kind() == Ending.Kind.EXIT) {
-            // The process is about to end; an exception now would only be noise.
-            Threads.waitUntil(() -> exitReturned, EXIT_PATIENCE);
+            awaitEndOfProcess();
         } else if (cause == null || closed) {
             throw new IllegalStateException("this Shmem is closed");
         }

@@ -23,6 +23,9 @@ public interface Layers {
     /** Stops the threads, and frees all that the stack has opened. */
     void release();
 
+    /** Ends the components but the launcher's, ahead of an {@code exit}. All arrays stay mapped. */
+    void closeComponents();
+
     /** Tells the launcher that this PE ended in good order, ahead of an {@code exit}. */
     void leaveLauncher();
 }

@@ -211,6 +211,8 @@ public final class Lifecycle {
     private void leave(int status) {
         try {
             layers.drain();
+            // The launcher comes last, since it may end the job's processes once it knows the status.
+            job.whileExiting(layers::closeComponents);
             System.out.flush();
             job.profiler().close();
             launcher.exiting(status);

@@ -34,6 +34,7 @@ public final class MessageRouter implements Network, Receiver {
     private final AtomicReferenceArray<@Nullable PeerQueue> peers;
     private final List<SelectedTransport> transports = new ArrayList<>();
     private volatile Registration[] channels = {};
+    private boolean holding;
 
     private record Registration(String name, int tag, Receiver receiver, boolean outlivesFailure) {}
 
@@ -80,6 +81,25 @@ public final class MessageRouter implements Network, Receiver {
     public String transportName(int pe) {
         SelectedTransport best = pe == job.myPe() ? null : bestFor(pe);
         return best == null ? "self" : best.name;
+    }
+
+    /** The names of the transports through which this PE maps a peer's heap. */
+    public List<String> mappingTransports() {
+        return transports.stream()
+                .filter(SelectedTransport::maps)
+                .map(transport -> transport.name)
+                .toList();
+    }
+
+    /** Keeps all later messages from the transports. Call it once nothing runs in progress context. */
+    public synchronized void holdMessages() {
+        holding = true;
+        for (int pe = 0; pe < peers.length(); pe++) {
+            PeerQueue peer = peers.get(pe);
+            if (peer != null) {
+                peer.backlogged = true;
+            }
+        }
     }
 
     /** Ends all channels, and drops what they have queued. Call it once nothing runs in progress context. */
@@ -206,6 +226,7 @@ public final class MessageRouter implements Network, Receiver {
         PeerQueue peer = peers.get(pe);
         if (peer == null) {
             peer = new PeerQueue(Objects.requireNonNull(bestFor(pe)).endpoint(pe));
+            peer.backlogged = holding;
             peers.set(pe, peer);
         }
         return peer;
@@ -231,6 +252,10 @@ public final class MessageRouter implements Network, Receiver {
             this.name = name;
             this.module = module;
             this.endpoints = new Endpoint[nPes];
+        }
+
+        synchronized boolean maps() {
+            return Arrays.stream(endpoints).anyMatch(endpoint -> endpoint != null && endpoint.isMapped());
         }
 
         synchronized Endpoint endpoint(int pe) {

@@ -1,7 +1,10 @@
 package org.jmca.core.pmi;
 
+import java.util.HashSet;
+import java.util.Set;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
+import org.jmca.spi.pmi.Attendance;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +66,22 @@ final class LauncherMonitor implements Runnable {
             failure = message;
             passFailureOn();
         } else if (message.command().equals("describe")) {
-            String threads = listener == null ? "is starting up" : listener.describeThreads();
-            link.send("cmd=threads " + WireMessage.textField(threads + uncaught.describe()));
+            describe();
         }
+    }
+
+    private synchronized void describe() {
+        String threads = "is starting up";
+        if (listener != null) {
+            Set<Attendance> before = new HashSet<>(listener.attendance());
+            threads = listener.describeThreads();
+            for (Attendance team : listener.attendance()) {
+                // A collective that began while the threads were sampled is no sign of a hang.
+                link.send(
+                        WireMessage.line(before.contains(team) ? team : Attendance.idle(team.team(), team.arrivals())));
+            }
+        }
+        link.send("cmd=threads " + WireMessage.textField(threads + uncaught.describe()));
     }
 
     private synchronized void passFailureOn() {

@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jmca.spi.pmi.Attendance;
 
 /**
  * One line of the PMI-1 wire protocol: {@code cmd=NAME key=value ...}.
@@ -15,9 +19,10 @@ import java.util.Map;
  * from a PE                          from the launcher
  * join pe=N                          join_result           opens the PE's PMI link, once
  * report pe=N text=T                 report_result         on a link of its own, as is "abort pe=N exitcode=S"
- * watch pe=N                         watch_result          opens the link that carries the next two
+ * watch pe=N                         watch_result          opens the link that carries the rest
  *                                    failed pe=N text=T
  * threads text=T                     describe              the launcher asks, the PE answers
+ * team id=I arrivals=N ...                                 comes before that answer, once for each team
  * </pre>
  *
  * <p>A refusal has a {@code text}, and that of a fence also {@code failed=N}.
@@ -53,6 +58,21 @@ public final class WireMessage {
     public static String textField(String text) {
         String cut = text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT) + "..." : text;
         return "text=" + Base64.getEncoder().encodeToString(cut.getBytes(UTF_8));
+    }
+
+    /** The line that {@link #attendance} reads. */
+    static String line(Attendance team) {
+        String members = team.members().stream().map(String::valueOf).collect(Collectors.joining(","));
+        return "cmd=team id=" + team.team() + " arrivals=" + team.arrivals() + " members=" + members + " "
+                + textField(team.waitingIn());
+    }
+
+    /** What a "team" line says. Anything else is an {@link IllegalArgumentException}. */
+    public Attendance attendance() {
+        List<Integer> members = get("members").isEmpty()
+                ? List.of()
+                : Stream.of(get("members").split(",", -1)).map(Integer::valueOf).toList();
+        return new Attendance(Long.parseLong(get("id")), Long.parseLong(get("arrivals")), text(), members);
     }
 
     public String command() {

@@ -133,8 +133,8 @@ public final class ProgressEngine implements Progress {
         watcher.start();
     }
 
-    /** After this nothing runs in progress context, and the engine's threads have ended. */
-    public void stop() {
+    /** After this nothing runs in progress context, and the engine's threads have ended. Two threads may call it. */
+    public synchronized void stop() {
         poller.stop();
         watcher.stop();
     }

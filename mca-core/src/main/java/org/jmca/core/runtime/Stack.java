@@ -50,6 +50,7 @@ import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.pmi.Attendance;
 import org.jmca.spi.pmi.Launcher;
 import org.jmca.spi.pml.Messages;
 import org.jmca.spi.protocol.Lanes;
@@ -298,6 +299,11 @@ public final class Stack {
             @Override
             public String describeThreads() {
                 return ThreadReport.of(progress, starter);
+            }
+
+            @Override
+            public List<Attendance> attendance() {
+                return teamsIfComposed().map(Teams::attendance).orElse(List.of());
             }
         });
     }

@@ -7,7 +7,6 @@ import org.jmca.core.mailbox.Mailboxes;
 import org.jmca.core.message.Messenger;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.Poller;
-import org.jmca.spi.pmi.Launcher;
 
 /** The steps by which a stack is taken down. {@link org.jmca.core.lifecycle.Lifecycle} decides when each one runs. */
 final class Teardown implements Layers {
@@ -15,9 +14,11 @@ final class Teardown implements Layers {
     private static final Duration DRAINING = Duration.ofSeconds(3);
 
     private final Stack stack;
+    private final ExitCleanup exitCleanup;
 
     Teardown(Stack stack) {
         this.stack = stack;
+        this.exitCleanup = new ExitCleanup(stack.selector, stack.network);
     }
 
     @Override
@@ -80,13 +81,21 @@ final class Teardown implements Layers {
         stack.heap.killArrays();
         stack.map.close();
         stack.selector.close();
+        exitCleanup.cancel();
         stack.network.close();
         stack.heap.close();
     }
 
     @Override
+    public void closeComponents() {
+        stack.warnings.disconnect();
+        stack.progress().stop();
+        exitCleanup.closeComponents();
+    }
+
+    @Override
     public void leaveLauncher() {
         stack.map.close();
-        stack.selector.fini(Launcher.FRAMEWORK);
+        exitCleanup.closeLauncher();
     }
 }

@@ -16,6 +16,7 @@ import org.jmca.core.lifecycle.Ending;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.btl.Channel;
 import org.jmca.spi.btl.Network;
+import org.jmca.spi.pmi.Attendance;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +120,13 @@ public final class Departures {
         }
         teams.forEach(team -> farewells.add(farewell(team)));
         farewells.forEach(farewell -> send(CLOSING, farewell));
+    }
+
+    /** The last few. */
+    synchronized List<Attendance> closedTeams() {
+        return closedTeams.stream()
+                .map(team -> Attendance.idle(team.teamId(), team.collectives()))
+                .toList();
     }
 
     /** Notes that this PE has left the team's collective of that number half way. */

@@ -8,6 +8,7 @@ import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.pmi.Attendance;
 import org.jspecify.annotations.Nullable;
 
 /** The exchange that opens each of one team's collectives, and the waiting for their steps. One thread at a time. */
@@ -30,6 +31,7 @@ final class Exchange {
     private final String teamName;
     private @Nullable Levels levels;
     private long sequence;
+    private long begun;
     private long signature;
     private long argument;
     private boolean inline;
@@ -58,6 +60,7 @@ final class Exchange {
     void begin(long signature, long argument, Reduction merging) {
         this.signature = signature;
         this.argument = argument;
+        begun = sequence + 1;
         envelope.begin(signature | sequence << CallKind.SEQUENCE_SHIFT, argument, myPe, merging);
     }
 
@@ -168,6 +171,14 @@ final class Exchange {
     /** Whether the team has yet to make its groups. Another thread may get an answer that is a little old. */
     boolean isUnused() {
         return size > 1 && levels == null;
+    }
+
+    /** How far this PE has come. Another thread may get an answer that is a little old. */
+    Attendance attendance() {
+        long arrivals = begun;
+        return arrivals > sequence
+                ? new Attendance(teamId, arrivals, toString(), pes)
+                : Attendance.idle(teamId, arrivals);
     }
 
     String teamName() {

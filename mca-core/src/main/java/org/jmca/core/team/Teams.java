@@ -12,6 +12,7 @@ import org.jmca.core.os.ProcessLimits;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.pmi.Attendance;
 import org.jspecify.annotations.Nullable;
 
 /** A PE's teams, and the exchanges by which all PEs open and close together. */
@@ -61,6 +62,15 @@ public final class Teams {
 
     public Hierarchy worldHierarchy() {
         return services.hierarchyOf(world.pes());
+    }
+
+    /** How far this PE has come in each team, those that it has lately closed too. For any thread. */
+    public List<Attendance> attendance() {
+        List<Attendance> teams = new ArrayList<>();
+        open.forEach(team -> teams.add(team.exchange.attendance()));
+        teams.add(closing.attendance());
+        teams.addAll(services.departures().closedTeams());
+        return teams;
     }
 
     /** Returns when every PE has composed its stack. */

@@ -1,5 +1,6 @@
 package org.jmca.spi.pmi;
 
+import java.util.List;
 import org.jmca.component.Framework;
 
 /**
@@ -86,5 +87,10 @@ public interface Launcher {
 
         /** Says, one line for each application thread, what it is waiting for and where. */
         String describeThreads();
+
+        /** Says how far this PE has come in each of its teams' collectives. */
+        default List<Attendance> attendance() {
+            return List.of();
+        }
     }
 }

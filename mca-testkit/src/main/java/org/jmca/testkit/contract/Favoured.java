@@ -43,6 +43,11 @@ record Favoured<M>(Component<M> component, UnaryOperator<M> observer) implements
     }
 
     @Override
+    public boolean endsWithProcess() {
+        return component.endsWithProcess();
+    }
+
+    @Override
     public void fini() {
         component.fini();
     }

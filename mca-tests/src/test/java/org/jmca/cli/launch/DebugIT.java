@@ -17,7 +17,7 @@ public class DebugIT {
                 "$MCA" run -n 3 --fake-hosts 2 '-J-Dword=pe{pe}' -cp "$CLASSES" $program stuck go >out 2>err &
                 await ready out 3
                 # A PE that is ready may not be in its wait yet.
-                until [ $(tail -n 12 err | grep -c 'in [A-Za-z.]*, waiting for') -ge 2 ] && [ $((asked)) -ge 2 ]; do
+                until grep -q 'PE 1 has not' err && grep -q 'PEs 0-1 have not' err && ((asked >= 2)); do
                     kill -QUIT $!; await 'it goes on' err $((++asked))
                 done
                 touch go; wait $!; status=$?
@@ -39,6 +39,8 @@ public class DebugIT {
                 .containsPattern("PE 0:\n    in Team.allReduce, waiting for .*DebugProgram.java:\\d+\\)\nPE 1:")
                 .containsPattern("PE 1:\n    running outside JMCA, at .*\n" + died)
                 .containsPattern("PE 2:\n    in Shmem.barrier, .*\n" + died)
+                .containsPattern("\nPE 1 has not arrived at allReduce.* on the team of PEs 0, 1\n")
+                .contains("\nPEs 0-1 have not arrived at sync() or barrier() on the world\n")
                 .doesNotContain("Full thread dump");
     }
 
@@ -80,6 +82,7 @@ public class DebugIT {
         assertThat(result.out()).contains("Breakpoint hit", "share = 101").endsWith("sum 1202\n".repeat(3));
         assertThat(result.err())
                 .startsWith("mca: PE 1 waits for a debugger. Attach your IDE to 127.0.0.1:")
-                .contains("PE 1:\n    no answer: the process is stopped, at a breakpoint");
+                .contains("PE 1:\n    no answer: the process is stopped, at a breakpoint")
+                .contains("PE 1 did not answer, and may not have arrived at allReduce");
     }
 }
