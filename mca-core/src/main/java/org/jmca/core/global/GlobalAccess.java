@@ -1,6 +1,8 @@
 package org.jmca.core.global;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import org.jmca.core.heap.Allocation;
 import org.jmca.core.heap.StagingBuffers;
@@ -41,6 +43,9 @@ public final class GlobalAccess {
 
     /** For each PE, what turns a global index of its own into an address divided by the width. The first gather sets it. */
     private volatile long @Nullable [] origins;
+
+    /** The memory of the last {@link PartialResults}. A loop of calls reuses it, and the collector may still take it. */
+    private final AtomicReference<@Nullable WeakReference<long[]>> spareCopy = new AtomicReference<>();
 
     /** Receives the pairs of a local index and an element that one PE owns. */
     private interface PairSink {
@@ -84,15 +89,24 @@ public final class GlobalAccess {
     public void accumulate(LocalBuffer indices, LocalBuffer source, Update update, IntFunction<AtomicRoute> atomics) {
         PairSink sink = (pe, pairs, from, count) -> atomics.apply(pe).accumulateIndexed(update, pairs, from, count);
         if (PartialResults.payOff(distribution.length, indices.length())) {
-            sendResults(combine(indices, source, update), sink);
+            long[] copy = takeCopy();
+            PartialResults results = new PartialResults(update, copy);
+            combine(indices, source, results);
+            sendResults(results, sink);
+            spareCopy.set(new WeakReference<>(copy));
         } else {
             sendPairs(indices, source, sink);
         }
     }
 
+    private long[] takeCopy() {
+        WeakReference<long[]> spare = spareCopy.getAndSet(null);
+        long[] copy = spare == null ? null : spare.get();
+        return copy != null ? copy : new long[(int) distribution.length];
+    }
+
     /** Nothing is sent yet, so the indices need no check beforehand. */
-    private PartialResults combine(LocalBuffer indices, LocalBuffer source, Update update) {
-        PartialResults results = new PartialResults(update, (int) distribution.length);
+    private void combine(LocalBuffer indices, LocalBuffer source, PartialResults results) {
         Words words = new Words(staging, 2 * LOCAL_ROUND);
         for (long done = 0; done < indices.length(); done += LOCAL_ROUND) {
             int count = (int) Math.min(LOCAL_ROUND, indices.length() - done);
@@ -102,7 +116,6 @@ public final class GlobalAccess {
             results.combine(words.array, count);
         }
         words.release();
-        return results;
     }
 
     private void sendResults(PartialResults results, PairSink sink) {

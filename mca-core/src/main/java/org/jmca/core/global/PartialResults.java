@@ -21,10 +21,11 @@ final class PartialResults {
     private final long identity;
     private final long[] elements;
 
-    PartialResults(Update update, int length) {
+    /** Overwrites {@code elements}, which has the global array's length. */
+    PartialResults(Update update, long[] elements) {
         this.update = update;
         this.identity = identityOf(update);
-        this.elements = new long[length];
+        this.elements = elements;
         Arrays.fill(elements, identity);
     }
 

@@ -39,7 +39,7 @@ public class PartialResultsTest {
 
     /** Combines two indices and their operands, and returns the pairs for the elements from 10 on. */
     private static long[] pairsOf(Update update, long... words) {
-        PartialResults results = new PartialResults(update, 15);
+        PartialResults results = new PartialResults(update, new long[15]);
         results.combine(words, 2);
         long[] pairs = new long[10];
         return Arrays.copyOf(pairs, 2 * results.toPairs(10, 0, 5, pairs));
