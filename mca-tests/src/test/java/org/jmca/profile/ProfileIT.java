@@ -188,6 +188,8 @@ public class ProfileIT {
             {"throw", "60s", 1, line("never ends") + " +Shmem.barrier +2 "},
             {"exit", "60s", 5, line("never ends") + " +Shmem.barrier"},
             {"halt", "60s", 9, "There is no recording of PE 2"},
+            {"halt-later", "60s", 9, "The recording of PE 2 stops early"},
+            {"interrupt", "60s", 1, line("before the end") + " +Shmem.barrier +3 "},
             {"hang", "12s", 124, line("never ends") + " +Shmem.barrier .*unfinished.* PE 2 "},
         };
     }
@@ -210,13 +212,13 @@ public class ProfileIT {
         Jobs.Result plain = run("-n 2 -J-Xlog:class+load", "slow").run().expect(0);
         assertThat(plain.out()).contains("org.jmca.core.profile.Profiler").doesNotContainPattern("] jdk\\.jfr\\.");
 
-        String limited = "-n 2 -J--limit-modules=java.base,java.logging,jdk.net,jdk.unsupported";
-        run(limited, "slow").run().expect(0);
-        assertThat(run(limited + " --mca profile_dir " + profile, "slow")
-                        .run()
-                        .expect(1)
-                        .err())
-                .contains("jdk.jfr");
+        String limited = "--limit-modules=java.base,java.logging,jdk.net,jdk.unsupported";
+        run("-n 2 -J" + limited, "slow").run().expect(0);
+        Jobs.Result refused = java(limited, "slow")
+                .environment(Map.of("MCA_profile_dir", profile.toString()))
+                .run()
+                .expect(1);
+        assertThat(refused.err()).contains("profile_dir needs Flight Recorder", "jdk.jfr");
     }
 
     private void assertSurvivesBadFiles() throws IOException {

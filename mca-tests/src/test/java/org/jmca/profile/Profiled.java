@@ -118,6 +118,16 @@ public final class Profiled {
                 case "throw" -> throw new IllegalStateException("planted");
                 case "exit" -> shmem.exit(5);
                 case "halt" -> Runtime.getRuntime().halt(9);
+                case "halt-later" -> {
+                    while (!Files.exists(Path.of(System.getProperty("mca.profile_dir"), "pe-2.jfr"))) {
+                        pause(100);
+                    }
+                    Runtime.getRuntime().halt(9);
+                }
+                case "interrupt" -> {
+                    Thread.currentThread().interrupt();
+                    throw new IllegalStateException("cancelled");
+                }
                 default -> pause(600_000);
             }
         }

@@ -163,7 +163,7 @@ public final class Call implements AutoCloseable {
     CallEvent event() {
         CallEvent event = events[activity.ordinal()];
         if (event == null) {
-            event = CallEvent.of(activity);
+            event = CallEvent.Factory.of(activity);
             events[activity.ordinal()] = event;
         }
         return event;

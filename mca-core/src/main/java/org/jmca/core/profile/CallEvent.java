@@ -32,16 +32,24 @@ abstract class CallEvent extends PeEvent {
     @Timespan
     long offset;
 
-    static CallEvent of(Activity activity) {
-        return switch (activity) {
-            case COLLECTIVE -> new Collective();
-            case MESSAGE -> new Message();
-            case AWAIT -> new Await();
-            case QUIET -> new Quiet();
-            case LOCK -> new Lock();
-            case MAILBOX -> new Mailbox();
-            case TRANSFER -> new Transfer();
-        };
+    /**
+     * Flight Recorder loads an event's superclass while it instruments the event. So that superclass must not mention
+     * its subclasses, which verifying it would load a second time.
+     */
+    static final class Factory {
+        private Factory() {}
+
+        static CallEvent of(Activity activity) {
+            return switch (activity) {
+                case COLLECTIVE -> new Collective();
+                case MESSAGE -> new Message();
+                case AWAIT -> new Await();
+                case QUIET -> new Quiet();
+                case LOCK -> new Lock();
+                case MAILBOX -> new Mailbox();
+                case TRANSFER -> new Transfer();
+            };
+        }
     }
 
     void record(Tally tally, Call ended, Place place) {

@@ -104,9 +104,21 @@ public final class Profiler {
     public synchronized void close() {
         closed = true;
         looking = false;
-        if (recorder != null) {
-            recorder.close();
-            recorder = null;
+        Recorder closing = recorder;
+        if (closing == null) {
+            return;
+        }
+        recorder = null;
+        // A framework cancels a task by an interrupt, which would close the recording's file as it is written.
+        boolean interrupted = Thread.interrupted();
+        try {
+            closing.close();
+        } catch (OutOfMemoryError noRoom) {
+            // The rest of the stack must still be released. The report says that this recording stops early.
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -44,15 +44,20 @@ final class Recorder implements FlightRecorderListener {
 
     void close() {
         started = false;
-        Tally tally = takeTally();
-        if (tally != null) {
-            Snapshot.recordAll(tally, identity, true);
-        }
-        FlightRecorder.removeListener(this);
-        FlightRecorder.removePeriodicEvent(totalsHook);
-        FlightRecorder.removePeriodicEvent(trafficHook);
-        if (own != null) {
-            own.close();
+        Tally tally = profiler.tally;
+        try {
+            if (tally != null) {
+                Snapshot.recordAll(tally, identity, true);
+            }
+        } finally {
+            // Only now: until then a shutdown that stops the recording must find the totals.
+            stopCounting();
+            FlightRecorder.removeListener(this);
+            FlightRecorder.removePeriodicEvent(totalsHook);
+            FlightRecorder.removePeriodicEvent(trafficHook);
+            if (own != null) {
+                own.close();
+            }
         }
     }
 
@@ -73,10 +78,8 @@ final class Recorder implements FlightRecorderListener {
         }
     }
 
-    private synchronized @Nullable Tally takeTally() {
-        Tally tally = profiler.tally;
+    private synchronized void stopCounting() {
         profiler.tally = null;
-        return tally;
     }
 
     private void recordTotals() {
@@ -100,7 +103,7 @@ final class Recorder implements FlightRecorderListener {
     /** Else the first call of each kind would take many milliseconds longer, and its PE would seem late. */
     private void loadClasses() {
         for (Activity activity : Activity.values()) {
-            var _ = CallEvent.of(activity);
+            var _ = CallEvent.Factory.of(activity);
         }
         newTally(System.nanoTime(), 0).rehearse();
     }
