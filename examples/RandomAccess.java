@@ -1,9 +1,11 @@
 // RandomAccess (GUPS) of the HPC Challenge: atomic xors to random words of a table that is spread over all PEs. The
-// benchmark lets 1% of the words be wrong; this allows none.
+// benchmark lets 1% of the words be wrong; this allows none. With --mailbox, each update is mailed to its word's
+// owner, which needs no atomics and is much faster between hosts.
 //
-//   mca run -n 4 examples/RandomAccess.java [LOG2_WORDS]
+//   mca run -n 4 examples/RandomAccess.java [--mailbox] [LOG2_WORDS]
 
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Shmem;
@@ -12,10 +14,12 @@ static final long POLYNOMIAL = 0x7;
 static final int UPDATES_PER_WORD = 4;
 
 void main(String[] args) {
-    String argument = args.length == 0 ? "20" : String.join(" ", args);
+    List<String> rest = new ArrayList<>(List.of(args));
+    boolean byMail = rest.remove("--mailbox");
+    String argument = rest.isEmpty() ? "20" : String.join(" ", rest);
     Shmem.run(shmem -> {
         if (!argument.matches("[12]?[0-9]|30")) {
-            quit(shmem, 2, "usage: RandomAccess [LOG2_WORDS]   (0 to 30; 20 by default)");
+            quit(shmem, 2, "usage: RandomAccess [--mailbox] [LOG2_WORDS]   (0 to 30; 20 by default)");
         }
         long words = 1L << Integer.parseInt(argument);
         long updates = UPDATES_PER_WORD * words;
@@ -27,7 +31,13 @@ void main(String[] args) {
 
         shmem.barrier();
         long start = System.nanoTime();
-        update(shmem, table, words, updates * shmem.myPe() / shmem.nPes(), updates * (shmem.myPe() + 1) / shmem.nPes());
+        long from = updates * shmem.myPe() / shmem.nPes();
+        long to = updates * (shmem.myPe() + 1) / shmem.nPes();
+        if (byMail) {
+            updateByMail(shmem, table, words, from, to);
+        } else {
+            update(shmem, table, words, from, to);
+        }
         shmem.barrier();
         double seconds = (System.nanoTime() - start) / 1e9;
 
@@ -52,6 +62,23 @@ static void update(Shmem shmem, LongArray table, long words, long from, long to)
         random = next(random);
         int word = (int) (random & (words - 1));
         parts[word / wordsPerPe].xor(word % wordsPerPe, random);
+    }
+}
+
+/** Does the same through a mailbox. The benchmark's rules allow less buffering than a mailbox does. */
+static void updateByMail(Shmem shmem, LongArray table, long words, long from, long to) {
+    int wordsPerPe = (int) table.length();
+    int firstWord = wordsPerPe * shmem.myPe();
+    try (LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, item) -> {
+        int index = (int) (item[0] & (words - 1)) - firstWord;
+        table.set(index, table.get(index) ^ item[0]);
+    })) {
+        long random = randomAt(from);
+        for (long i = from; i < to; i++) {
+            random = next(random);
+            mailbox.send((int) (random & (words - 1)) / wordsPerPe, random);
+        }
+        mailbox.finish();
     }
 }
 

@@ -136,7 +136,9 @@ public class MailboxEndingTest {
         List<Throwable> thrown = job(2).call(shmem -> {
             try (LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, _) -> raise(failure))) {
                 Throwable first = catchThrowable(() -> failIn(shmem.myPe() == 0 ? call : "nothing", mailbox));
-                assertThatThrownBy(() -> mailbox.send(0, 0)).isInstanceOf(ShmemException.class);
+                for (int i = 0; i < 100; i++) {
+                    assertThatThrownBy(() -> mailbox.send(0, 0)).isInstanceOf(ShmemException.class);
+                }
                 return first;
             }
         });

@@ -11,6 +11,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemContext;
@@ -78,6 +79,40 @@ public class CutShortTest {
             return attempt.get();
         });
 
+        assertSuccessOrOverflow(thrown);
+    }
+
+    @DataProvider
+    Object[] mailboxCalls() {
+        return new Object[] {"send", "poll", "finish"};
+    }
+
+    @Test(dataProvider = "mailboxCalls", timeOut = 90_000)
+    public void aMailboxLosesNoItemOrTheJobFailsWithTheError(String name) {
+        assertSuccessOrOverflow(TestJob.of(2).set("mailbox_batch_size", 16).call(shmem -> {
+            FutureTask<Throwable> attempt = new FutureTask<>(() -> catchThrowable(() -> {
+                long[] sum = {0};
+                LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, item) -> sum[0] += item[0]);
+                Runnable send = () -> mailbox.send(1 - shmem.myPe(), 1);
+                Map<String, Runnable> calls = Map.of("send", send, "poll", mailbox::poll, "finish", mailbox::finish);
+                for (String bottomUp : List.of("none", shmem.myPe() == 0 ? name : "none")) {
+                    send.run();
+                    for (String step : List.of("send", "poll", "finish")) {
+                        if (step.equals(bottomUp)) {
+                            callFromTheBottomUp(calls.get(step));
+                        } else {
+                            calls.get(step).run();
+                        }
+                    }
+                }
+                assertThat(shmem.world().allReduce(sum[0], Op.SUM)).isEqualTo(8);
+            }));
+            Thread.ofPlatform().stackSize(256 << 10).start(attempt);
+            return attempt.get();
+        }));
+    }
+
+    private static void assertSuccessOrOverflow(List<Throwable> thrown) {
         if (thrown.getFirst() != null || thrown.getLast() != null) {
             assertThat(thrown)
                     .allSatisfy(failure -> assertThat(failure)

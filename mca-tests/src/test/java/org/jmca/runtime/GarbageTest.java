@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.LongSupplier;
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
@@ -75,6 +76,29 @@ public class GarbageTest {
             shmem.barrier();
             return least;
         });
+        assertThat(bytes).containsOnly(0L);
+    }
+
+    /** PE 1 is the relay between PE 0 and PE 3. Each step fills a batch for each member. */
+    public void longMailboxesMakeNoGarbageForABatchOnAnyPe() {
+        List<Long> bytes = TestJob.of(4)
+                .hosts(2)
+                .set("btl", "sm,tcp")
+                .set("mailbox_direct_limit", 1)
+                .set("mailbox_batch_size", 1024)
+                .call(shmem -> {
+                    try (LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, _) -> {})) {
+                        long least = shmem.myPe() != 0
+                                ? 0
+                                : garbageOnceCompiled(ALL_THREADS, () -> {
+                                    for (int i = 0; i < 256; i++) {
+                                        mailbox.send(i % 4, i);
+                                    }
+                                });
+                        mailbox.finish();
+                        return least;
+                    }
+                });
         assertThat(bytes).containsOnly(0L);
     }
 

@@ -6,16 +6,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.jmca.cli.Effort;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
-import org.jmca.component.InitContext;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
-import org.jmca.spi.job.Progress;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
@@ -104,50 +99,7 @@ public class ScalingTest {
         int barrier = fabric.steps(shmem, shmem::barrier);
         int small = fabric.steps(shmem, () -> shmem.world().allReduce(1, Op.SUM));
         int big = fabric.steps(shmem, () -> shmem.world().allReduce(large, large, Op.SUM));
-        FutureTask<Footprint> count = new FutureTask<>(() -> new Footprint(shmem));
-        shmem.module(Errand.class).orElseThrow().waiting.add(count);
-        shmem.module(Progress.class).orElseThrow().runSoon();
-        return new Costs(
-                barrier, small, big, count.get().nativeBytes(), count.get().arrayBytes());
-    }
-
-    /** Runs code in progress context, where no message changes the stack. */
-    private static final class Errand implements Component<Errand>, Progress.Task {
-        final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
-
-        @Override
-        public Framework<Errand> framework() {
-            return new Framework<>("errand", Errand.class, Framework.Choice.ONE, false);
-        }
-
-        @Override
-        public String name() {
-            return "queue";
-        }
-
-        @Override
-        public int defaultPriority() {
-            return 0;
-        }
-
-        @Override
-        public Errand init(InitContext<Errand> context) {
-            context.get(Progress.class).addTask(this);
-            return this;
-        }
-
-        @Override
-        public int run() {
-            Runnable next = waiting.poll();
-            if (next != null) {
-                next.run();
-            }
-            return next == null ? 0 : 1;
-        }
-
-        @Override
-        public boolean pending() {
-            return !waiting.isEmpty();
-        }
+        Footprint footprint = Errand.footprintOf(shmem);
+        return new Costs(barrier, small, big, footprint.nativeBytes(), footprint.arrayBytes());
     }
 }

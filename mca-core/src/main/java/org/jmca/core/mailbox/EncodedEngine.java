@@ -31,6 +31,7 @@ public final class EncodedEngine extends MailboxEngine {
             MemorySegment.copy(item, 0, outbox.open().memory, JAVA_BYTE, (at + 1L) * Long.BYTES, item.length);
             endRecord(outbox, at + length);
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }

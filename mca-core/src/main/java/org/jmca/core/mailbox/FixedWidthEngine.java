@@ -28,6 +28,7 @@ public final class FixedWidthEngine extends MailboxEngine {
             outbox.words[at] = a;
             endRecord(outbox, at + 1);
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }
@@ -42,6 +43,7 @@ public final class FixedWidthEngine extends MailboxEngine {
             outbox.words[at + 1] = b;
             endRecord(outbox, at + 2);
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }
@@ -55,6 +57,7 @@ public final class FixedWidthEngine extends MailboxEngine {
             System.arraycopy(words, 0, outbox.words, at, words.length);
             endRecord(outbox, at + words.length);
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }

@@ -20,15 +20,19 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     final Outboxes outboxes;
     final StallCheck stalls;
 
+    /**
+     * The owner while it has unfinished sends here, so that one comparison admits a send. A call that is cut short clears
+     * it, since it may leave an outbox full, and the next send must throw the job's failure.
+     */
+    @Nullable
+    Thread sender;
+
     private final TeamMailboxes siblings;
     private final ProgressEngine progress;
     private final Dispatcher dispatcher;
     private final @Nullable Outbox[] byTarget;
     private final BooleanSupplier finishTurn = this::finishTurn;
     private final long[] sums = new long[2];
-
-    /** The owner while it has unfinished sends here, so that one comparison admits a send. */
-    private @Nullable Thread sender;
 
     /** Whether the next send has more to do than to write its record. */
     private volatile boolean alerted;
@@ -41,7 +45,8 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     /** Call it with the team's turn. A batch's capacity is a multiple of {@code recordWords}. */
     MailboxEngine(TeamMailboxes siblings, int recordWords) {
         Mailboxes all = siblings.all;
-        BatchPool pool = new BatchPool(Math.max(1, all.settings.batchWords() / recordWords) * recordWords);
+        int records = Math.max(1, all.settings.batchWords(siblings.routing) / recordWords);
+        BatchPool pool = new BatchPool(records * recordWords);
         this.siblings = siblings;
         this.job = all.job;
         this.progress = all.progress;
@@ -73,6 +78,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         } catch (RuntimeException e) {
             throw failed(e);
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }
@@ -100,6 +106,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
             dispatcher.throwHandlerFailure(); // The collective has thrown the job's failure in its place.
             throw e;
         } catch (Error e) {
+            sender = null;
             job.cutShortBy = e;
             throw job.cutShort();
         }
@@ -266,15 +273,11 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         return dispatcher.serve(round);
     }
 
-    /** Once the job has stopped, the alert stays, so that every send throws. */
     private void clearAlert() {
         if (alerted) {
             alerted = false;
         }
-        if (job.hasStopped(owner.thread)) {
-            alert();
-            job.check();
-        }
+        job.check();
     }
 
     private @Nullable Call time() {
@@ -288,7 +291,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
 
     /** Items may be lost when a call stops half way, so the job fails. A peer's loss takes precedence as the cause. */
     private RuntimeException failed(RuntimeException thrown) {
-        alert();
+        sender = null;
         if (!job.hasStopped(owner.thread)) {
             job.checkAfterSuspicion();
             job.fail("a call on " + this + " went wrong: " + thrown);

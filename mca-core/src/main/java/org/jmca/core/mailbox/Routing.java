@@ -13,6 +13,11 @@ record Routing(int size, int columns) {
         return columns > 1;
     }
 
+    /** The most members that one sends to, itself included. */
+    int outboxes() {
+        return columns - 1 + Math.ceilDiv(size, columns);
+    }
+
     /** Whether items go straight from one to the other. Between other neighbours, all items are for a relay. */
     boolean isDirect(int from, int to) {
         return from % columns == to % columns;

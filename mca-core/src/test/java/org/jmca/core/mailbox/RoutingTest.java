@@ -21,6 +21,13 @@ public class RoutingTest {
                 .forEach(RoutingTest::check);
     }
 
+    public void batchesShrinkAsNeighboursGrowUnlessTheirSizeIsSet() {
+        MailboxSettings automatic = new MailboxSettings(0, 32);
+        assertThat(IntStream.of(2, 16, 64, 1024).map(size -> automatic.batchWords(Routing.of(size, 32))))
+                .containsExactly(32768, 8192, 8738, 4096);
+        assertThat(new MailboxSettings(800, 32).batchWords(Routing.of(2, 32))).isEqualTo(100);
+    }
+
     private static void check(int size) {
         Routing routing = Routing.of(size, 1);
         BitSet[] neighbours = new BitSet[size];

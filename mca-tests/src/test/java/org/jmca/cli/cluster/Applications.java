@@ -18,8 +18,8 @@ import org.jmca.cli.Jobs;
 
 /** The examples, built as a user would build them. */
 final class Applications {
-    static final List<String> EXAMPLES =
-            List.of("Hello", "IntegerSort", "RandomAccess", "Heat", "PageRank", "ConjugateGradient", "KMeans");
+    static final List<String> EXAMPLES = List.of(
+            "Hello", "IntegerSort", "RandomAccess", "Heat", "PageRank", "ConjugateGradient", "KMeans", "WordCount");
 
     private Applications() {}
 

@@ -109,6 +109,40 @@ public class ExamplesIT {
         assertThat(notes).hasContent("my notes");
     }
 
+    public void randomAccessLosesNoUpdateInTheMail() {
+        assertThat(run("-n 3 --fake-hosts 2 --mca mailbox_direct_limit 1", "RandomAccess --mailbox 16")
+                        .expect(0)
+                        .out())
+                .contains("262144 updates", "0 errors");
+    }
+
+    public void wordCountReadsFilesAsUsersSaveThem() throws IOException {
+        Files.writeString(classes.resolve("unix.txt"), "The caf\u00e9 isn't open.\n\nthe end");
+        Files.writeString(classes.resolve("windows.txt"), "\ufeffTHE cafe\u0301\r\n'isn\u2019t'\t\ufffd the\rend\r\n");
+        Files.writeString(classes.resolve("empty.txt"), "");
+        assertThat(run("-n 3 --fake-hosts 2", "WordCount unix.txt empty.txt windows.txt")
+                        .expect(0)
+                        .out()
+                        .lines()
+                        .map(String::strip))
+                .containsExactly(
+                        "4 the",
+                        "2 caf\u00e9",
+                        "2 end",
+                        "2 isn't",
+                        "1 open",
+                        "WordCount: 11 words, 5 different, verified");
+    }
+
+    public void wordCountNamesTheLineThatIsNotUtf8() throws IOException {
+        Files.writeString(classes.resolve("latin.txt"), "one\r\ntwo\r\ncaf\u00e9\r\n", StandardCharsets.ISO_8859_1);
+        Jobs.Result result = run("-n 2", "WordCount latin.txt").expect(2);
+        assertThat(result.err())
+                .containsOnlyOnce("latin.txt:3: this is not text in UTF-8")
+                .doesNotContain("\tat ");
+        assertThat(result.out()).isEmpty();
+    }
+
     public void heatDrawsTheSamePictureOnAnyNumberOfPes() throws IOException {
         run("-n 1", "Heat 50 100 alone.png").expect(0);
         run("-n 3 --fake-hosts 2", "Heat 50 100 shared.png").expect(0);
