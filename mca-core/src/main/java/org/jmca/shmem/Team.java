@@ -466,8 +466,12 @@ public final class Team implements AutoCloseable {
 
     int checkRank(int rank) {
         if (rank < 0 || rank >= size) {
-            throw new IndexOutOfBoundsException(
-                    "there is no rank " + rank + " in " + this + ", whose ranks are 0 to " + (size - 1));
+            String mistake = switch (rank) {
+                case ANY -> "only a receive or a probe takes Team.ANY; name a rank of ";
+                case NONE -> "only a message goes to or comes from Team.NONE; name a rank of ";
+                default -> "there is no rank " + rank + " in ";
+            };
+            throw new IndexOutOfBoundsException(mistake + this + ", whose ranks are 0 to " + (size - 1));
         }
         return rank;
     }

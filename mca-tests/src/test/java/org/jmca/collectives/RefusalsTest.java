@@ -43,6 +43,8 @@ public class RefusalsTest {
                 refuses(() -> world.scatterBlocks(four, null, 0), "the root needs counts");
                 refuses(() -> world.scatterBlocks(four, null, 2), "no rank 2");
                 refuses(() -> world.concat(four, -1), "no rank -1");
+                refuses(() -> world.concat(four, Team.NONE), "comes from Team.NONE; name a rank");
+                refuses(() -> world.send(Team.ANY, 0, four), "only a receive or a probe takes Team.ANY");
                 refuses(() -> world.rankOf(2), "no PE 2");
             }
             Blocks<long[]> blocks = world.concat(two);

@@ -52,11 +52,13 @@ public record JoinRequest(
         /** The fewest characters in a secret. */
         public static final int MIN_SECRET = 16;
 
-        /** Refuses port 0 and a short secret. */
+        /** Refuses port 0, and a missing or short secret. */
         public Address {
             if (address.getPort() == 0) {
                 throw new IllegalArgumentException("the address needs a port that all PEs know, not 0");
             }
+            Objects.requireNonNull(
+                    secret, "the secret is null: all PEs need the same one. Make one with `openssl rand -hex 32`");
             secret = secret.replace("\uFEFF", "").strip();
             if (secret.length() < MIN_SECRET) {
                 throw new IllegalArgumentException("the secret is too short: it needs at least " + MIN_SECRET

@@ -94,8 +94,8 @@ final class Member implements Role, Link.Handler {
         if (fixedAddress && round.wrongSecret()) {
             giveUp(
                     Message.NO_PE,
-                    "wrong secret: PE 0 at " + request.way() + " has another than PE " + request.pe()
-                            + ". Give all PEs the same secret, and each job its own port");
+                    "wrong secret: PE 0 at " + request.way() + " and PE " + request.pe()
+                            + " have different secrets. Give all PEs the same secret, and each job its own port");
         } else if (!fixedAddress && round.allRefused()) {
             // PE 0 was listening when it gave its addresses to the all-gather.
             giveUp(0, "it has stopped listening, or btl_tcp_if_include names the wrong network (" + round.why() + ")");

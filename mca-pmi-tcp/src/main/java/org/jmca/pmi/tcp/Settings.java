@@ -129,7 +129,10 @@ record Settings(
             throw new SetupException(
                     "pmi_tcp_secret_file is not UTF-8 text; make it with `openssl rand -hex 32 > job.secret`");
         } catch (IOException e) {
-            throw new SetupException("cannot read pmi_tcp_secret_file: " + e.getMessage());
+            String where = secretFile.startsWith("/")
+                    ? ""
+                    : ". A relative path starts at the working directory, " + System.getProperty("user.dir");
+            throw new SetupException("cannot read pmi_tcp_secret_file: " + e.getMessage() + where);
         }
     }
 }

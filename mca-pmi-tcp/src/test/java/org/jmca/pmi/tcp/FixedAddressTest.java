@@ -147,6 +147,7 @@ public class FixedAddressTest {
         var first = pes.join(0, 2);
         assertThat(refusal(pes.join(1, 2, new Address(pes.address, SECRET + "r"), LONG)))
                 .hasMessageStartingWith("wrong secret");
+        assertThatThrownBy(() -> new Address(pes.address, null)).hasMessageStartingWith("the secret is null");
         fenceAll(List.of(pes.join(1, 2).join(), first.join()));
     }
 

@@ -110,6 +110,8 @@ public class SettingsTest {
         assertThatThrownBy(() -> withFile(new byte[1 << 17])).hasMessageContaining("longer than 64 KiB");
         assertThatThrownBy(() -> settings("secret_file", file + ".none").request(PLACE))
                 .hasMessageContainingAll("cannot read", file + ".none");
+        assertThatThrownBy(() -> settings("secret_file", "absent.secret").request(PLACE))
+                .hasMessageContainingAll("absent.secret", "working directory, " + System.getProperty("user.dir"));
     }
 
     public void noReportShowsTheSecret() throws IOException {
