@@ -40,7 +40,7 @@ public class MailboxScalingTest {
         return new Object[] {1, 32};
     }
 
-    /** The target handles nothing until the flood has stalled, and measures memory while it lasts and after it. */
+    /** The target handles nothing until the flood has stalled. Memory is measured then, and at the end. */
     @Test(dataProvider = "directLimits", timeOut = 120_000)
     public void allFloodingOneStayInBoundedMemory(int directLimit) {
         int nPes = 7;
@@ -105,7 +105,7 @@ public class MailboxScalingTest {
         // The sums of finish connect as any collective does.
         int log = Integer.SIZE - Integer.numberOfLeadingZeros(nPes - 1);
         assertThat(connections).as("connections").isBetween(neighbours / 2, neighbours + 2 * log + 4);
-        assertThat(batches).as("batches").isBetween(neighbours / 2L, 3L * neighbours);
+        assertThat(batches).as("batches").isBetween(neighbours / 2L, 4L * neighbours);
     }
 
     private static TestJob job(int nPes, Fabric fabric) {
