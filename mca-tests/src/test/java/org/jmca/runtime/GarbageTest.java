@@ -79,6 +79,23 @@ public class GarbageTest {
         assertThat(bytes).containsOnly(0L);
     }
 
+    /** A receive's Status is left to the JIT to remove. */
+    public void aSendMakesNoGarbageAndAReceiveAtMostItsStatus() {
+        List<Long> bytes = TestJob.of(2).call(shmem -> {
+            Span<float[]> span = Span.of(new float[4096]);
+            return leastGarbage(THIS_THREAD, () -> {
+                if (shmem.myPe() == 0) {
+                    shmem.world().send(1, 0, span);
+                } else {
+                    shmem.world().receive(0, 0, span);
+                }
+                shmem.world().sync();
+            });
+        });
+        assertThat(bytes.get(0)).isZero();
+        assertThat(bytes.get(1)).isLessThanOrEqualTo(32L * STEPS);
+    }
+
     /** PE 1 is the relay between PE 0 and PE 3. Each step fills a batch for each member. */
     public void longMailboxesMakeNoGarbageForABatchOnAnyPe() {
         List<Long> bytes = TestJob.of(4)

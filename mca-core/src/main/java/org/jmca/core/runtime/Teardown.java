@@ -76,7 +76,14 @@ final class Teardown implements Layers {
         stack.progress().wakeWaiters();
         stack.messengerIfComposed().ifPresent(Messenger::close);
         stack.driver.close();
-        stack.teamsIfComposed().ifPresent(teams -> teams.close());
+        try {
+            stack.teamsIfComposed().ifPresent(teams -> teams.close());
+        } finally {
+            releaseMemoryAndComponents();
+        }
+    }
+
+    private void releaseMemoryAndComponents() {
         // Views of peers' memory must die before the transports unmap it.
         stack.heap.killArrays();
         stack.map.close();
