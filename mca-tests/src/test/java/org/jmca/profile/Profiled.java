@@ -94,7 +94,7 @@ public final class Profiled {
 
     private static void ring(Shmem shmem) {
         LongArray data = shmem.allocateLongs(1024);
-        for (int round = 0; round < 3; round++) {
+        for (int round = 0; round < 5; round++) {
             pause(shmem.myPe() == shmem.nPes() / 2 ? 900 : 100 + shmem.myPe());
             data.on((shmem.myPe() + 1) % shmem.nPes()).put(0, Span.of(new long[1024]));
             data.on(shmem.myPe() * 7 % shmem.nPes()).put(0, Span.of(new long[256]));
