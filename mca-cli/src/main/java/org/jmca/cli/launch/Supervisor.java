@@ -158,7 +158,8 @@ final class Supervisor {
             }
             reportWanted = false;
             Duration age = Duration.ofNanos(System.nanoTime() - began);
-            reports.accept("mca: the job after " + age.toSeconds() + " s; it goes on\n" + describePes(ending));
+            reports.accept(
+                    "mca: the job has run for " + age.toSeconds() + " s, and it goes on\n" + describePes(ending));
         }
     }
 
