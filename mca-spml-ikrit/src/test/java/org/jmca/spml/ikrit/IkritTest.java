@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
@@ -137,7 +138,9 @@ public class IkritTest {
         };
         assertThatThrownBy(() -> route.put(0, source)).hasMessage("no more");
         assertThat(job.wire.sent).hasSize(2);
-        assertThat(job.wire.inFlight()).isEmpty();
+        source.fill((byte) 1);
+        job.settle();
+        assertThat(remote.asSlice(0, 4096).toArray(ValueLayout.JAVA_LONG)).containsOnly(0);
     }
 
     public void aStridedGetKeepsFewPackedRepliesUnderWay() {

@@ -30,7 +30,8 @@ public class TransfersTest {
         return TestJob.of(2).hosts(2).fabric(fabric);
     }
 
-    public void aBlockingPutHasFinishedWithALentSource() {
+    /** A transport that read the source in place could tear an element that changes meanwhile. */
+    public void aBlockingPutCopiesItsSourceAndOnlyAnAsyncOneLendsIt() {
         Fabric fabric = Fabric.seeded(2).lending();
         twoHosts(fabric).run(shmem -> {
             LongArray source = shmem.allocateLongs(30_000);
@@ -41,8 +42,14 @@ public class TransfersTest {
                 target.on(1).put(round * source.length(), source);
                 source.segment().fill((byte) -1);
             }
+            if (shmem.myPe() == 0) {
+                target.on(1).put(0, Span.of(new long[30_000]));
+                assertThat(fabric.traffic(0).loans()).isEqualTo(loans);
+                source.on(1).putAsync(0, source);
+                shmem.quiet();
+                assertThat(fabric.traffic(0).loans()).isGreaterThan(loans);
+            }
             shmem.barrier();
-            assertThat(fabric.traffic(0).loans()).isGreaterThanOrEqualTo(shmem.myPe() == 0 ? loans + 10 : 0);
             for (int round = 0; shmem.myPe() == 1 && round < 10; round++) {
                 long[] part =
                         target.slice(round * source.length(), source.length()).toArray();

@@ -1,6 +1,7 @@
 package org.jmca.spml.ikrit.rma;
 
 import java.lang.foreign.MemorySegment;
+import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.job.Lane;
 import org.jmca.spi.protocol.RequestPool;
 
@@ -23,10 +24,11 @@ public final class MessageWriter implements Writer {
         lane.issued();
     }
 
+    /** Only an async put's source is sure not to change. The kernel could tear an element that changes as it reads. */
     @Override
     public void put(long location, MemorySegment source, boolean blocking) {
-        if (path.endpoint.borrows(source, pieceAt(source, 0))) {
-            lend(location, source, blocking);
+        if (!blocking && path.endpoint.borrows(source, pieceAt(source, 0))) {
+            lend(location, source);
         } else {
             copy(location, 0, source, 1);
         }
@@ -35,20 +37,19 @@ public final class MessageWriter implements Writer {
     /** Has the transport copy the source. A stride of 0 means that the elements are contiguous. */
     void copy(long location, long stride, MemorySegment source, int width) {
         lane.enter();
-        for (long done = 0; done < source.byteSize(); done += path.maxPiece) {
-            int length = pieceAt(source, done);
+        int piece = source.isNative() ? path.maxPiece : longestCopiedPiece(source);
+        for (long done = 0; done < source.byteSize(); done += piece) {
+            int length = (int) Math.min(piece, source.byteSize() - done);
             long at = Wire.advance(location, stride, width, done);
             path.send(Wire.PUT, at, stride, Wire.shape(width, length), source, done, length);
             lane.issued();
         }
     }
 
-    private void lend(long location, MemorySegment source, boolean blocking) {
+    private void lend(long location, MemorySegment source) {
         lane.enter();
         try (Transfer request = pool.take(path.target)) {
-            if (!blocking) {
-                request.detach(null);
-            }
+            request.detach(null);
             for (long done = 0; done < source.byteSize(); done += path.maxPiece) {
                 int length = pieceAt(source, done);
                 long at = Wire.advance(location, 0, 1, done);
@@ -56,10 +57,16 @@ public final class MessageWriter implements Writer {
                 request.started();
                 lane.issued();
             }
-            if (blocking) {
-                request.await();
-            }
         }
+    }
+
+    /** A transport may read in place, even without a loan, a piece of a Java array that is long enough to borrow. */
+    private int longestCopiedPiece(MemorySegment array) {
+        int piece = path.maxPiece;
+        while (piece > Endpoint.MIN_PAYLOAD && path.endpoint.borrows(array, piece)) {
+            piece = Integer.highestOneBit(piece - 1);
+        }
+        return piece;
     }
 
     private int pieceAt(MemorySegment source, long done) {
