@@ -211,7 +211,7 @@ final class Supervisor {
         }
         // A script may end at once and leave its children, which can then no longer be found through it.
         Map<ProcessHandle, Integer> processes = runningProcesses();
-        processes.keySet().forEach(ProcessHandle::destroy);
+        processes.keySet().forEach(Signals::terminate);
         long deadline = System.nanoTime() + grace.toNanos();
         serve(grace, () -> graceWaived);
         for (ProcessHandle process : processes.keySet()) {

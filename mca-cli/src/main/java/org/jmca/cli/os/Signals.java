@@ -12,6 +12,8 @@ public final class Signals {
     public static final int INT = 2;
     public static final int PIPE = 13;
 
+    private static final int CONT = 18;
+
     private static final List<String> NAMES = List.of(
             "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM",
             "TERM", "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ");
@@ -53,6 +55,13 @@ public final class Signals {
     public static void forward(int signal, ProcessHandle process) {
         if (!sendToHandlers(signal, process)) {
             send(signal, process);
+        }
+    }
+
+    /** Asks a process to end. One that is stopped would sit out the grace time, so it is continued too. */
+    public static void terminate(ProcessHandle process) {
+        if (process.destroy()) {
+            send(CONT, process);
         }
     }
 

@@ -2,6 +2,7 @@ package org.jmca.cli.report;
 
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,10 @@ final class JsonReport {
                 "complete", pe.summary().last(),
                 "computesMostAt", job.busiestLine(pe),
                 "traffic",
-                        pe.totals().traffic().stream().map(JsonReport::traffic).toList());
+                        pe.totals().traffic().stream()
+                                .sorted(Comparator.comparingInt(Traffic::peer))
+                                .map(JsonReport::traffic)
+                                .toList());
     }
 
     private static Map<String, Object> traffic(Traffic traffic) {
