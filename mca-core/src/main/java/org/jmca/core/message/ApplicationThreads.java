@@ -10,7 +10,7 @@ final class ApplicationThreads {
      * callbacks. A virtual thread is not listed, but the JDK starts platform threads along with the first one.
      */
     private static final Pattern HARMLESS = Pattern.compile("Reference Handler|Finalizer|Signal Dispatcher"
-            + "|Notification Thread|Common-Cleaner|DestroyJavaVM|Attach Listener|jmca-.*");
+            + "|Notification Thread|Common-Cleaner|DestroyJavaVM|Attach Listener|JFR .*|JDWP .*|jmca-.*");
 
     private ApplicationThreads() {}
 

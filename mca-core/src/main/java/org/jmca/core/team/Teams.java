@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jmca.core.collective.Operation;
 import org.jmca.core.os.ProcessLimits;
+import org.jmca.core.os.TeamLimits;
 import org.jmca.spi.bcol.Step;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;

@@ -119,9 +119,8 @@ final class Ikrit implements Transfers, Receiver {
     @Override
     public void send(int pe, byte[] payload) {
         if (payload.length > longestMessage) {
-            throw new IllegalArgumentException(
-                    "a message of " + payload.length + " bytes is longer than spml_ikrit_max_message, " + longestMessage
-                            + "; raise that, or use Team.send, which has no limit");
+            throw new IllegalArgumentException("a message of " + payload.length + " bytes is longer than the limit of "
+                    + longestMessage + "; raise spml_ikrit_max_message, or use Team.send, which has no limit");
         }
         messages.send(pe, payload);
     }

@@ -1,19 +1,18 @@
-package org.jmca.core.team;
+package org.jmca.core.os;
 
 import java.io.IOException;
 import java.util.function.LongSupplier;
-import org.jmca.core.os.ProcessLimits;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a new team before this process runs out of the mappings and descriptors that teams take on first use. */
-final class TeamLimits {
+public final class TeamLimits {
     /** Reading the list of mappings is slow, so it is read at least this often, and more only near the limit. */
     private static final long MOST_UNCHECKED = 1024;
 
     private final ProcessLimits limits;
     private long unchecked;
 
-    TeamLimits(ProcessLimits limits) {
+    public TeamLimits(ProcessLimits limits) {
         this.limits = limits;
     }
 
@@ -22,7 +21,7 @@ final class TeamLimits {
      *
      * @param unused counts the open teams that have yet to take their mapping
      */
-    synchronized @Nullable String objection(LongSupplier unused) {
+    public synchronized @Nullable String objection(LongSupplier unused) {
         if (unchecked > 0) {
             unchecked--;
             return limits.descriptorObjection(1);
