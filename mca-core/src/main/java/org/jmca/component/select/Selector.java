@@ -231,6 +231,11 @@ public final class Selector implements AutoCloseable {
         }
     }
 
+    /** Does {@link #closeAtExit} for one framework, with each {@code fini}. */
+    public void fini(Framework<?> framework) {
+        closeAtExit(framework.name()::equals, true);
+    }
+
     /** Calls each outstanding {@code fini}, latest first, and then each {@code close}. What they throw is a warning. */
     @Override
     public synchronized void close() {

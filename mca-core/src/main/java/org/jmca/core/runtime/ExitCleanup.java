@@ -35,7 +35,7 @@ final class ExitCleanup {
     }
 
     void closeLauncher() {
-        selector.closeAtExit(Launcher.FRAMEWORK.name()::equals, true);
+        selector.fini(Launcher.FRAMEWORK);
     }
 
     /** For a process that has outlived the exit, and now closes in the usual way. */
