@@ -72,7 +72,7 @@ public class FabricTest {
     public void eachOptionShowsInTheTraffic() {
         Program transfer = shmem -> {
             LongArray array = shmem.allocateLongs(200_000);
-            array.on(1 - shmem.myPe()).put(0, array.slice(100_000, 100_000));
+            array.on(1 - shmem.myPe()).putAsync(0, array.slice(100_000, 100_000));
         };
         Fabric.Traffic plain = trafficOf(Fabric.ideal(), transfer);
         assertThat(plain.bytes()).isGreaterThanOrEqualTo(800_000);
