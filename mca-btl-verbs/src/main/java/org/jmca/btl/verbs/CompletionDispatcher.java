@@ -1,12 +1,6 @@
 package org.jmca.btl.verbs;
 
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_REM_ACCESS_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_REM_INV_REQ_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_REM_OP_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_RETRY_EXC_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_SUCCESS;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WC_WR_FLUSH_ERR;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;

@@ -1,25 +1,7 @@
 package org.jmca.btl.verbs;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.ASYNC_EVENT;
-import static org.jmca.btl.verbs.ffi.Abi.ASYNC_EVENT_TYPE;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_ASYNC_FD;
-import static org.jmca.btl.verbs.ffi.Abi.POLLFD;
-import static org.jmca.btl.verbs.ffi.Abi.POLLFD_EVENTS;
-import static org.jmca.btl.verbs.ffi.Abi.POLLFD_FD;
-import static org.jmca.btl.verbs.ffi.Abi.POLLFD_REVENTS;
-import static org.jmca.btl.verbs.ffi.Abi.TIMESPEC;
-import static org.jmca.btl.verbs.ffi.Abi.TIMESPEC_NSEC;
-import static org.jmca.btl.verbs.ffi.Abi.TIMESPEC_SEC;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.EFD_CLOEXEC;
-import static org.jmca.btl.verbs.ffi.Constants.EFD_NONBLOCK;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_EVENT_CQ_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_EVENT_DEVICE_FATAL;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_EVENT_PORT_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_EVENT_QP_FATAL;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_EVENT_SRQ_ERR;
-import static org.jmca.btl.verbs.ffi.Constants.POLLIN;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -3,12 +3,7 @@ package org.jmca.btl.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQE;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_WR;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_SRQ_WR;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_INLINE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -4,11 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_ATOMIC_CAP;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR_SIZE;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ATOMIC_GLOB;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ATOMIC_NONE;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -2,14 +2,6 @@ package org.jmca.btl.verbs.datapath;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_FENCE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_INLINE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_READ;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_WRITE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_SEND_WITH_IMM;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,10 +1,6 @@
 package org.jmca.btl.verbs.datapath;
 
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_READ;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_RDMA_WRITE;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;

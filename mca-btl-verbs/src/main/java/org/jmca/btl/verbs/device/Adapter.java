@@ -1,16 +1,7 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SRQ_RECV;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_SRQ;
-import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT;
-import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT_MAX_SGE;
-import static org.jmca.btl.verbs.ffi.Abi.SRQ_INIT_MAX_WR;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_LOCAL_WRITE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_ATOMIC;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_READ;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_REMOTE_WRITE;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReferenceArray;

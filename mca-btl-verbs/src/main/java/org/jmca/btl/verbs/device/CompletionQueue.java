@@ -1,17 +1,6 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.CHANNEL_FD;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POLL_CQ;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_REQ_NOTIFY_CQ;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQ;
-import static org.jmca.btl.verbs.ffi.Abi.WC;
-import static org.jmca.btl.verbs.ffi.Abi.WC_BYTE_LEN;
-import static org.jmca.btl.verbs.ffi.Abi.WC_ID;
-import static org.jmca.btl.verbs.ffi.Abi.WC_IMM_DATA;
-import static org.jmca.btl.verbs.ffi.Abi.WC_QP_NUM;
-import static org.jmca.btl.verbs.ffi.Abi.WC_STATUS;
-import static org.jmca.btl.verbs.ffi.Abi.WC_VENDOR_ERR;
 
 import java.lang.foreign.MemorySegment;
 import org.jmca.btl.verbs.ffi.Ibverbs;

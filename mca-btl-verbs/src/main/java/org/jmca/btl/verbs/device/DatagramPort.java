@@ -2,13 +2,7 @@ package org.jmca.btl.verbs.device;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_RECV;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_AH;
-import static org.jmca.btl.verbs.ffi.Abi.GRH;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_SEND_SIGNALED;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_WR_SEND;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

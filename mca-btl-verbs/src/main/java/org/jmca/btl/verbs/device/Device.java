@@ -1,15 +1,7 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_PD;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_TRANSPORT;
-import static org.jmca.btl.verbs.ffi.Abi.MR_LKEY;
-import static org.jmca.btl.verbs.ffi.Abi.MR_RKEY;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_ACCESS_RELAXED_ORDERING;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_TRANSPORT_IB;
 
 import com.sun.jna.Native;
 import java.lang.foreign.Arena;

@@ -1,15 +1,6 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_ATOMIC_CAP;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_CQE;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_MR_SIZE;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_INIT_RD_ATOM;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_RD_ATOM;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_QP_WR;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_SRQ;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_MAX_SRQ_WR;
-import static org.jmca.btl.verbs.ffi.Abi.DEVICE_ATTR_PHYS_PORT_CNT;
 
 import java.lang.foreign.MemorySegment;
 import org.jmca.btl.verbs.ffi.Constants;

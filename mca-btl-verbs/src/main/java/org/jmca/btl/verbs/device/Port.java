@@ -1,37 +1,7 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_DLID;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_HOP_LIMIT;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_INTERFACE_ID;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_IS_GLOBAL;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_PORT_NUM;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_PREFIX;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_SGID_INDEX;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_SL;
-import static org.jmca.btl.verbs.ffi.Abi.AH_ATTR_TRAFFIC_CLASS;
-import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY;
-import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_INTERFACE_ID;
-import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_NDEV_IFINDEX;
-import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_PREFIX;
-import static org.jmca.btl.verbs.ffi.Abi.GID_ENTRY_TYPE;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_MTU;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_SPEED;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_ACTIVE_WIDTH;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_FLAGS;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_GID_TBL_LEN;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_LID;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_LINK_LAYER;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_MAX_MSG_SZ;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_PKEY_TBL_LEN;
-import static org.jmca.btl.verbs.ffi.Abi.PORT_ATTR_STATE;
 import static org.jmca.btl.verbs.ffi.Constants.*;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_GID_TYPE_ROCE_V2;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_LINK_LAYER_ETHERNET;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_MTU_256;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_PORT_ACTIVE;
-import static org.jmca.btl.verbs.ffi.Constants.IBV_QPF_GRH_REQUIRED;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

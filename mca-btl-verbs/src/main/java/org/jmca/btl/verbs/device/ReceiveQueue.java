@@ -1,14 +1,6 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.RECV_WR;
-import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_ID;
-import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_NUM_SGE;
-import static org.jmca.btl.verbs.ffi.Abi.RECV_WR_SG_LIST;
-import static org.jmca.btl.verbs.ffi.Abi.SGE;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_ADDR;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_LENGTH;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_LKEY;
 
 import java.lang.foreign.MemorySegment;
 import org.jmca.btl.verbs.ffi.Field;

@@ -1,27 +1,6 @@
 package org.jmca.btl.verbs.device;
 
 import static org.jmca.btl.verbs.ffi.Abi.*;
-import static org.jmca.btl.verbs.ffi.Abi.CONTEXT_POST_SEND;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_ATOMIC_ADDR;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_ATOMIC_RKEY;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_COMPARE_ADD;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_FLAGS;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_ID;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_IMM_DATA;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_NUM_SGE;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_OPCODE;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_RDMA_ADDR;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_RDMA_RKEY;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_SG_LIST;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_SWAP;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_UD_AH;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_UD_QKEY;
-import static org.jmca.btl.verbs.ffi.Abi.SEND_WR_UD_QPN;
-import static org.jmca.btl.verbs.ffi.Abi.SGE;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_ADDR;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_LENGTH;
-import static org.jmca.btl.verbs.ffi.Abi.SGE_LKEY;
 
 import java.lang.foreign.MemorySegment;
 import org.jmca.spi.job.NativeFunction;
