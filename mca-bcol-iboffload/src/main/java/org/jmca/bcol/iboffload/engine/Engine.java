@@ -2,7 +2,9 @@ package org.jmca.bcol.iboffload.engine;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.bcol.iboffload.flow.CorruptMessage;
 import org.jmca.bcol.iboffload.flow.Fragment;
@@ -32,6 +34,10 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
     private final int myPe;
     private final Progress progress;
     private final LongMap<GroupQueues> groups = new LongMap<>();
+
+    /** The closed groups for which messages may yet come, and which must not be taken for groups about to be joined. */
+    private final Set<Long> closedAfterMismatch = new HashSet<>();
+
     private final ArrayDeque<Request> retries = new ArrayDeque<>();
     private volatile boolean hasRetries;
     private long leakedCredits;
@@ -74,6 +80,9 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
             groups.remove(links.group);
             OffloadGroup member = links.member();
             abandoned |= member != null && member.isCutShort();
+            if (member != null && member.hasMismatched()) {
+                closedAfterMismatch.add(links.group);
+            }
             links.dropEarlyMessages();
             leakedCredits += links.heldCredits();
             if (log.enabled(Log.INFO)) {
@@ -100,8 +109,9 @@ public final class Engine implements Collectives, Receiver, Progress.Task {
                     queue + " from PE " + source + ": group " + group + ", step " + step + ", credits 0x"
                             + Long.toHexString(credits) + ", " + length + " bytes at " + position);
         }
-        if (PeerQueues.returnsCredits(credits) && groups.get(group) == null) {
-            return; // This PE has sent to that group, so it has closed it. Core reports a member that goes on.
+        // Credits return only to a PE that has sent to that group, and so has closed it.
+        if (groups.get(group) == null && (PeerQueues.returnsCredits(credits) || closedAfterMismatch.contains(group))) {
+            return; // Core reports a member that goes on.
         }
         GroupQueues links = linksOf(group);
         PeerQueues link = links.to(source);

@@ -211,6 +211,11 @@ final class OffloadGroup implements Group, Request.Owner {
         return abandoned || !envelopes.isDone() || !data.isDone();
     }
 
+    /** Whether members have made different calls, so that what they sent for them may still be on its way. */
+    boolean hasMismatched() {
+        return firstLiveStep > 0;
+    }
+
     boolean isStale(long messageStep) {
         return messageStep < firstLiveStep;
     }

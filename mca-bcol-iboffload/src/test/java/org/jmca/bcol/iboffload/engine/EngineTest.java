@@ -202,6 +202,28 @@ public class EngineTest {
         cluster.close();
     }
 
+    public void dataOfAMismatchedCallThatArrivesAfterTheCloseIsNotKept() {
+        Cluster cluster = calm(2, "");
+        List<Cluster.Member> world = cluster.world();
+        Group sender = world.get(1).group();
+        sender.exchange(envelopeOf(1), () -> sender.broadcast(nativeBytes(600), 1));
+        cluster.job.wire.deliverOldest();
+        assertThat(world.get(0).group().exchange(envelopeOf(0)).advance()).isEqualTo(Step.State.DONE);
+        world.get(0).group().close();
+        assertThat(cluster.job.wire.inFlight()).anyMatch(message -> Messages.isOn(message, Queue.REGULAR));
+
+        cluster.progress();
+
+        assertThat(cluster.engines.get(0).pools.fragmentsInUse()).isZero();
+    }
+
+    /** Each PE's is of another call. */
+    private static Envelope envelopeOf(int pe) {
+        Envelope envelope = new Envelope();
+        envelope.begin(pe + 1, 0, pe, Script.SUM);
+        return envelope;
+    }
+
     public void creditsThatRideToAClosedGroupAreNoCorruption() {
         Cluster cluster = calm(2, "");
         List<Cluster.Member> world = cluster.world();
