@@ -78,7 +78,8 @@ final class SendCycles implements Receiver {
         }
 
         private void probe(long origin, long hops, boolean onlyThreads) {
-            channel.post(call.pe, PROBE, origin, hops, onlyThreads && onlyThread ? 1 : 0, space.number());
+            long send = (long) call.request.sendId() << Integer.SIZE | space.number();
+            channel.post(call.pe, PROBE, origin, hops, onlyThreads && onlyThread ? 1 : 0, send);
         }
 
         private String remedy() {
@@ -112,7 +113,7 @@ final class SendCycles implements Receiver {
             long origin,
             long hops,
             long onlyThreads,
-            long space,
+            long send,
             MemorySegment b,
             long at,
             int n) {
@@ -121,7 +122,7 @@ final class SendCycles implements Receiver {
         }
         if (kind == DEADLOCK) {
             stalls.getFirst().fail(describe(source, source, 2));
-        } else if (spaces.get((int) space).messages().holdsBack(source)) {
+        } else if (spaces.get((int) send).messages().holdsBack(source, (int) (send >> Integer.SIZE))) {
             onProbe(source, origin, hops, onlyThreads != 0);
         }
     }

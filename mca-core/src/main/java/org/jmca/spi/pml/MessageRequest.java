@@ -63,6 +63,9 @@ public abstract class MessageRequest {
      */
     public abstract void cancel();
 
+    /** From any context: the number by which its target knows a send that it may be holding back, else a negative one. */
+    public abstract int sendId();
+
     /** Where the latest operation stands. What it wrote is visible once this is not {@code PENDING}. */
     public final Outcome outcome() {
         return outcome;

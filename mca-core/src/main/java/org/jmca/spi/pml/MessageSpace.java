@@ -11,6 +11,9 @@ public interface MessageSpace {
     /** Whether every send so far has at least been announced to its target. */
     boolean isAnnounced();
 
-    /** Whether a message of that PE is {@linkplain Messages.Limit held back} for want of a receive here. */
-    boolean holdsBack(int source);
+    /**
+     * Whether that PE's send with that {@linkplain MessageRequest#sendId id} is {@linkplain Messages.Limit held back} for
+     * want of a receive here.
+     */
+    boolean holdsBack(int source, int sendId);
 }

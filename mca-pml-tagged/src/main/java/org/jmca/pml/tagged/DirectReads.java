@@ -2,10 +2,12 @@ package org.jmca.pml.tagged;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.concurrent.Future;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.protocol.PeerTable;
 
 /** Reads messages straight from their senders' symmetric arrays: one copy from mapped memory, or RDMA reads. */
 final class DirectReads implements Progress.Task {
@@ -15,11 +17,18 @@ final class DirectReads implements Progress.Task {
     private final TaggedSpace space;
     private final Services services;
     private final ArrayDeque<Incoming> reads = new ArrayDeque<>();
+
+    /** Mapping a PE's memory needs its details from the launcher, which progress context must not wait for. */
+    private final PeerTable<Future<?>> lookUps;
+
     private volatile int count;
 
     DirectReads(TaggedSpace space) {
         this.space = space;
         this.services = space.services;
+        // The launcher gives all of a PE's details at once, so any key will do.
+        this.lookUps =
+                new PeerTable<>(services.job().nPes(), pe -> services.map().detailAsync(pe, ""));
     }
 
     /** Returns false if the sender has to send the data after all. */
@@ -41,7 +50,9 @@ final class DirectReads implements Progress.Task {
         for (int turns = count; turns > 0; turns--) {
             Incoming message = remove();
             long before = message.position;
-            if (before == 0 && isOutOfReach(message)) {
+            if (!lookUps.get(message.source).isDone()) {
+                add(message);
+            } else if (before == 0 && isOutOfReach(message)) {
                 space.inbox.askForData(message);
                 work++;
             } else if (advance(message)) {

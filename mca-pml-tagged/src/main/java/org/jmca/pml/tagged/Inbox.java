@@ -67,8 +67,8 @@ final class Inbox {
         }
     }
 
-    synchronized boolean holdsBack(int source) {
-        return senders.get(source).holdsBack();
+    synchronized boolean holdsBack(int source, int sendId) {
+        return senders.get(source).heldBack(sendId) != null;
     }
 
     void onWhole(int source, long context, long label, MemorySegment payload, long offset, int length) {

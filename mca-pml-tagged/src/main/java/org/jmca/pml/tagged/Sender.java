@@ -59,10 +59,6 @@ final class Sender {
         }
     }
 
-    boolean holdsBack() {
-        return !heldBack.isEmpty();
-    }
-
     @Nullable
     Incoming heldBack(int sendId) {
         return heldBack.get(sendId);

@@ -7,6 +7,7 @@ import org.jmca.component.Registrar;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
+import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.pml.Messages;
 
@@ -45,6 +46,7 @@ public final class TaggedComponent implements Component<Messages> {
     public Messages init(InitContext<Messages> context) {
         var services = new Services(
                 context.get(Job.class),
+                context.get(JobMap.class),
                 context.get(Progress.class),
                 context.get(Network.class),
                 context.get(Heap.class),

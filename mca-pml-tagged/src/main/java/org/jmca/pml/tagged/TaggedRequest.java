@@ -22,7 +22,7 @@ final class TaggedRequest extends MessageRequest implements Completion {
     long postNumber;
 
     /** The id of a send that is announced and has had no answer. */
-    int sendId = NO_ID;
+    volatile int sendId = NO_ID;
 
     boolean headerSent;
     boolean withdrawing;
@@ -78,6 +78,11 @@ final class TaggedRequest extends MessageRequest implements Completion {
         } else {
             space.inbox.cancel(this);
         }
+    }
+
+    @Override
+    public int sendId() {
+        return sendId;
     }
 
     /** A transport has returned a piece. It takes no lock, since the transport may hold its own. */

@@ -61,8 +61,8 @@ final class TaggedSpace implements MessageSpace, Receiver, Progress.Task {
     }
 
     @Override
-    public boolean holdsBack(int source) {
-        return inbox.holdsBack(source);
+    public boolean holdsBack(int source, int sendId) {
+        return inbox.holdsBack(source, sendId);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Random;
 import org.jmca.fixtures.FakeJob;
 import org.jmca.fixtures.Packet;
+import org.jmca.fixtures.SlowLauncher;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.btl.Landing;
 import org.jmca.spi.pml.MessageBuffer;
@@ -127,13 +128,44 @@ public class ProtocolTest {
         MessageRequest send = send(0, source);
         assertThat(kindsSent()).containsExactly(Wire.ANNOUNCE);
         assertThat(send.outcome()).isEqualTo(Outcome.PENDING);
-        assertThat(spaces.get(1).holdsBack(0)).isTrue();
+        assertThat(spaces.get(1).holdsBack(0, send.sendId())).isTrue();
 
         Bytes destination = new Bytes(BUFFER + 1);
         MessageRequest receive = receive(0, destination);
         assertThat(kindsSent()).startsWith(Wire.GRANT, Wire.DATA).hasSize(10);
         assertThat(List.of(send.outcome(), receive.outcome())).containsOnly(Outcome.DONE);
         assertThat(destination.contents()).isEqualTo(source.contents());
+    }
+
+    /** The search for deadlocks must not take a send that is only slow for one that waits for a receive. */
+    public void aMatchedSendIsNotHeldBackThoughAnotherIs() {
+        start(FakeJob.onSeparateHosts(2));
+        receive(1, new Bytes(BUFFER + 1));
+        int unmatched = send(0, new Bytes(BUFFER + 1)).sendId();
+        int matched = send(1, new Bytes(BUFFER + 1)).sendId();
+        job.wire.deliverOldest();
+        job.wire.deliverOldest();
+
+        assertThat(spaces.get(1).holdsBack(0, unmatched)).isTrue();
+        assertThat(spaces.get(1).holdsBack(0, matched)).isFalse();
+    }
+
+    public void aNeighboursMemoryIsMappedOnlyOnceTheLauncherHasAnswered() {
+        FakeJob pes = FakeJob.onOneHost(2).set("pml_tagged_direct_size", 1000);
+        var launcher = new SlowLauncher(pes);
+        pes.pe(1).provide(launcher);
+        start(pes);
+        job.pe(0).heap.add(0, 4096);
+        MessageRequest receive = receive(0, new Bytes(4096));
+        send(0, new Bytes(job.pe(0).heap.segment(0)));
+        job.wire.deliverOldest();
+        DirectReads reads = ((TaggedSpace) spaces.get(1)).directReads;
+
+        reads.run();
+        assertThat(receive.outcome()).isEqualTo(Outcome.PENDING);
+        launcher.answer();
+        reads.run();
+        assertThat(receive.outcome()).isEqualTo(Outcome.DONE);
     }
 
     public void aNeighbourReadsASymmetricSourceInPlaceFromTheDirectSizeOn() {
