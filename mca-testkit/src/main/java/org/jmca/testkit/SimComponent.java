@@ -1,8 +1,7 @@
 package org.jmca.testkit;
 
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.spi.btl.Network;
 import org.jmca.spi.btl.Transport;
@@ -10,7 +9,7 @@ import org.jmca.spi.job.Card;
 import org.jmca.spi.sbgp.RdmaPort;
 
 /** The btl component that plugs one PE into a {@link Fabric}. */
-final class SimComponent implements Component<Transport> {
+final class SimComponent extends AbstractComponent<Transport> {
     static final String NAME = "sim";
 
     private final Simulation simulation;
@@ -18,25 +17,11 @@ final class SimComponent implements Component<Transport> {
     private final int host;
 
     SimComponent(Simulation simulation, int pe, int host) {
+        // Between shared memory and TCP, like an adapter.
+        super(Transport.FRAMEWORK, NAME, 50);
         this.simulation = simulation;
         this.pe = pe;
         this.host = host;
-    }
-
-    @Override
-    public Framework<Transport> framework() {
-        return Transport.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return NAME;
-    }
-
-    /** Between shared memory and TCP, like an adapter. */
-    @Override
-    public int defaultPriority() {
-        return 50;
     }
 
     @Override

@@ -2,15 +2,14 @@ package org.jmca.testkit;
 
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.spi.pmi.Attendance;
 import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
 /** The pmi component of one PE of a test job. It holds core to the limits that real launchers have. */
-final class TestLauncher implements Component<Launcher>, Launcher {
+final class TestLauncher extends AbstractComponent<Launcher> implements Launcher {
     private static final Pattern KEY = Pattern.compile("[\\w-]{1,40}");
     private static final Pattern VALUE = Pattern.compile("[\\w-]{1," + MAX_VALUE + "}");
 
@@ -21,23 +20,9 @@ final class TestLauncher implements Component<Launcher>, Launcher {
     private volatile boolean finished;
 
     TestLauncher(Execution execution, int pe) {
+        super(FRAMEWORK, "testkit", 100);
         this.execution = execution;
         this.pe = pe;
-    }
-
-    @Override
-    public Framework<Launcher> framework() {
-        return FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "testkit";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 100;
     }
 
     @Override

@@ -1,7 +1,6 @@
 package org.jmca.bcol.sm;
 
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.bcol.Collectives;
@@ -11,25 +10,12 @@ import org.jmca.spi.job.Job;
 import org.jspecify.annotations.Nullable;
 
 /** bcol/sm: collectives among PEs that map each other's memory, by loads and stores. */
-public final class SmCollectivesComponent implements Component<Collectives> {
+public final class SmCollectivesComponent extends AbstractComponent<Collectives> {
     private long stageSize;
     private @Nullable SmCollectives module;
 
-    public SmCollectivesComponent() {}
-
-    @Override
-    public Framework<Collectives> framework() {
-        return Collectives.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "sm";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 100;
+    public SmCollectivesComponent() {
+        super(Collectives.FRAMEWORK, "sm", 100);
     }
 
     @Override

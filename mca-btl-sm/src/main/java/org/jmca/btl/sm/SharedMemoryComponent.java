@@ -2,10 +2,9 @@ package org.jmca.btl.sm;
 
 import java.io.IOException;
 import java.util.Objects;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.btl.Receiver;
@@ -16,7 +15,7 @@ import org.jmca.spi.job.JobMap;
 import org.jspecify.annotations.Nullable;
 
 /** btl/sm: reaches the PEs of this host by mapping their memory. */
-public final class SharedMemoryComponent implements Component<Transport> {
+public final class SharedMemoryComponent extends AbstractComponent<Transport> {
     private static final int AUTOMATIC = 0;
     private static final int SMALLEST_RING = 4 << 10;
     private static final int INBOX_BUDGET = 8 << 20;
@@ -25,19 +24,9 @@ public final class SharedMemoryComponent implements Component<Transport> {
     private @Nullable Inbox inbox;
     private @Nullable SharedMemoryTransport transport;
 
-    @Override
-    public Framework<Transport> framework() {
-        return Transport.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "sm";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 100;
+    /** For {@link java.util.ServiceLoader}. */
+    public SharedMemoryComponent() {
+        super(Transport.FRAMEWORK, "sm", 100);
     }
 
     @Override

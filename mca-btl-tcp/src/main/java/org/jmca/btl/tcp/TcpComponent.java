@@ -15,10 +15,9 @@ import org.jmca.btl.tcp.connect.Listener;
 import org.jmca.btl.tcp.connect.TcpContext;
 import org.jmca.btl.tcp.socket.SocketError;
 import org.jmca.btl.tcp.socket.SocketPoller;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Log;
 import org.jmca.component.Registrar;
@@ -33,26 +32,16 @@ import org.jmca.spi.pmi.ListenPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** btl/tcp: reaches any PE over IPv4 or IPv6. */
-public final class TcpComponent implements Component<Transport>, ListenPolicy {
+public final class TcpComponent extends AbstractComponent<Transport> implements ListenPolicy {
     private final List<Listener> listeners = new ArrayList<>();
     private @Nullable Settings settings;
     private @Nullable Arena arena;
     private @Nullable SocketPoller poller;
     private @Nullable TcpTransport transport;
 
-    @Override
-    public Framework<Transport> framework() {
-        return Transport.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "tcp";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 10;
+    /** For {@link java.util.ServiceLoader}. */
+    public TcpComponent() {
+        super(Transport.FRAMEWORK, "tcp", 10);
     }
 
     @Override

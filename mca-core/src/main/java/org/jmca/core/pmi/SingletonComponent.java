@@ -3,27 +3,16 @@ package org.jmca.core.pmi;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.SetupException;
 import org.jmca.spi.pmi.Launcher;
 
 /** pmi/singleton: with no launcher, a program is a job of one PE. */
-public final class SingletonComponent implements Component<Launcher> {
-    @Override
-    public Framework<Launcher> framework() {
-        return Launcher.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "singleton";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 0;
+public final class SingletonComponent extends AbstractComponent<Launcher> {
+    /** For {@link java.util.ServiceLoader}. */
+    public SingletonComponent() {
+        super(Launcher.FRAMEWORK, "singleton", 0);
     }
 
     @Override

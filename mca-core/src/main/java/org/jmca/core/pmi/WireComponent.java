@@ -4,10 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
@@ -16,7 +15,7 @@ import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
 /** pmi/wire: start-up by PMI-1, under {@code mca run}, {@code srun --mpi=pmi2} and MPICH's {@code mpiexec}. */
-public final class WireComponent implements Component<Launcher> {
+public final class WireComponent extends AbstractComponent<Launcher> {
     /** What a second {@code init} in one launched process is told. */
     public static final String SECOND_INIT =
             "this PE has joined its job already: a launched process can call Shmem.init or Shmem.run only once";
@@ -28,19 +27,9 @@ public final class WireComponent implements Component<Launcher> {
 
     private @Nullable WireLauncher launcher;
 
-    @Override
-    public Framework<Launcher> framework() {
-        return Launcher.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "wire";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 60;
+    /** For {@link java.util.ServiceLoader}. */
+    public WireComponent() {
+        super(Launcher.FRAMEWORK, "wire", 60);
     }
 
     @Override

@@ -4,30 +4,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.sbgp.Subgroup;
 import org.jmca.spi.sbgp.Subgrouper;
 
 /** sbgp/host: groups the PEs of each host. */
-public final class HostComponent implements Component<Subgrouper> {
-    public HostComponent() {}
-
-    @Override
-    public Framework<Subgrouper> framework() {
-        return Subgrouper.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "host";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 100;
+public final class HostComponent extends AbstractComponent<Subgrouper> {
+    public HostComponent() {
+        super(Subgrouper.FRAMEWORK, "host", 100);
     }
 
     @Override

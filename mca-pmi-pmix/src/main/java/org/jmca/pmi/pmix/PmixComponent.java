@@ -1,10 +1,9 @@
 package org.jmca.pmi.pmix;
 
 import java.util.stream.Collectors;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Log;
 import org.jmca.component.Registrar;
@@ -13,7 +12,7 @@ import org.jmca.spi.pmi.Launcher;
 import org.jspecify.annotations.Nullable;
 
 /** {@code pmi/pmix}: start-up through libpmix, under Open MPI's {@code mpirun} and {@code srun --mpi=pmix}. */
-public final class PmixComponent implements Component<Launcher> {
+public final class PmixComponent extends AbstractComponent<Launcher> {
     // A process is one PMIx client for life, however many stacks and class loaders it has.
     static final String JOINED_PROPERTY = "jmca.pmix.joined";
 
@@ -21,21 +20,8 @@ public final class PmixComponent implements Component<Launcher> {
     private @Nullable PmixLauncher launcher;
 
     /** For {@link java.util.ServiceLoader}. */
-    public PmixComponent() {}
-
-    @Override
-    public Framework<Launcher> framework() {
-        return Launcher.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "pmix";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 50;
+    public PmixComponent() {
+        super(Launcher.FRAMEWORK, "pmix", 50);
     }
 
     @Override

@@ -3,10 +3,9 @@ package org.jmca.pmi.tcp;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Log;
 import org.jmca.component.Registrar;
@@ -16,28 +15,15 @@ import org.jmca.spi.pmi.ListenPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** pmi/tcp: start-up with no launcher. PE 0 serves it, and the others connect to PE 0. */
-public final class TcpPmiComponent implements Component<Launcher> {
+public final class TcpPmiComponent extends AbstractComponent<Launcher> {
     private @Nullable Settings settings;
     private @Nullable JoinRequest request;
     private @Nullable TcpLauncher launcher;
 
     /** For {@link java.util.ServiceLoader}. */
-    public TcpPmiComponent() {}
-
-    @Override
-    public Framework<Launcher> framework() {
-        return Launcher.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return JoinRequest.COMPONENT;
-    }
-
-    /** Above the launchers' components, so that an address selects this one even under a launcher. */
-    @Override
-    public int defaultPriority() {
-        return 70;
+    public TcpPmiComponent() {
+        // Above the launchers' components, so that an address selects this one even under a launcher.
+        super(Launcher.FRAMEWORK, JoinRequest.COMPONENT, 70);
     }
 
     @Override

@@ -3,10 +3,9 @@ package org.jmca.sbgp.ibnet;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.job.Card;
@@ -17,7 +16,7 @@ import org.jmca.spi.sbgp.Subgrouper;
 import org.jspecify.annotations.Nullable;
 
 /** sbgp/ibnet: groups PEs by the RDMA fabrics that they share, and chooses the ports that join them. */
-public final class IbnetComponent implements Component<Subgrouper> {
+public final class IbnetComponent extends AbstractComponent<Subgrouper> {
     private final Path root;
     private @Nullable Settings settings;
 
@@ -28,22 +27,8 @@ public final class IbnetComponent implements Component<Subgrouper> {
 
     /** Reads {@code proc} and {@code sys} below that directory. */
     IbnetComponent(Path root) {
+        super(Subgrouper.FRAMEWORK, "ibnet", 90);
         this.root = root;
-    }
-
-    @Override
-    public Framework<Subgrouper> framework() {
-        return Subgrouper.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "ibnet";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 90;
     }
 
     @Override

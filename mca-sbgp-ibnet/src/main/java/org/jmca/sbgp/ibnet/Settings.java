@@ -1,7 +1,6 @@
 package org.jmca.sbgp.ibnet;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import org.jmca.component.Parameter;
 import org.jmca.component.Registrar;
@@ -11,12 +10,7 @@ final class Settings {
     /** How far groups reach. */
     enum Mode {
         ALL,
-        NODE;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        NODE
     }
 
     final Mode mode;

@@ -2,10 +2,9 @@ package org.jmca.spml.ikrit;
 
 import java.time.Duration;
 import java.util.Objects;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.job.Card;
@@ -14,27 +13,14 @@ import org.jmca.spi.spml.Transfers;
 import org.jspecify.annotations.Nullable;
 
 /** {@code spml/ikrit}: puts, gets and messages over mapped memory, RDMA or active messages. */
-public final class IkritComponent implements Component<Transfers> {
+public final class IkritComponent extends AbstractComponent<Transfers> {
     private static final long MIB = 1 << 20;
 
     private @Nullable Settings settings;
 
     /** For {@link java.util.ServiceLoader}. */
-    public IkritComponent() {}
-
-    @Override
-    public Framework<Transfers> framework() {
-        return Transfers.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "ikrit";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 20;
+    public IkritComponent() {
+        super(Transfers.FRAMEWORK, "ikrit", 20);
     }
 
     @Override

@@ -1,8 +1,6 @@
 package org.jmca.amo.ucp;
 
-import java.util.Locale;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.amo.AtomicRoute;
@@ -15,38 +13,20 @@ import org.jmca.spi.protocol.RequestPool;
 import org.jspecify.annotations.Nullable;
 
 /** {@code amo/ucp}: atomics by this CPU on mapped memory, by the target's CPU, or by the adapter. */
-public final class UcpComponent implements Component<Atomics> {
+public final class UcpComponent extends AbstractComponent<Atomics> {
     private static final int POOL_STEP = 16;
 
     private enum Mode {
         CPU,
-        DEVICE;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        DEVICE
     }
 
     private Mode mode = Mode.CPU;
     private int maxRequests;
 
     /** For {@link java.util.ServiceLoader}. */
-    public UcpComponent() {}
-
-    @Override
-    public Framework<Atomics> framework() {
-        return Atomics.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "ucp";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 20;
+    public UcpComponent() {
+        super(Atomics.FRAMEWORK, "ucp", 20);
     }
 
     @Override
