@@ -1,5 +1,7 @@
 package org.jmca.shmem;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -44,20 +46,11 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        try {
-            UseCount first = usesOf(destination);
-            UseCount second = acquire(first, source);
-            try {
-                engine.enter();
-                try {
-                    engine.profile().count(kind, to, from, root);
-                    engine.data().run(kind, to, from, type, reduction, root);
-                } finally {
-                    engine.leave();
-                }
-            } finally {
-                release(first, second);
-            }
+        try (var _ = use(destination, null);
+                var _ = use(source, destination);
+                var _ = engine.enter()) {
+            engine.profile().count(kind, to, from, root);
+            engine.data().run(kind, to, from, type, reduction, root);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -74,20 +67,19 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.shareBufferToFill();
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.shareBuffer();
-        try (var _ = engine.profile().beginAsync()) {
-            UseCount first = usesOf(destination);
-            UseCount second = acquire(first, source);
-            try {
+        return job.guarded(() -> {
+            List<UseCount.Use> uses = new ArrayList<>();
+            Runnable release = () -> uses.forEach(UseCount.Use::close);
+            try (var _ = engine.profile().beginAsync()) {
+                uses.add(use(destination, null));
+                uses.add(use(source, destination));
                 engine.profile().count(kind, to, from, root);
-                return engine.start(kind, to, from, type, reduction, root, () -> release(first, second));
+                return engine.start(engine.data().later(kind, to, from, type, reduction, root), release);
             } catch (RuntimeException notStarted) {
-                release(first, second);
+                release.run();
                 throw notStarted;
             }
-        } catch (Error e) {
-            job.cutShortBy = e;
-            throw job.cutShort();
-        }
+        });
     }
 
     /** Runs any other collective, which gets the memory of the destination and of the source. */
@@ -97,19 +89,10 @@ final class CollectiveCalls {
             BiFunction<LocalBuffer, LocalBuffer, R> collective) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        try {
-            UseCount first = usesOf(destination);
-            UseCount second = acquire(first, source);
-            try {
-                engine.enter();
-                try {
-                    return collective.apply(to, from);
-                } finally {
-                    engine.leave();
-                }
-            } finally {
-                release(first, second);
-            }
+        try (var _ = use(destination, null);
+                var _ = use(source, destination);
+                var _ = engine.enter()) {
+            return collective.apply(to, from);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -122,13 +105,8 @@ final class CollectiveCalls {
     }
 
     void sync() {
-        try {
-            engine.enter();
-            try {
-                engine.data().sync(SYNC, 0);
-            } finally {
-                engine.leave();
-            }
+        try (var _ = engine.enter()) {
+            engine.data().sync(SYNC, 0);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -136,14 +114,9 @@ final class CollectiveCalls {
     }
 
     long allReduce(long bits, Reduction reduction) {
-        try {
-            engine.enter();
-            try {
-                engine.profile().countWord();
-                return engine.reductions().allReduce(bits, reduction);
-            } finally {
-                engine.leave();
-            }
+        try (var _ = engine.enter()) {
+            engine.profile().countWord();
+            return engine.reductions().allReduce(bits, reduction);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -152,33 +125,18 @@ final class CollectiveCalls {
 
     CompletableFuture<Void> startSync() {
         try (var _ = engine.profile().beginAsync()) {
-            return engine.startSync();
+            return engine.start(engine.data().syncLater(), () -> {});
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
         }
     }
 
-    private UseCount usesOf(@Nullable Span<?> span) {
-        return span == null ? UseCount.NONE : heap.usesOf(span.memory);
-    }
-
-    /** Takes a use of both arrays or of neither, and returns the source's. */
-    private UseCount acquire(UseCount first, @Nullable Span<?> source) {
-        UseCount found = usesOf(source);
-        UseCount second = found == first ? UseCount.NONE : found;
-        first.acquireForCollective(progress);
-        try {
-            second.acquireForCollective(progress);
-        } catch (RuntimeException refused) {
-            first.releaseForCollective();
-            throw refused;
+    /** Takes a use of the span's array, unless the span {@code used} has one: a second would hold up {@code free}. */
+    private UseCount.Use use(@Nullable Span<?> span, @Nullable Span<?> used) {
+        if (span == null || (used != null && span.memory.scope().equals(used.memory.scope()))) {
+            return UseCount.NONE.acquire();
         }
-        return second;
-    }
-
-    private static void release(UseCount first, UseCount second) {
-        first.releaseForCollective();
-        second.releaseForCollective();
+        return heap.usesOf(span.memory).acquireForCollective(progress);
     }
 }

@@ -1,7 +1,6 @@
 package org.jmca.shmem;
 
 import org.jmca.core.global.GlobalAccess;
-import org.jmca.core.heap.UseCount;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.profile.Activity;
 import org.jmca.core.profile.Call;
@@ -103,20 +102,13 @@ public final class GlobalArray<A> {
 
     /** A gather's requests are in no ordering, so only this use of the array keeps {@code free} waiting for them. */
     private void run(LocalBuffer indices, boolean fetching, Runnable call) {
-        UseCount uses = array.allocation.uses();
-        try {
-            uses.acquire();
+        array.allocation.uses().during(job, () -> {
             try (Call timed = job.profiler().begin(Activity.TRANSFER)) {
                 if (timed != null) {
                     timed.spreads(access.countByOwner(indices), array.type.width(), fetching);
                 }
                 call.run();
-            } finally {
-                uses.release();
             }
-        } catch (Error e) {
-            job.cutShortBy = e;
-            throw job.cutShort();
-        }
+        });
     }
 }

@@ -44,13 +44,9 @@ public final class ShmemContext implements AutoCloseable {
 
     /** Does {@link Shmem#fence} for this context's operations. */
     public void fence() {
-        try {
-            begin();
-            try {
-                ordering.fence();
-            } finally {
-                uses.release();
-            }
+        job.check();
+        try (var _ = uses.acquire()) {
+            ordering.fence();
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -59,13 +55,10 @@ public final class ShmemContext implements AutoCloseable {
 
     /** Does {@link Shmem#quiet()} for this context's operations. */
     public void quiet() {
-        try (var _ = job.profiler().begin(Activity.QUIET)) {
-            begin();
-            try {
-                ordering.quiet();
-            } finally {
-                uses.release();
-            }
+        job.check();
+        try (var _ = job.profiler().begin(Activity.QUIET);
+                var _ = uses.acquire()) {
+            ordering.quiet();
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -91,18 +84,10 @@ public final class ShmemContext implements AutoCloseable {
     /** Runs code that {@link #close} must not overtake. */
     <T> T whileOpen(Supplier<T> code) {
         return job.guarded(() -> {
-            uses.acquire();
-            try {
+            try (var _ = uses.acquire()) {
                 return code.get();
-            } finally {
-                uses.release();
             }
         });
-    }
-
-    private void begin() {
-        job.check();
-        uses.acquire();
     }
 
     private void completeAndForget() {

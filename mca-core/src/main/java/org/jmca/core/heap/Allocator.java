@@ -55,23 +55,17 @@ public final class Allocator {
         }
         long signature = kind.signature(type, 0);
         long size = length > Long.MAX_VALUE / type.width() ? Long.MAX_VALUE : length * type.width();
-        world.enter();
-        try {
+        try (var _ = world.enter()) {
             // All PEs look before any takes memory: else the first to take would make its neighbours refuse.
             refuseIfAny(signature, length, type, limits.objection(size, heap, exposure));
             return new Numbered(take(signature, length, type, size), ++count);
-        } finally {
-            world.leave();
         }
     }
 
     public void free(Numbered allocation) {
         allocation.memory().checkAlive();
-        world.enter();
-        try {
+        try (var _ = world.enter()) {
             deallocator.free(allocation.memory(), allocation.number());
-        } finally {
-            world.leave();
         }
     }
 

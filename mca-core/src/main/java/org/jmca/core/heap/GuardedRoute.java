@@ -11,21 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A route on which each call counts as a use of the target array, and of the array that its local memory lies in. An
  * Error that cuts a call short fails the job.
  */
-public final class GuardedRoute implements Route {
-    private final JobState job;
-    private final Route route;
-    private final int pe;
-    private final UseCount target;
-    private final SymmetricHeap heap;
-
-    private GuardedRoute(JobState job, Route route, int pe, UseCount target, SymmetricHeap heap) {
-        this.job = job;
-        this.route = route;
-        this.pe = pe;
-        this.target = target;
-        this.heap = heap;
-    }
-
+public record GuardedRoute(JobState job, Route route, int pe, UseCount target, SymmetricHeap heap) implements Route {
     /** Guards a route, unless it is mapped: the arenas of both arrays guard loads and stores. */
     public static Route of(JobState job, Route route, int pe, UseCount target, SymmetricHeap heap) {
         return route.mapped() != null ? route : new GuardedRoute(job, route, pe, target, heap);
@@ -43,13 +29,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void putValue(long offset, long value, int width) {
-        try {
-            target.acquire();
-            try (var _ = job.profiler().put(pe, width)) {
-                route.putValue(offset, value, width);
-            } finally {
-                target.release();
-            }
+        try (var _ = target.acquire();
+                var _ = job.profiler().put(pe, width)) {
+            route.putValue(offset, value, width);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -58,13 +40,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public long getValue(long offset, int width) {
-        try {
-            target.acquire();
-            try (var _ = job.profiler().get(pe, width)) {
-                return route.getValue(offset, width);
-            } finally {
-                target.release();
-            }
+        try (var _ = target.acquire();
+                var _ = job.profiler().get(pe, width)) {
+            return route.getValue(offset, width);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -73,13 +51,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void put(long offset, MemorySegment source) {
-        try {
-            UseCount local = acquire(source);
-            try {
-                route.put(offset, source);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(source).acquire();
+                var _ = target.acquire()) {
+            route.put(offset, source);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -88,13 +62,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void putAsync(long offset, MemorySegment source) {
-        try {
-            UseCount local = acquire(source);
-            try {
-                route.putAsync(offset, source);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(source).acquire();
+                var _ = target.acquire()) {
+            route.putAsync(offset, source);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -103,13 +73,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void get(long offset, MemorySegment destination) {
-        try {
-            UseCount local = acquire(destination);
-            try {
-                route.get(offset, destination);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(destination).acquire();
+                var _ = target.acquire()) {
+            route.get(offset, destination);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -118,13 +84,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void getAsync(long offset, MemorySegment destination) {
-        try {
-            UseCount local = acquire(destination);
-            try {
-                route.getAsync(offset, destination);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(destination).acquire();
+                var _ = target.acquire()) {
+            route.getAsync(offset, destination);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -133,13 +95,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void putStrided(long offset, long stride, MemorySegment source, int width) {
-        try {
-            UseCount local = acquire(source);
-            try {
-                route.putStrided(offset, stride, source, width);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(source).acquire();
+                var _ = target.acquire()) {
+            route.putStrided(offset, stride, source, width);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -148,13 +106,9 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void getStrided(long offset, long stride, MemorySegment destination, int width) {
-        try {
-            UseCount local = acquire(destination);
-            try {
-                route.getStrided(offset, stride, destination, width);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(destination).acquire();
+                var _ = target.acquire()) {
+            route.getStrided(offset, stride, destination, width);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -164,13 +118,9 @@ public final class GuardedRoute implements Route {
     @Override
     public void putSignal(
             long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
-        try {
-            UseCount local = acquire(source);
-            try {
-                route.putSignal(offset, source, signals, signalOffset, op, value);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(source).acquire();
+                var _ = target.acquire()) {
+            route.putSignal(offset, source, signals, signalOffset, op, value);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -180,13 +130,9 @@ public final class GuardedRoute implements Route {
     @Override
     public void putSignalAsync(
             long offset, MemorySegment source, AtomicRoute signals, long signalOffset, AtomicOp op, long value) {
-        try {
-            UseCount local = acquire(source);
-            try {
-                route.putSignalAsync(offset, source, signals, signalOffset, op, value);
-            } finally {
-                release(local);
-            }
+        try (var _ = heap.usesOf(source).acquire();
+                var _ = target.acquire()) {
+            route.putSignalAsync(offset, source, signals, signalOffset, op, value);
         } catch (Error e) {
             job.cutShortBy = e;
             throw job.cutShort();
@@ -195,49 +141,11 @@ public final class GuardedRoute implements Route {
 
     @Override
     public void gather(int width, long[] words, int from, int count, Arrivals arrivals) {
-        try {
-            target.acquire();
-            try {
-                route.gather(width, words, from, count, arrivals);
-            } finally {
-                target.release();
-            }
-        } catch (Error e) {
-            job.cutShortBy = e;
-            throw job.cutShort();
-        }
+        target.during(job, () -> route.gather(width, words, from, count, arrivals));
     }
 
     @Override
     public void scatter(int width, long[] pairs, int from, int count) {
-        try {
-            target.acquire();
-            try {
-                route.scatter(width, pairs, from, count);
-            } finally {
-                target.release();
-            }
-        } catch (Error e) {
-            job.cutShortBy = e;
-            throw job.cutShort();
-        }
-    }
-
-    /** Takes both uses, or neither. */
-    private UseCount acquire(MemorySegment memory) {
-        UseCount local = heap.usesOf(memory);
-        local.acquire();
-        try {
-            target.acquire();
-        } catch (IllegalStateException freed) {
-            local.release();
-            throw freed;
-        }
-        return local;
-    }
-
-    private void release(UseCount local) {
-        target.release();
-        local.release();
+        target.during(job, () -> route.scatter(width, pairs, from, count));
     }
 }

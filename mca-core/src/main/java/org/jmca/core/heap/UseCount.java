@@ -1,6 +1,7 @@
 package org.jmca.core.heap;
 
 import java.util.concurrent.atomic.AtomicLong;
+import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.job.Progress;
 
 /**
@@ -24,10 +25,28 @@ public final class UseCount {
     private static final long FLAGS = HOLDING_BACK | RETIRED;
 
     private final AtomicLong state = new AtomicLong();
+    private final Use call = new Use(CALL);
+    private final Use collective = new Use(COLLECTIVE);
     private final boolean counting;
     private final String refusal;
     private int heldBack;
     private volatile long admissions;
+
+    /** Ends a use when it is closed, which any thread may do, once. All uses of a kind share one, to save garbage. */
+    public final class Use implements AutoCloseable {
+        private final long unit;
+
+        private Use(long unit) {
+            this.unit = unit;
+        }
+
+        @Override
+        public void close() {
+            if (counting) {
+                state.getAndAdd(-unit);
+            }
+        }
+    }
 
     UseCount() {
         this(FREED);
@@ -44,35 +63,35 @@ public final class UseCount {
     }
 
     /**
-     * Keeps the array until {@link #release}, which any thread may call. What is left in the ordering by then is
-     * completed by the {@code quiet} in {@code free}.
+     * Keeps the array until the use is closed. What is left in the ordering by then is completed by the {@code quiet}
+     * in {@code free}.
      *
      * @throws IllegalStateException if the array has been freed
      */
-    public void acquire() {
+    public Use acquire() {
         if (counting && (state.getAndAdd(CALL) & RETIRED) != 0) {
-            release();
+            call.close();
             throw new IllegalStateException(refusal);
         }
+        return call;
     }
 
-    public void release() {
-        if (counting) {
-            state.getAndAdd(-CALL);
+    /** Runs a call as one use, and fails the job if an Error cuts it short. Paths that must not allocate do so in line. */
+    public void during(JobState job, Runnable code) {
+        try (var _ = acquire()) {
+            code.run();
+        } catch (Error e) {
+            job.cutShortBy = e;
+            throw job.cutShort();
         }
     }
 
     /** Does {@link #acquire} for a collective. While the array is being freed, it may wait before it returns or throws. */
-    public void acquireForCollective(Progress progress) {
+    public Use acquireForCollective(Progress progress) {
         if (counting && !tryAcquireForCollective()) {
             awaitAdmission(progress);
         }
-    }
-
-    public void releaseForCollective() {
-        if (counting) {
-            state.getAndAdd(-COLLECTIVE);
-        }
+        return collective;
     }
 
     /** Whether new uses are refused. A use that could wait for ever must look here, and end. */
@@ -133,7 +152,7 @@ public final class UseCount {
             }
         } catch (RuntimeException jobEnded) {
             if (leaveHeldBack(before)) {
-                releaseForCollective();
+                collective.close();
             }
             throw jobEnded;
         }

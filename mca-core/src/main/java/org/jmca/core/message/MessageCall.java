@@ -46,7 +46,8 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
     private int ownTag;
     private ElementType type = ElementType.BYTE;
     private LocalBuffer buffer = LocalBuffer.EMPTY;
-    private UseCount use = UseCount.NONE;
+    private UseCount array = UseCount.NONE;
+    private UseCount.Use use = array.acquire();
 
     MessageCall(Communicator communicator) {
         this.communicator = communicator;
@@ -137,9 +138,8 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
 
     /** Takes the arguments, and keeps symmetric memory from being freed until {@link #release}. */
     void prepare(Kind kind, int pe, int tag, ElementType type, LocalBuffer buffer) {
-        UseCount array = messenger.heap.usesOf(buffer.memory());
-        array.acquire();
-        this.use = array;
+        this.array = messenger.heap.usesOf(buffer.memory());
+        this.use = array.acquire();
         this.kind = kind;
         this.pe = pe;
         this.ownTag = tag;
@@ -187,7 +187,7 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
 
     /** Cancels a call that can no longer end, since its peer has closed or its memory is being freed. */
     void cancelIfHopeless() {
-        if (use.isRetired()) {
+        if (array.isRetired()) {
             cancel(() ->
                     new IllegalStateException("the symmetric array of a message was freed before the message ended"));
         } else if (pe != Messages.ANY && messenger.closingPeers.isClosing(pe)) {
@@ -212,8 +212,9 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
     }
 
     void release() {
-        use.release();
-        use = UseCount.NONE;
+        use.close();
+        array = UseCount.NONE;
+        use = array.acquire();
     }
 
     /** Forgets an ended call, so that it keeps no array alive. */

@@ -5,7 +5,6 @@ import java.util.List;
 import org.jmca.component.select.Selector;
 import org.jmca.core.net.MessageRouter;
 import org.jmca.core.team.Hierarchy;
-import org.jmca.core.team.TeamEngine;
 import org.jmca.core.team.Teams;
 import org.jmca.spi.job.JobMap;
 import org.jmca.stack.Composition;
@@ -21,10 +20,7 @@ final class Compositions {
         }
         List<Composition.Level> levels = new ArrayList<>();
         for (Hierarchy.Tier tier : teams.worldHierarchy().tiers()) {
-            String collectives = null;
-            for (TeamEngine.OwnLevel own : teams.world().ownLevels()) {
-                collectives = own.depth() == levels.size() ? own.component() : collectives;
-            }
+            String collectives = teams.world().componentAt(levels.size());
             levels.add(new Composition.Level(tier.subgrouper(), tier.groups(), collectives));
         }
         return new Composition(selector.report(), peers, levels);

@@ -57,7 +57,7 @@ public final class DataCollectives {
     }
 
     /** The same as {@link #run}, for the async queue. */
-    Exchanges later(
+    public Exchanges later(
             CallKind kind,
             LocalBuffer destination,
             LocalBuffer source,
@@ -68,7 +68,7 @@ public final class DataCollectives {
     }
 
     /** The same as {@link #sync}, for the async queue. */
-    Exchanges syncLater() {
+    public Exchanges syncLater() {
         return () -> {
             exchange.begin(CallKind.SYNC.signature(), 0, Operation.OVERLAY);
             return null;

@@ -4,7 +4,7 @@ import org.jmca.core.collective.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** The exchanges that make up one collective call, for whoever drives them. Most calls have one. */
-interface Exchanges {
+public interface Exchanges {
     /** Begins the next exchange, and returns the operation that moves its data, if there is any. */
     @Nullable
     Operation begin();

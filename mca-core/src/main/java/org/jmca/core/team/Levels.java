@@ -56,8 +56,13 @@ final class Levels {
         }
     }
 
-    List<Level> mine() {
-        return mine;
+    @Nullable
+    String componentAt(int depth) {
+        return mine.stream()
+                .filter(level -> level.depth == depth)
+                .map(level -> level.component)
+                .findAny()
+                .orElse(null);
     }
 
     boolean isFlat() {

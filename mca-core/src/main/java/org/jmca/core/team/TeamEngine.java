@@ -7,11 +7,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jmca.core.collective.Level;
 import org.jmca.spi.bcol.ElementType;
-import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.job.Job;
-import org.jmca.spi.job.LocalBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** This PE's end of one team: its members, and whose turn it is to start a collective. */
@@ -21,18 +18,25 @@ public final class TeamEngine {
     private static final int CLOSED = 2;
 
     final Exchange exchange;
+    final AsyncQueue async;
     private final Teams teams;
     private final Job job;
     private final Reductions reductions;
     private final DataCollectives data;
     private final UnevenCollectives uneven;
     private final ObjectCollectives objects;
-    private final AsyncQueue async;
+
     private final AtomicInteger state = new AtomicInteger();
+    private final Turn turn = new Turn();
     private volatile boolean closed;
 
-    /** What one level looks like from this PE. */
-    public record OwnLevel(int depth, String component) {}
+    /** The team's turn to run a collective. Closing it does {@link #leave}. */
+    public final class Turn implements AutoCloseable {
+        @Override
+        public void close() {
+            leave();
+        }
+    }
 
     TeamEngine(Teams teams, TeamServices services, long id, String name, List<Integer> pes) {
         this.teams = teams;
@@ -86,10 +90,11 @@ public final class TeamEngine {
         return objects;
     }
 
-    /** Takes the turn for a blocking collective, after the async ones before it. {@link #leave} must follow. */
-    public void enter() {
+    /** Takes the turn for a blocking collective, after the async ones before it. */
+    public Turn enter() {
         exchange.services.guard().checkMayStart();
         enterToFinish();
+        return turn;
     }
 
     /** Does {@link #enter} for a mailbox's {@code finish}, the one collective that unfinished sends allow. */
@@ -108,23 +113,8 @@ public final class TeamEngine {
         }
     }
 
-    /** Starts what {@link DataCollectives#run} does. {@code ended} runs at its end, before its future completes. */
-    public CompletableFuture<Void> start(
-            CallKind kind,
-            LocalBuffer destination,
-            LocalBuffer source,
-            ElementType type,
-            @Nullable Reduction reduction,
-            int root,
-            Runnable ended) {
-        return start(data.later(kind, destination, source, type, reduction, root), ended);
-    }
-
-    public CompletableFuture<Void> startSync() {
-        return start(data.syncLater(), () -> {});
-    }
-
-    private CompletableFuture<Void> start(Exchanges call, Runnable ended) {
+    /** Queues an async collective. {@code ended} runs at its end, before its future completes. */
+    public CompletableFuture<Void> start(Exchanges call, Runnable ended) {
         exchange.services.guard().checkMayStart();
         takeTurn();
         try {
@@ -164,19 +154,19 @@ public final class TeamEngine {
         return teams.create(id, ranks.stream().map(exchange.pes::get).toList());
     }
 
-    /** This PE's levels. Call it after a collective. */
-    public List<OwnLevel> ownLevels() {
-        List<Level> levels = exchange.size == 1 ? List.of() : exchange.levels().mine();
-        return levels.stream()
-                .map(level -> new OwnLevel(level.depth, level.component))
-                .toList();
+    /** The component of this PE's group at that depth, or null if it is in none there. Call it after a collective. */
+    public @Nullable String componentAt(int depth) {
+        return exchange.levels().componentAt(depth);
     }
 
     /** Closes this end once the collectives that have been started are over. */
     public void close() {
         closed = true;
         if (state.compareAndSet(FREE, CLOSED)) {
-            release();
+            async.whenEmpty(() -> {
+                teams.forget(this);
+                exchange.close();
+            });
         }
     }
 
@@ -195,10 +185,6 @@ public final class TeamEngine {
         return state.get() == FREE && async.isEmpty() && exchange.sequence() <= collective;
     }
 
-    void drain() {
-        async.drain();
-    }
-
     private void takeTurn() {
         job.check();
         int found = closed ? CLOSED : state.compareAndExchange(FREE, BUSY);
@@ -209,12 +195,5 @@ public final class TeamEngine {
                                     + "; let one thread at a time start them, or give each thread a team from split"
                             : "this team is closed");
         }
-    }
-
-    private void release() {
-        async.whenEmpty(() -> {
-            teams.forget(this);
-            exchange.close();
-        });
     }
 }

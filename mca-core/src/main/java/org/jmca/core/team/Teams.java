@@ -82,7 +82,7 @@ public final class Teams {
     /** Waits for every team's async collectives. */
     public void drain() {
         for (TeamEngine team : open) {
-            team.drain();
+            team.async.drain();
         }
     }
 

@@ -111,7 +111,7 @@ public class SymmetricHeapTest {
     public void closingWaitsForTheCallsUnderWay() throws Exception {
         Allocation allocation = heap.allocate(64, exposed);
         UseCount uses = heap.usesOf(allocation.local().asSlice(8, 8));
-        uses.acquire();
+        UseCount.Use use = uses.acquire();
         Thread closer = Thread.ofPlatform().start(heap::killArrays);
         while (closer.isAlive() && closer.getState() != Thread.State.TIMED_WAITING) {
             Thread.yield();
@@ -119,7 +119,7 @@ public class SymmetricHeapTest {
 
         assertThatThrownBy(uses::acquire).isInstanceOf(IllegalStateException.class);
         assertThat(allocation.local().scope().isAlive()).isTrue();
-        uses.release();
+        use.close();
         closer.join();
         assertThatThrownBy(() -> heap.usesOf(allocation.local())).isInstanceOf(IllegalStateException.class);
     }
