@@ -105,7 +105,7 @@ public final class Startup {
         Directory map = Wireup.join(link, card, claims, warnings::showAll);
         Stack composing = new Stack(launch, selector, link, map, warnings, errors);
         stack = composing;
-        composing.compose(settings);
+        new Composer(composing, link, settings).compose();
         return composing;
     }
 
