@@ -1,11 +1,12 @@
 package org.jmca.shmem;
 
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 import org.jmca.core.profile.Activity;
 import org.jmca.core.profile.Call;
-import org.jmca.core.runtime.Stack;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,24 @@ final class Awaiting {
     static final long RETEST_NANOS = 1_000_000_000;
 
     private Awaiting() {}
+
+    /** Returns the element once it satisfies the condition, or empty if the time runs out. */
+    static OptionalLong timed(SymmetricArray<?> array, long index, LongPredicate until, Duration timeout) {
+        long limit = nanos(timeout);
+        long start = System.nanoTime();
+        try (var _ = time(array)) {
+            array.stack.progress().flush();
+            long value;
+            for (long wait = Progress.START; !until.test(value = load(array, index)); ) {
+                long left = timeLeft(array, start, limit);
+                if (left == 0) {
+                    return OptionalLong.empty();
+                }
+                wait = idle(array, wait, index, value, left);
+            }
+            return OptionalLong.of(value);
+        }
+    }
 
     /** Begins a wait, as the profiler sees it. */
     static @Nullable Call time(SymmetricArray<?> array) {
@@ -44,13 +63,13 @@ final class Awaiting {
         }
     }
 
-    /** The nanoseconds that a timed wait has left, or 0. Even the shortest wait looks at the failure word. */
-    static long timeLeft(Stack stack, long start, long limit) {
-        long left = limit - (System.nanoTime() - start);
+    /** The nanoseconds that a wait has left, or 0. Even the shortest wait throws if the job has failed. */
+    static long timeLeft(SymmetricArray<?> array, long start, long limit) {
+        long left = limit == Progress.FOREVER ? limit : limit - (System.nanoTime() - start);
         if (left > 0) {
             return left;
         }
-        stack.job().check();
+        array.stack.job().check();
         return 0;
     }
 

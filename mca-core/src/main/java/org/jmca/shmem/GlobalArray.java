@@ -53,7 +53,7 @@ public final class GlobalArray<A> {
      */
     public void gather(Span<A> destination, Span<long[]> indices) {
         checkPaired(indices, destination);
-        SpanChecks.sameOrApart("the destination and the indices", destination, indices);
+        SpanChecks.sameOrApart("the destination", destination, "the indices", indices);
         LocalBuffer to = destination.lendBufferToFill(job);
         LocalBuffer at = indices.lendBuffer(job);
         run(at, true, () -> access.gather(to, at));

@@ -71,20 +71,8 @@ public final class IntArray extends SymmetricArray<int[]> {
 
     /** Does {@link #await(long, IntPredicate)}, and returns empty if the time runs out. */
     public OptionalInt await(long index, IntPredicate until, Duration timeout) {
-        long limit = Awaiting.nanos(timeout);
-        long start = System.nanoTime();
-        try (var _ = Awaiting.time(this)) {
-            stack.progress().flush();
-            int value;
-            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-                long left = Awaiting.timeLeft(stack, start, limit);
-                if (left == 0) {
-                    return OptionalInt.empty();
-                }
-                wait = Awaiting.idle(this, wait, index, value, left);
-            }
-            return OptionalInt.of(value);
-        }
+        OptionalLong found = Awaiting.timed(this, index, value -> until.test((int) value), timeout);
+        return found.isPresent() ? OptionalInt.of((int) found.getAsLong()) : OptionalInt.empty();
     }
 
     /**

@@ -70,20 +70,7 @@ public final class LongArray extends SymmetricArray<long[]> {
 
     /** Does {@link #await(long, LongPredicate)}, and returns empty if the time runs out. */
     public OptionalLong await(long index, LongPredicate until, Duration timeout) {
-        long limit = Awaiting.nanos(timeout);
-        long start = System.nanoTime();
-        try (var _ = Awaiting.time(this)) {
-            stack.progress().flush();
-            long value;
-            for (long wait = Progress.START; !until.test(value = getAcquire(index)); ) {
-                long left = Awaiting.timeLeft(stack, start, limit);
-                if (left == 0) {
-                    return OptionalLong.empty();
-                }
-                wait = Awaiting.idle(this, wait, index, value, left);
-            }
-            return OptionalLong.of(value);
-        }
+        return Awaiting.timed(this, index, until, timeout);
     }
 
     /**

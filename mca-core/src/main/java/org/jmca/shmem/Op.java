@@ -9,27 +9,27 @@ import org.jspecify.annotations.Nullable;
 /** How a reduction or an accumulation combines elements. Arithmetic is Java's: signed, and wrapping on overflow. */
 public enum Op {
     /** The sum. */
-    SUM(Operator.SUM),
+    SUM,
     /** The product. */
-    PRODUCT(Operator.PRODUCT),
+    PRODUCT,
     /** The least, as by {@link Math#min}. */
-    MIN(Operator.MIN),
+    MIN,
     /** The greatest, as by {@link Math#max}. */
-    MAX(Operator.MAX),
-    /** The bitwise and, of bytes, ints or longs. */
-    AND(Operator.AND),
-    /** The bitwise or, of bytes, ints or longs. */
-    OR(Operator.OR),
-    /** The bitwise exclusive or, of bytes, ints or longs. */
-    XOR(Operator.XOR);
+    MAX,
+    /** The bitwise and, of bytes, shorts, ints or longs. */
+    AND,
+    /** The bitwise or, of bytes, shorts, ints or longs. */
+    OR,
+    /** The bitwise exclusive or, of bytes, shorts, ints or longs. */
+    XOR;
 
-    private final Operator operator;
+    private final Operator operator = Operator.valueOf(name());
+    private final Update.Kind kind = Update.Kind.valueOf(name());
 
     @SuppressWarnings("ImmutableEnumChecker") // Filled once, so that a reduction allocates nothing.
     private final @Nullable Reduction[] byType = new Reduction[ElementType.values().length];
 
-    Op(Operator operator) {
-        this.operator = operator;
+    Op() {
         for (ElementType type : ElementType.values()) {
             if (!(type.isFloating() && operator.isBitwise())) {
                 byType[type.ordinal()] = new Reduction(type, operator);
@@ -43,16 +43,6 @@ public enum Op {
     }
 
     Update updating(ElementType type) {
-        return new Update(
-                type,
-                switch (this) {
-                    case SUM -> Update.Kind.SUM;
-                    case PRODUCT -> Update.Kind.PRODUCT;
-                    case MIN -> Update.Kind.MIN;
-                    case MAX -> Update.Kind.MAX;
-                    case AND -> Update.Kind.AND;
-                    case OR -> Update.Kind.OR;
-                    case XOR -> Update.Kind.XOR;
-                });
+        return new Update(type, kind);
     }
 }

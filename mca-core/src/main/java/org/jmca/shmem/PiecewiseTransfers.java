@@ -10,19 +10,9 @@ import org.jmca.spi.spml.Route;
  * Puts and gets whose local or remote elements have gaps. Long runs travel as they are, and the rest is packed into a
  * staging buffer, a piece at a time. A remote index and stride are in elements, and have been checked.
  */
-final class PiecewiseTransfers {
+record PiecewiseTransfers(Route route, StagingBuffers buffers, int width) {
     /** A shorter run costs less to copy than to send as an operation of its own. */
     private static final long LONG_RUN_BYTES = 16 << 10;
-
-    private final Route route;
-    private final StagingBuffers buffers;
-    private final int width;
-
-    PiecewiseTransfers(Route route, StagingBuffers buffers, int width) {
-        this.route = route;
-        this.buffers = buffers;
-        this.width = width;
-    }
 
     void put(long index, long stride, LocalBuffer source, boolean async) {
         MemorySegment mapped = route.mapped();

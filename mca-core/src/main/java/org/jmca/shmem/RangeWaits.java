@@ -64,7 +64,7 @@ final class RangeWaits {
             for (long index = from; index < from + count; index++) {
                 long value;
                 for (long wait = Progress.START; !until.test(index, value = Awaiting.load(array, index)); ) {
-                    long left = timeLeft(start, limit);
+                    long left = Awaiting.timeLeft(array, start, limit);
                     if (left == 0) {
                         return false;
                     }
@@ -90,7 +90,7 @@ final class RangeWaits {
                     digest += hash(index, value);
                     index = index + 1 == from + count ? from : index + 1;
                 }
-                long left = timeLeft(start, limit);
+                long left = Awaiting.timeLeft(array, start, limit);
                 if (left == 0) {
                     return NONE;
                 }
@@ -145,14 +145,10 @@ final class RangeWaits {
         return limit == Progress.FOREVER ? 0 : System.nanoTime();
     }
 
-    private long timeLeft(long start, long limit) {
-        return limit == Progress.FOREVER ? limit : Awaiting.timeLeft(array.stack, start, limit);
-    }
-
     private void checkRange(long from, long count, ElementTest until) {
         Objects.requireNonNull(until, "until");
         array.allocation.checkAlive();
-        Objects.checkFromIndexSize(from, count, array.length());
+        SpanChecks.range("the range", from, count, array);
     }
 
     private static void checkNotEmpty(long count, String call) {

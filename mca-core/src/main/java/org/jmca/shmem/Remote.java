@@ -33,6 +33,10 @@ public abstract sealed class Remote<A>
     /** The PE's copy, where single elements are plain loads and stores. */
     final @Nullable MemorySegment mapped;
 
+    /** The same for atomics. It is kept here since an atomic instruction waits for each load that leads to its address. */
+    final @Nullable MemorySegment atomicMemory;
+
+    private final @Nullable AtomicRoute atomics;
     private final PiecewiseTransfers pieces;
     private final SymmetricArray<A> array;
     private final Allocation allocation;
@@ -54,12 +58,14 @@ public abstract sealed class Remote<A>
         this.pe = pe;
         this.route = Routes.transfers(array, pe, context);
         this.mapped = route.mapped();
+        this.atomics = width() >= Integer.BYTES ? Routes.atomics(array, pe, context) : null;
+        this.atomicMemory = atomics == null ? null : atomics.mapped();
         this.pieces = new PiecewiseTransfers(route, array.stack.heap().staging(), array.type.width());
     }
 
     /** Writes elements from {@code index} on. The source may change once this returns. */
     public final void put(long index, Span<A> source) {
-        long offset = offsetOf(index, source);
+        long offset = offsetOf(index, "the source", source);
         try (var _ = timePut(source)) {
             if (source.gaps) {
                 pieces.put(index, 1, source.lendBuffer(job), false);
@@ -71,7 +77,7 @@ public abstract sealed class Remote<A>
 
     /** Reads elements from {@code index} on. */
     public final void get(long index, Span<A> destination) {
-        long offset = offsetOf(index, destination);
+        long offset = offsetOf(index, "the destination", destination);
         try (var _ = timeGet(destination)) {
             if (destination.gaps) {
                 pieces.get(index, 1, destination.lendBufferToFill(job), false);
@@ -83,7 +89,7 @@ public abstract sealed class Remote<A>
 
     /** Starts a {@link #put}. The source must not change until {@link Shmem#quiet}, nor be of a confined arena. */
     public final void putAsync(long index, Span<A> source) {
-        long offset = offsetOf(index, source);
+        long offset = offsetOf(index, "the source", source);
         try (var _ = timePut(source)) {
             if (source.gaps) {
                 pieces.put(index, 1, source.shareBuffer(), true);
@@ -98,7 +104,7 @@ public abstract sealed class Remote<A>
      * is a strided view with blocks of less than 16 KiB, the call waits for the data.
      */
     public final void getAsync(long index, Span<A> destination) {
-        long offset = offsetOf(index, destination);
+        long offset = offsetOf(index, "the destination", destination);
         try (var _ = timeGet(destination)) {
             if (destination.gaps) {
                 pieces.get(index, 1, destination.shareBufferToFill(), true);
@@ -110,7 +116,7 @@ public abstract sealed class Remote<A>
 
     /** Writes elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void putStrided(long index, long stride, Span<A> source) {
-        long step = checkStride(index, stride, source);
+        long step = checkStride(index, stride, "the source", source);
         try (var _ = timePut(source)) {
             pieces.put(index, step, source.lendBuffer(job), false);
         }
@@ -118,7 +124,7 @@ public abstract sealed class Remote<A>
 
     /** Reads the elements at {@code index}, {@code index + stride} and so on. The stride is at least 1. */
     public final void getStrided(long index, long stride, Span<A> destination) {
-        long step = checkStride(index, stride, destination);
+        long step = checkStride(index, stride, "the destination", destination);
         try (var _ = timeGet(destination)) {
             pieces.get(index, step, destination.lendBufferToFill(job), false);
         }
@@ -148,7 +154,7 @@ public abstract sealed class Remote<A>
      * @throws IllegalArgumentException for a bitwise operation on floats or doubles
      */
     public final void accumulate(long index, Span<A> source, Op op) {
-        long offset = offsetOfRun(index, source);
+        long offset = offsetOfRun(index, "the source", source);
         try (var _ = timePut(source)) {
             atomics().accumulate(op.updating(array.type), offset, source.lendBuffer(job));
         }
@@ -169,8 +175,8 @@ public abstract sealed class Remote<A>
      * there in {@code previous}.
      */
     public final void compareAndExchangeAsync(long index, Span<A> expected, Span<A> source, Span<A> previous) {
-        long offset = offsetOfRun(index, source, previous);
-        offsetOfRun(index, expected, previous);
+        long offset = offsetOfRun(index, "the source", source, previous);
+        offsetOfRun(index, "the span 'expected'", expected, previous);
         try (var _ = timePut(source)) {
             atomics()
                     .compareAndExchangeAsync(
@@ -205,19 +211,17 @@ public abstract sealed class Remote<A>
         limit = 0;
     }
 
-    /** For the constructors of the types that have {@link #atomics}. */
-    final AtomicRoute connectAtomics() {
-        return Routes.atomics(array, pe, context);
-    }
-
-    AtomicRoute atomics() {
-        throw new IllegalArgumentException(
-                "bytes and shorts have no atomics; use an array of ints, longs, floats or doubles");
+    final AtomicRoute atomics() {
+        if (atomics == null) {
+            throw new IllegalArgumentException(
+                    "bytes and shorts have no atomics; use an array of ints, longs, floats or doubles");
+        }
+        return atomics;
     }
 
     private void putSignal(
             long index, Span<A> source, LongArray signals, long signalIndex, Signal how, long value, boolean async) {
-        long offset = offsetOf(index, source);
+        long offset = offsetOf(index, "the source", source);
         if (signals.stack != array.stack) {
             throw new IllegalArgumentException("the signals belong to another Shmem");
         }
@@ -249,23 +253,23 @@ public abstract sealed class Remote<A>
     }
 
     private void getAndUpdateAsync(long index, Span<A> source, Update update, Span<A> previous) {
-        long offset = offsetOfRun(index, source, previous);
+        long offset = offsetOfRun(index, "the source", source, previous);
         try (var _ = timePut(source)) {
             atomics().getAndUpdateAsync(update, offset, source.shareBuffer(), previous.shareBufferToFill());
         }
     }
 
-    private long offsetOfRun(long index, Span<A> operands, Span<A> previous) {
-        SpanChecks.reduction(previous, operands);
-        offsetOfRun(index, previous);
-        return offsetOfRun(index, operands);
+    private long offsetOfRun(long index, String role, Span<A> operands, Span<A> previous) {
+        SpanChecks.paired("the span 'previous'", previous, role, operands);
+        offsetOfRun(index, role, operands);
+        return offsetOfRun(index, "the span 'previous'", previous);
     }
 
-    private long offsetOfRun(long index, Span<A> span) {
-        long offset = offsetOf(index, span);
+    private long offsetOfRun(long index, String role, Span<A> span) {
+        long offset = offsetOf(index, role, span);
         if (pe == job.myPe() && span.buffer().overlaps(array.buffer().slice(index, span.length))) {
             throw new IllegalArgumentException(
-                    "a span overlaps the elements that the atomic changes; copy it first, such as with toArray");
+                    role + " overlaps the elements that the atomic changes; copy it first, such as with toArray");
         }
         return offset;
     }
@@ -277,18 +281,19 @@ public abstract sealed class Remote<A>
         }
     }
 
-    private long offsetOf(long index, Span<A> span) {
+    private long offsetOf(long index, String role, Span<A> span) {
         checkUsable();
         span.checkType(array.type);
-        return Objects.checkFromIndexSize(index, span.length, length) * width();
+        SpanChecks.range(role, index, span.length, array);
+        return index * width();
     }
 
     /** Returns the stride, or 1 where it does not matter. */
-    private long checkStride(long index, long stride, Span<A> span) {
+    private long checkStride(long index, long stride, String role, Span<A> span) {
         if (stride < 1) {
             throw new IllegalArgumentException("a stride must be at least 1, but is " + stride);
         }
-        offsetOf(index, span);
+        offsetOf(index, role, span);
         if (span.length <= 1) {
             return 1;
         }

@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
-import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Update;
 import org.jmca.spi.bcol.ElementType;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +16,8 @@ public final class RemoteDoubles extends Remote<double[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_DOUBLE.varHandle();
     private static final Update SUM = new Update(ElementType.DOUBLE, Update.Kind.SUM);
 
-    private final AtomicRoute atomics;
-
     RemoteDoubles(DoubleArray array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
-        this.atomics = connectAtomics();
     }
 
     /** Reads one element. */
@@ -46,29 +42,29 @@ public final class RemoteDoubles extends Remote<double[]> {
 
     /** Adds to an element, atomically. Additions that race are rounded in the order in which they take effect. */
     public void add(long index, double value) {
-        atomics.update(SUM, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
+        atomics().update(SUM, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
     }
 
     /** Replaces an element, atomically. */
     public void setAtomic(long index, double value) {
-        atomics.post(AtomicOp.SWAP, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
+        atomics().post(AtomicOp.SWAP, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
     }
 
     /** Does {@link #add}, and returns the old value. */
     public double getAndAdd(long index, double value) {
-        long old = atomics.getAndUpdate(SUM, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
+        long old = atomics().getAndUpdate(SUM, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
         return Double.longBitsToDouble(old);
     }
 
     /** Does {@link #setAtomic}, and returns the old value. */
     public double getAndSet(long index, double value) {
-        long old = atomics.fetch(AtomicOp.SWAP, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
+        long old = atomics().fetch(AtomicOp.SWAP, offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(value));
         return Double.longBitsToDouble(old);
     }
 
     /** Reads an element, atomically. */
     public double getAtomic(long index) {
-        return Double.longBitsToDouble(atomics.read(offsetOf(index, Double.BYTES)));
+        return Double.longBitsToDouble(atomics().read(offsetOf(index, Double.BYTES)));
     }
 
     /**
@@ -76,13 +72,11 @@ public final class RemoteDoubles extends Remote<double[]> {
      * from -0.0, and a NaN matches itself.
      */
     public double compareAndExchange(long index, double expected, double value) {
-        long old = atomics.compareAndExchange(
-                offsetOf(index, Double.BYTES), Double.doubleToRawLongBits(expected), Double.doubleToRawLongBits(value));
+        long old = atomics()
+                .compareAndExchange(
+                        offsetOf(index, Double.BYTES),
+                        Double.doubleToRawLongBits(expected),
+                        Double.doubleToRawLongBits(value));
         return Double.longBitsToDouble(old);
-    }
-
-    @Override
-    AtomicRoute atomics() {
-        return atomics;
     }
 }

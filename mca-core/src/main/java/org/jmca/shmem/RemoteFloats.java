@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
-import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.amo.Update;
 import org.jmca.spi.bcol.ElementType;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +16,8 @@ public final class RemoteFloats extends Remote<float[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_FLOAT.varHandle();
     private static final Update SUM = new Update(ElementType.FLOAT, Update.Kind.SUM);
 
-    private final AtomicRoute atomics;
-
     RemoteFloats(FloatArray array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
-        this.atomics = connectAtomics();
     }
 
     /** Reads one element. */
@@ -46,29 +42,29 @@ public final class RemoteFloats extends Remote<float[]> {
 
     /** Adds to an element, atomically. Additions that race are rounded in the order in which they take effect. */
     public void add(long index, float value) {
-        atomics.update(SUM, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
+        atomics().update(SUM, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
     }
 
     /** Replaces an element, atomically. */
     public void setAtomic(long index, float value) {
-        atomics.post(AtomicOp.SWAP, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
+        atomics().post(AtomicOp.SWAP, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
     }
 
     /** Does {@link #add}, and returns the old value. */
     public float getAndAdd(long index, float value) {
-        long old = atomics.getAndUpdate(SUM, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
+        long old = atomics().getAndUpdate(SUM, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
         return Float.intBitsToFloat((int) old);
     }
 
     /** Does {@link #setAtomic}, and returns the old value. */
     public float getAndSet(long index, float value) {
-        long old = atomics.fetch(AtomicOp.SWAP, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
+        long old = atomics().fetch(AtomicOp.SWAP, offsetOf(index, Float.BYTES), Float.floatToRawIntBits(value));
         return Float.intBitsToFloat((int) old);
     }
 
     /** Reads an element, atomically. */
     public float getAtomic(long index) {
-        return Float.intBitsToFloat((int) atomics.read(offsetOf(index, Float.BYTES)));
+        return Float.intBitsToFloat((int) atomics().read(offsetOf(index, Float.BYTES)));
     }
 
     /**
@@ -76,13 +72,11 @@ public final class RemoteFloats extends Remote<float[]> {
      * from -0.0, and a NaN matches itself.
      */
     public float compareAndExchange(long index, float expected, float value) {
-        long old = atomics.compareAndExchange(
-                offsetOf(index, Float.BYTES), Float.floatToRawIntBits(expected), Float.floatToRawIntBits(value));
+        long old = atomics()
+                .compareAndExchange(
+                        offsetOf(index, Float.BYTES),
+                        Float.floatToRawIntBits(expected),
+                        Float.floatToRawIntBits(value));
         return Float.intBitsToFloat((int) old);
-    }
-
-    @Override
-    AtomicRoute atomics() {
-        return atomics;
     }
 }

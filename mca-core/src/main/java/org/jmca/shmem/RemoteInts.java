@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
-import org.jmca.spi.amo.AtomicRoute;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteInts extends Remote<int[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_INT.varHandle();
 
-    private final AtomicRoute atomics;
-    /** Kept here since an atomic instruction waits for each load that leads to its address. */
-    private final @Nullable MemorySegment atomicMemory;
-
     RemoteInts(IntArray array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
-        this.atomics = connectAtomics();
-        this.atomicMemory = atomics.mapped();
     }
 
     /** Reads one element. */
@@ -94,17 +87,12 @@ public final class RemoteInts extends Remote<int[]> {
 
     /** Reads an element, atomically. */
     public int getAtomic(long index) {
-        return (int) atomics.read(offsetOf(index, Integer.BYTES));
+        return (int) atomics().read(offsetOf(index, Integer.BYTES));
     }
 
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public int compareAndExchange(long index, int expected, int value) {
-        return (int) atomics.compareAndExchange(offsetOf(index, Integer.BYTES), expected, value);
-    }
-
-    @Override
-    AtomicRoute atomics() {
-        return atomics;
+        return (int) atomics().compareAndExchange(offsetOf(index, Integer.BYTES), expected, value);
     }
 
     private void post(AtomicOp op, long index, int value) {
@@ -113,13 +101,15 @@ public final class RemoteInts extends Remote<int[]> {
         if (memory != null) {
             op.fetchInt(memory, offset, value);
         } else {
-            atomics.post(op, offset, value);
+            atomics().post(op, offset, value);
         }
     }
 
     private int fetch(AtomicOp op, long index, int value) {
         long offset = offsetOf(index, Integer.BYTES);
         MemorySegment memory = atomicMemory;
-        return memory != null ? op.fetchInt(memory, offset, value) : (int) atomics.fetch(op, offset, value);
+        return memory != null
+                ? op.fetchInt(memory, offset, value)
+                : (int) atomics().fetch(op, offset, value);
     }
 }

@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
-import org.jmca.spi.amo.AtomicRoute;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteLongs extends Remote<long[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_LONG.varHandle();
 
-    private final AtomicRoute atomics;
-    /** Kept here since an atomic instruction waits for each load that leads to its address. */
-    private final @Nullable MemorySegment atomicMemory;
-
     RemoteLongs(LongArray array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
-        this.atomics = connectAtomics();
-        this.atomicMemory = atomics.mapped();
     }
 
     /** Reads one element. */
@@ -94,17 +87,12 @@ public final class RemoteLongs extends Remote<long[]> {
 
     /** Reads an element, atomically. */
     public long getAtomic(long index) {
-        return atomics.read(offsetOf(index, Long.BYTES));
+        return atomics().read(offsetOf(index, Long.BYTES));
     }
 
     /** Replaces an element if it is as expected, atomically, and returns what was there. */
     public long compareAndExchange(long index, long expected, long value) {
-        return atomics.compareAndExchange(offsetOf(index, Long.BYTES), expected, value);
-    }
-
-    @Override
-    AtomicRoute atomics() {
-        return atomics;
+        return atomics().compareAndExchange(offsetOf(index, Long.BYTES), expected, value);
     }
 
     private void post(AtomicOp op, long index, long value) {
@@ -113,13 +101,13 @@ public final class RemoteLongs extends Remote<long[]> {
         if (memory != null) {
             op.fetchLong(memory, offset, value);
         } else {
-            atomics.post(op, offset, value);
+            atomics().post(op, offset, value);
         }
     }
 
     private long fetch(AtomicOp op, long index, long value) {
         long offset = offsetOf(index, Long.BYTES);
         MemorySegment memory = atomicMemory;
-        return memory != null ? op.fetchLong(memory, offset, value) : atomics.fetch(op, offset, value);
+        return memory != null ? op.fetchLong(memory, offset, value) : atomics().fetch(op, offset, value);
     }
 }

@@ -314,7 +314,7 @@ public final class Shmem implements AutoCloseable {
             job.check();
             return Optional.empty();
         }
-        return Optional.of(new ReceivedMessage(delivery));
+        return Optional.of(new ReceivedMessage(delivery.source(), delivery.payload()));
     }
 
     private static void runWith(@Nullable Config config, Program program) {

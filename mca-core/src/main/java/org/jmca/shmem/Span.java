@@ -1,15 +1,7 @@
 package org.jmca.shmem;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
-import java.util.Objects;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.LocalBuffer;
@@ -128,7 +120,7 @@ public sealed class Span<A> permits SymmetricArray {
     /** Views {@code count} elements, from index {@code from} on. */
     public final Span<A> slice(long from, long count) {
         checkAlive();
-        Objects.checkFromIndexSize(from, count, length);
+        SpanChecks.range("the slice", from, count, this);
         return gaps
                 ? new Span<>(this, buffer().slice(from, count))
                 : new Span<>(type, memory.asSlice(from * type.width(), count * type.width()));
@@ -191,20 +183,12 @@ public sealed class Span<A> permits SymmetricArray {
     @SuppressWarnings("unchecked")
     public final A toArray() {
         checkAlive();
-        if (gaps) {
-            MemorySegment array = newArray();
-            buffer().read(0, length, array, 0);
-            return (A) array.heapBase().orElseThrow();
+        if (length > LONGEST_ARRAY) {
+            throw new IllegalStateException(this + " do not fit a Java array; copy slices of the span");
         }
-        return (A)
-                switch (type) {
-                    case BYTE -> memory.toArray(JAVA_BYTE);
-                    case SHORT -> memory.toArray(JAVA_SHORT);
-                    case INT -> memory.toArray(JAVA_INT);
-                    case LONG -> memory.toArray(JAVA_LONG);
-                    case FLOAT -> memory.toArray(JAVA_FLOAT);
-                    case DOUBLE -> memory.toArray(JAVA_DOUBLE);
-                };
+        MemorySegment array = type.newArray((int) length);
+        buffer().read(0, length, array, 0);
+        return (A) array.heapBase().orElseThrow();
     }
 
     /** The length and type, such as "8 longs". */
@@ -274,13 +258,6 @@ public sealed class Span<A> permits SymmetricArray {
         }
     }
 
-    private MemorySegment newArray() {
-        if (length > LONGEST_ARRAY) {
-            throw new IllegalStateException(this + " do not fit a Java array; copy slices of the span");
-        }
-        return type.newArray((int) length);
-    }
-
     private void checkShareable() {
         checkAlive();
         if (confined) {
@@ -305,7 +282,7 @@ public sealed class Span<A> permits SymmetricArray {
 
     private void checkWritable() {
         if (memory.isReadOnly()) {
-            throw new IllegalArgumentException("the destination is read-only memory");
+            throw new IllegalArgumentException("the span that the call would fill is read-only memory");
         }
     }
 

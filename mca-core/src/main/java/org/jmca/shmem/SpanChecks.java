@@ -5,17 +5,29 @@ final class SpanChecks {
     private SpanChecks() {}
 
     static void reduction(Span<?> destination, Span<?> source) {
-        sameLength(destination, source);
-        destination.checkType(source.type);
-        sameOrApart("the destination and the source", destination, source);
+        paired("the destination", destination, "the source", source);
     }
 
-    /** The roles are the subject of the message. */
-    static void sameOrApart(String roles, Span<?> one, Span<?> other) {
+    /** The spans go together element by element. Here and below, a role is what the message calls an argument. */
+    static void paired(String role, Span<?> one, String otherRole, Span<?> other) {
+        sameLength(role, one, otherRole, other);
+        one.checkType(other.type);
+        sameOrApart(role, one, otherRole, other);
+    }
+
+    static void range(String role, long from, long count, Span<?> whole) {
+        if (from < 0 || count < 0 || count > whole.length - from) {
+            throw new IndexOutOfBoundsException(role + ", " + count + " elements from index " + from + ", does not fit "
+                    + whole + "; choose an index and a length of 0 or more that add up to at most " + whole.length);
+        }
+    }
+
+    static void sameOrApart(String role, Span<?> one, String otherRole, Span<?> other) {
         if (one != other
                 && one.buffer().overlaps(other.buffer())
                 && !one.buffer().coincides(other.buffer())) {
-            throw new IllegalArgumentException(roles + " overlap in part; they must be the same elements, or apart");
+            throw new IllegalArgumentException(
+                    role + " and " + otherRole + " overlap in part; they must be the same elements, or apart");
         }
     }
 
@@ -30,16 +42,11 @@ final class SpanChecks {
 
     static void evenExchange(Span<?> destination, Span<?> source, int members) {
         disjoint(destination, source);
-        sameLength(destination, source);
+        sameLength("the destination", destination, "the source", source);
         if (source.length % members != 0) {
             throw new IllegalArgumentException("cannot cut " + source + " into equal blocks for " + members
                     + " members; pass counts for unequal ones");
         }
-    }
-
-    static void unevenExchange(Span<?> destination, Span<?> source, long[] counts, int members) {
-        disjoint(destination, source);
-        counts(source, counts, members);
     }
 
     /** The source holds a block of each count. */
@@ -61,21 +68,17 @@ final class SpanChecks {
     }
 
     static void disjoint(Span<?> one, Span<?> other) {
-        if (overlap(one, other)) {
+        one.checkType(other.type);
+        if (one.buffer().overlaps(other.buffer())) {
             throw new IllegalArgumentException(
                     "the destination and the source overlap; only reductions and scans work in place, reduceScatter excepted");
         }
     }
 
-    private static void sameLength(Span<?> destination, Span<?> source) {
-        if (destination.length != source.length) {
-            throw new IllegalArgumentException("the destination has " + destination.length + " elements but the source "
-                    + source.length + "; slice the longer one");
+    private static void sameLength(String role, Span<?> one, String otherRole, Span<?> other) {
+        if (one.length != other.length) {
+            throw new IllegalArgumentException(role + " has " + one.length + " elements but " + otherRole + " "
+                    + other.length + "; slice the longer one");
         }
-    }
-
-    private static boolean overlap(Span<?> one, Span<?> other) {
-        one.checkType(other.type);
-        return one.buffer().overlaps(other.buffer());
     }
 }

@@ -29,7 +29,9 @@ public final class SymmetricLock implements Lock {
         this.stack = stack;
         this.job = stack.job();
         this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
-        this.queue = new QueueLock(new TailWord(), stack.lockPlaces(), job, stack.progress(), stack.closingPeers());
+        int home = (int) (word.number() % job.nPes()); // The tails of several locks are spread over the PEs.
+        this.queue = new QueueLock(
+                this, () -> word.on(home).atomics(), stack.lockPlaces(), job, stack.progress(), stack.closingPeers());
     }
 
     /**
@@ -145,36 +147,6 @@ public final class SymmetricLock implements Lock {
     private static void throwIfInterrupted() throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
-        }
-    }
-
-    /** The tail lives on one PE, which differs from lock to lock. */
-    private final class TailWord implements QueueLock.Tail {
-        private final int home = (int) (word.number() % job.nPes());
-
-        @Override
-        public long get() {
-            return word.on(home).getAtomic(0);
-        }
-
-        @Override
-        public long getAndSet(long id) {
-            return word.on(home).getAndSet(0, id);
-        }
-
-        @Override
-        public boolean compareAndSet(long expected, long id) {
-            return word.on(home).compareAndExchange(0, expected, id) == expected;
-        }
-
-        @Override
-        public void checkAlive() {
-            word.allocation.checkAlive();
-        }
-
-        @Override
-        public String toString() {
-            return SymmetricLock.this.toString();
         }
     }
 }

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * and the team can still be used. No span has changed.
  *
  * <p>Any span works, of any length, and members may pass different kinds. The destination may be the source in
- * {@code allReduce}, {@code reduce} and the scans; other overlaps throw. A span that only the root uses is ignored elsewhere. Every member gets
- * the same floating-point bits, and so does a rerun with the same layout and spans; only the bits of a NaN may differ.
+ * {@code allReduce}, {@code reduce} and the scans; other overlaps throw. A span that only the root uses is ignored
+ * elsewhere. Every member gets the same floating-point bits, and so does a rerun with the same layout and spans; only
+ * the bits of a NaN may differ.
  *
  * <p>Async collectives finish in the order started, and need no further call. Until then their spans are off limits.
  * They refuse memory of a confined arena, and their futures refuse {@code cancel} and {@code complete}.
@@ -76,10 +77,7 @@ public final class Team implements AutoCloseable {
 
     /** The rank of a PE, or empty if it is no member. */
     public OptionalInt rankOf(int pe) {
-        if (pe < 0 || pe >= stack.job().nPes()) {
-            throw new IndexOutOfBoundsException("there is no PE " + pe + " in this job, whose PEs are 0 to "
-                    + (stack.job().nPes() - 1));
-        }
+        Shmem.checkPe(pe, stack.job().nPes());
         int rank = engine.pes().indexOf(pe);
         return rank < 0 ? OptionalInt.empty() : OptionalInt.of(rank);
     }
@@ -300,7 +298,8 @@ public final class Team implements AutoCloseable {
      */
     public <A> long[] allToAll(Span<A> destination, Span<A> source, long[] counts) {
         long[] sending = counts.clone();
-        SpanChecks.unevenExchange(destination, source, sending, size);
+        SpanChecks.disjoint(destination, source);
+        SpanChecks.counts(source, sending, size);
         return calls.call(destination, source, (to, from) -> engine.uneven().allToAll(to, from, source.type, sending));
     }
 
@@ -422,8 +421,8 @@ public final class Team implements AutoCloseable {
     }
 
     /**
-     * Frees this PE's end of the team, after any async collectives. Its posted receives fail, and its sends go on. It waits for nobody, may be repeated, and does
-     * nothing on {@link Shmem#world} and {@link Shmem#host}.
+     * Frees this PE's end of the team, after any async collectives. Its posted receives fail, and its sends go on. It
+     * waits for nobody, may be repeated, and does nothing on {@link Shmem#world} and {@link Shmem#host}.
      */
     @Override
     public void close() {

@@ -51,7 +51,7 @@ final class Distribution {
             if (words[i] < 0 || words[i] >= length) {
                 throw new IndexOutOfBoundsException("element " + (from + i) + " of the indices is " + words[i]
                         + ", but the global array has length " + length + " (" + block + " on each of " + nPes
-                        + " PEs)");
+                        + " PEs); pass indices of 0 or more and less than that");
             }
         }
     }

@@ -7,10 +7,13 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jmca.core.lifecycle.Ending;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.lock.Place.State;
 import org.jmca.core.progress.ProgressEngine;
+import org.jmca.spi.amo.AtomicOp;
+import org.jmca.spi.amo.AtomicRoute;
 import org.jmca.spi.job.ClosingPeers;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,8 @@ public final class QueueLock {
     /** How often a parked waiter looks whether the lock has been freed, which nothing announces. */
     private static final long RECHECK_NANOS = 1_000_000_000;
 
-    private final Tail tail;
+    private final Object name;
+    private final Supplier<AtomicRoute> tail;
     private final LockPlaces places;
     private final JobState job;
     private final Progress progress;
@@ -36,19 +40,18 @@ public final class QueueLock {
 
     private @Nullable Place held;
 
-    /** The word that holds the id of the queue's last place. Its {@code toString} names the lock. */
-    public interface Tail {
-        long get();
-
-        long getAndSet(long id);
-
-        boolean compareAndSet(long expected, long id);
-
-        /** Throws if the lock has been freed. */
-        void checkAlive();
-    }
-
-    public QueueLock(Tail tail, LockPlaces places, JobState job, Progress progress, ClosingPeers closing) {
+    /**
+     * @param name what reports call the lock
+     * @param tail leads to the word that holds the id of the queue's last place, and throws once the lock is freed
+     */
+    public QueueLock(
+            Object name,
+            Supplier<AtomicRoute> tail,
+            LockPlaces places,
+            JobState job,
+            Progress progress,
+            ClosingPeers closing) {
+        this.name = name;
         this.tail = tail;
         this.places = places;
         this.job = job;
@@ -59,7 +62,7 @@ public final class QueueLock {
     /** Takes the lock if it is free. */
     public boolean tryAcquire() {
         Place place = places.take(this, false);
-        if (!tail.compareAndSet(NOBODY, place.id())) {
+        if (tail.get().compareAndExchange(0, NOBODY, place.id()) != NOBODY) {
             places.release(place);
             return false;
         }
@@ -97,7 +100,7 @@ public final class QueueLock {
         Place place = Objects.requireNonNull(held);
         long last = place.id();
         while (last != NOBODY) {
-            boolean free = place.successor() == NOBODY && tail.compareAndSet(last, NOBODY);
+            boolean free = place.successor() == NOBODY && tail.get().compareAndExchange(0, last, NOBODY) == last;
             if (!free) {
                 awaitSuccessor(place);
             }
@@ -120,7 +123,7 @@ public final class QueueLock {
 
     private Place enqueue(boolean mayGiveUp) {
         Place place = places.take(this, mayGiveUp);
-        long ahead = tail.getAndSet(place.id());
+        long ahead = tail.get().fetch(AtomicOp.SWAP, 0, place.id());
         if (ahead == NOBODY) {
             place.hold();
         } else {
@@ -139,8 +142,8 @@ public final class QueueLock {
         send(LockPlaces.GRANT, next, place.id());
         for (long wait = ProgressEngine.POLLING; place.state() == State.OFFERING; ) {
             wait = progress.shouldPark(wait)
-                    ? place.park(progress, wait, tail, () -> place.state() != State.OFFERING, Progress.FOREVER)
-                    : progress.idle(wait, tail);
+                    ? place.park(progress, wait, name, () -> place.state() != State.OFFERING, Progress.FOREVER)
+                    : progress.idle(wait, name);
         }
         return place.state() == State.PASSED_ON ? NOBODY : next;
     }
@@ -155,15 +158,15 @@ public final class QueueLock {
                 return;
             }
             if (!progress.shouldPark(wait)) {
-                wait = progress.idle(wait, tail);
+                wait = progress.idle(wait, name);
                 continue;
             }
             BooleanSupplier ready = () -> place.state() != State.WAITING
                     || (!timed && place.deserter() != NO_PE)
                     || (interruptible && Thread.currentThread().isInterrupted());
-            wait = place.park(progress, wait, tail, ready, Math.min(left, RECHECK_NANOS));
+            wait = place.park(progress, wait, name, ready, Math.min(left, RECHECK_NANOS));
             job.check();
-            tail.checkAlive();
+            var _ = tail.get(); // It throws if the lock has been freed meanwhile.
             if (!timed && place.deserter() != NO_PE) {
                 failBecauseOf(place.deserter());
             }
@@ -174,14 +177,14 @@ public final class QueueLock {
     private void awaitSuccessor(Place place) {
         for (long wait = ProgressEngine.POLLING; place.successor() == NOBODY; ) {
             if (!progress.shouldPark(wait)) {
-                wait = progress.idle(wait, tail);
+                wait = progress.idle(wait, name);
                 continue;
             }
-            int newcomer = Place.peOf(tail.get());
+            int newcomer = Place.peOf(tail.get().read(0));
             if (closing.isClosing(newcomer) && place.successor() == NOBODY) {
                 failBecauseOf(newcomer);
             }
-            wait = place.park(progress, wait, tail, () -> place.successor() != NOBODY, RECHECK_NANOS);
+            wait = place.park(progress, wait, name, () -> place.successor() != NOBODY, RECHECK_NANOS);
         }
     }
 
@@ -197,7 +200,7 @@ public final class QueueLock {
 
     /** The lock is lost for good, and so is every PE that needs it. */
     private void failBecauseOf(int deserter) {
-        String message = "PE " + deserter + " called close() while it held or awaited " + tail
+        String message = "PE " + deserter + " called close() while it held or awaited " + name
                 + ", which other PEs are waiting for; unlock before closing";
         job.end(Ending.deadlock(job.myPe(), message));
         job.check();
