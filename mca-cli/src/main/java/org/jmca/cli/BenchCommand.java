@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code mca bench}. */
 @Command(
         name = "bench",
-        description = "Measure latency, rate and bandwidth, on two PEs or on those of the launcher it runs under.",
+        description = "Measure latency, rate and bandwidth, on two PEs or in a job that it joins as exec does.",
         customSynopsis = "mca bench [OPTIONS] [TEST...]",
         sortOptions = false)
 final class BenchCommand implements Callable<Integer> {

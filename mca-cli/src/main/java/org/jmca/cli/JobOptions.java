@@ -111,8 +111,11 @@ public final class JobOptions {
 
     private JobShape shape(int pes) {
         if (pes < 1 || pes > JobShape.MAX_PES) {
-            throw CommandException.usage("-n must be from 1 to " + JobShape.MAX_PES + ", not " + pes
-                    + (pes < 1 ? "" : ". Start larger jobs with srun, mpirun or mpiexec, and \"mca exec\"."));
+            throw CommandException.usage(
+                    "-n must be from 1 to " + JobShape.MAX_PES + ", not " + pes
+                            + (pes < 1
+                                    ? ""
+                                    : ". Start larger jobs with \"mca exec\", under srun, mpirun or mpiexec or at pmi_tcp_address."));
         }
         if (fakeHosts != null && (fakeHosts < 1 || fakeHosts > pes)) {
             throw CommandException.usage(

@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 /** {@code mca stack}. */
 @Command(
         name = "stack",
-        description = "Start a job (of 2 PEs by default), or join the launcher's, and show what it is composed of.",
+        description = "Start a job (of 2 PEs by default), or join one as exec does, and show what it is composed of.",
         sortOptions = false)
 final class StackCommand implements Callable<Integer> {
     @Mixin

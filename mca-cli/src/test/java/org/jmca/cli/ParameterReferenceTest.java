@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jmca.component.select.ComponentReport;
 import org.jmca.component.select.FrameworkReport;
 import org.jmca.component.select.ParameterReport;
@@ -26,6 +28,14 @@ public class ParameterReferenceTest {
             Files.writeString(file, page());
         }
         assertThat(file).as("the page is out of date: run " + REGENERATE).hasContent(page());
+    }
+
+    @Test
+    public void theHelpOfExecNamesTheParametersThatStartAJobWithoutALauncher() {
+        String help = Main.commandLine().getSubcommands().get("exec").getUsageMessage();
+        assertThat(Pattern.compile("pmi_\\w+").matcher(help).results().map(MatchResult::group))
+                .contains("pmi_tcp_address", "pmi_tcp_size", "pmi_tcp_pe", "pmi_tcp_secret_file")
+                .allMatch(page()::contains);
     }
 
     private static String page() {
