@@ -1,8 +1,6 @@
 package org.jmca.btl.sm;
 
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -10,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jmca.component.Declined;
 import org.jmca.spi.job.Card;
 import org.jmca.spi.job.JobMap;
+import org.jmca.spi.job.KernelFile;
 import org.jmca.spi.job.SharedMemory.Handle;
 
 /** What PEs tell each other at start-up: who can open whose {@code /proc/PID/fd}, and where the inbox is. */
@@ -51,15 +50,15 @@ final class Cards {
 
     /** Equal for processes that the kernel lets open each other's descriptors, as ptrace(2) describes. */
     private static String domain() throws IOException {
-        String status = read("/proc/self/status");
+        KernelFile status = KernelFile.read(Path.of("/proc/self/status"));
         return String.join(
                 " ",
-                read("/proc/sys/kernel/random/boot_id").strip(),
+                KernelFile.read(Path.of("/proc/sys/kernel/random/boot_id")).text(),
                 namespace("pid"),
                 namespace("user"),
-                field(status, "Uid:"),
-                field(status, "Gid:"),
-                field(status, "CapPrm:"));
+                status.field("Uid:"),
+                status.field("Gid:"),
+                status.field("CapPrm:"));
     }
 
     private static String namespace(String kind) throws IOException {
@@ -68,16 +67,5 @@ final class Cards {
 
     private static Object owner(String path) throws IOException {
         return Files.getAttribute(Path.of(path), "unix:uid");
-    }
-
-    private static String field(String status, String name) {
-        int start = status.indexOf("\n" + name) + 1 + name.length();
-        return status.substring(start, status.indexOf('\n', start)).strip();
-    }
-
-    private static String read(String path) throws IOException {
-        try (var in = new FileInputStream(path)) {
-            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
-        }
     }
 }

@@ -1,20 +1,11 @@
 package org.jmca.cli.os;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import org.jmca.spi.job.KernelFile;
 
 /** What the kernel says of a process in {@code /proc/PID/status}. One that has gone has no fields. */
-public final class ProcessStatus {
-    private final List<String> lines;
-
-    private ProcessStatus(List<String> lines) {
-        this.lines = lines;
-    }
+public record ProcessStatus(KernelFile file) {
 
     public static ProcessStatus of(long pid) {
         return read(Long.toString(pid));
@@ -25,42 +16,29 @@ public final class ProcessStatus {
     }
 
     private static ProcessStatus read(String process) {
-        try {
-            return new ProcessStatus(Files.readAllLines(Path.of("/proc", process, "status"), ISO_8859_1));
-        } catch (IOException gone) {
-            return new ProcessStatus(List.of());
-        }
+        return new ProcessStatus(KernelFile.readOrEmpty(Path.of("/proc", process, "status")));
     }
 
     public ProcessStatus parent() {
-        return read(field("PPid"));
+        return read(file.field("PPid:"));
     }
 
     /** Whether it has ended and waits to be reaped, which in a container without an init process never happens. */
     public boolean isZombie() {
-        return field("State").startsWith("Z");
+        return file.field("State:").startsWith("Z");
     }
 
     /** How many processors it may run on. */
     public int allowedCores() {
-        return mask("Cpus_allowed").bitCount();
+        return mask("Cpus_allowed:").bitCount();
     }
 
     /** Whether it has a handler for the signal. */
     boolean handles(int signal) {
-        return mask("SigCgt").testBit(signal - 1);
+        return mask("SigCgt:").testBit(signal - 1);
     }
 
-    private BigInteger mask(String name) {
-        return new BigInteger("0" + field(name).replace(",", ""), 16);
-    }
-
-    private String field(String name) {
-        for (String line : lines) {
-            if (line.startsWith(name + ":")) {
-                return line.substring(name.length() + 1).strip();
-            }
-        }
-        return "";
+    private BigInteger mask(String label) {
+        return new BigInteger("0" + file.field(label).replace(",", ""), 16);
     }
 }

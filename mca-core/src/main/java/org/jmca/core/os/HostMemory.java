@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jmca.spi.job.KernelFile;
 
 /** How much more memory this process can take. A memfd has no limit of its own: past this, the OOM killer comes. */
 public final class HostMemory {
@@ -53,7 +54,8 @@ public final class HostMemory {
     /** What each cgroup above this process can still give, if it has a limit. */
     public List<Room> cgroups() {
         List<Room> rooms = new ArrayList<>();
-        for (String line : lines(root.resolve("proc/self/cgroup"))) {
+        for (String line :
+                KernelFile.readOrEmpty(root.resolve("proc/self/cgroup")).lines()) {
             String[] parts = line.split(":", 3);
             if (parts[1].isEmpty()) {
                 addAncestors(VERSION_2, parts[2], rooms);
@@ -93,20 +95,8 @@ public final class HostMemory {
 
     /** The number after a line's label. A file that is absent, or says "max", sets no limit. */
     private static long field(Path file, String label, long otherwise) {
-        for (String line : lines(file)) {
-            if (line.startsWith(label)) {
-                String number = line.substring(label.length()).replace("kB", "").strip();
-                return number.equals("max") ? otherwise : Long.parseLong(number);
-            }
-        }
-        return otherwise;
-    }
-
-    private static List<String> lines(Path file) {
-        try {
-            return Files.isReadable(file) ? Files.readAllLines(file) : List.of();
-        } catch (IOException e) {
-            return List.of();
-        }
+        String number =
+                KernelFile.readOrEmpty(file).field(label).replace("kB", "").strip();
+        return number.isEmpty() || number.equals("max") ? otherwise : Long.parseLong(number);
     }
 }

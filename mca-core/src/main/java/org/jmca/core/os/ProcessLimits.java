@@ -7,7 +7,7 @@ import java.io.File;
 import java.io.FileReader;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
+import org.jmca.spi.job.KernelFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +21,6 @@ public final class ProcessLimits {
     /** Left for the application's files, and for connections that have not been made yet. */
     private static final int SPARE_DESCRIPTORS = 32;
 
-    private static final String OPEN_FILES = "Max open files";
-
     private final Path proc;
 
     /** Reads {@code proc} under that root. */
@@ -32,7 +30,9 @@ public final class ProcessLimits {
 
     /** How many more mappings JMCA may make. It may be negative. */
     public long freeMappings() throws IOException {
-        try (BufferedReader maps = open("self/maps")) {
+        // The list may be megabytes long, so it is not kept.
+        try (var maps =
+                new BufferedReader(new FileReader(proc.resolve("self/maps").toFile(), ISO_8859_1))) {
             long free = maxMappings() - SPARE_MAPPINGS;
             while (maps.readLine() != null) {
                 free--;
@@ -79,17 +79,15 @@ public final class ProcessLimits {
     }
 
     private long maxMappings() throws IOException {
-        return Long.parseLong(lines("sys/vm/max_map_count").getFirst());
+        return Long.parseLong(
+                KernelFile.read(proc.resolve("sys/vm/max_map_count")).text());
     }
 
     private long maxDescriptors() throws IOException {
-        for (String line : lines("self/limits")) {
-            if (line.startsWith(OPEN_FILES)) {
-                String softAndHard = line.substring(OPEN_FILES.length()).strip();
-                return Long.parseLong(softAndHard.substring(0, softAndHard.indexOf(' ')));
-            }
-        }
-        return Long.MAX_VALUE;
+        String softAndHard = KernelFile.read(proc.resolve("self/limits")).field("Max open files");
+        return softAndHard.isEmpty()
+                ? Long.MAX_VALUE
+                : Long.parseLong(softAndHard.split(" ", 2)[0]);
     }
 
     private long openDescriptors() throws IOException {
@@ -99,16 +97,5 @@ public final class ProcessLimits {
             throw new IOException(folder.toString());
         }
         return open.length;
-    }
-
-    private List<String> lines(String file) throws IOException {
-        try (BufferedReader in = open(file)) {
-            return in.lines().toList();
-        }
-    }
-
-    /** A stream, unlike a channel, works on an interrupted thread. */
-    private BufferedReader open(String file) throws IOException {
-        return new BufferedReader(new FileReader(proc.resolve(file).toFile(), ISO_8859_1));
     }
 }

@@ -1,7 +1,5 @@
 package org.jmca.core.wireup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -15,6 +13,7 @@ import java.util.StringJoiner;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.HostMemory;
 import org.jmca.spi.job.JobMap;
+import org.jmca.spi.job.KernelFile;
 
 /**
  * The real machine under a PE, which several pretended hosts or containers may share.
@@ -27,7 +26,6 @@ public record Machine(int pes, int cores, Map<String, Integer> pesInCgroups) {
     static final String ID = "core.machine";
     private static final String AFFINITY = "core.cpus";
     private static final String CGROUPS = "core.cgroups";
-    private static final int LONGEST_FILE = 1 << 16;
 
     /** Counts the PEs and cores of a PE's machine. */
     public static Machine of(JobMap map, int myPe) {
@@ -61,24 +59,22 @@ public record Machine(int pes, int cores, Map<String, Integer> pesInCgroups) {
     }
 
     static String hostName() {
-        return text("/proc/sys/kernel/hostname");
+        return read("/proc/sys/kernel/hostname").text();
     }
 
     static void describe(Map<String, String> traits) {
-        traits.put(ID, text("/proc/sys/kernel/random/boot_id"));
+        traits.put(ID, read("/proc/sys/kernel/random/boot_id").text());
         traits.put(CGROUPS, cgroupIds(new HostMemory(Path.of("/"))));
-        String status = text("/proc/self/status");
-        String label = "Cpus_allowed:";
-        int start = status.indexOf(label);
-        if (start >= 0) {
-            String mask = status.substring(start + label.length(), status.indexOf('\n', start));
-            traits.put(AFFINITY, mask.replace(",", "").strip());
-        }
+        traits.put(AFFINITY, read("/proc/self/status").field("Cpus_allowed:").replace(",", ""));
     }
 
     /** Reads the kernel's generator directly: starting SecureRandom was measured to add 15 to 20 ms to every job. */
     static byte[] randomBytes(int count) {
-        return read("/dev/urandom", count);
+        try (InputStream in = new DataInputStream(new FileInputStream("/dev/urandom"))) {
+            return in.readNBytes(count);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
     }
 
     private static String cgroupIds(HostMemory memory) {
@@ -94,21 +90,18 @@ public record Machine(int pes, int cores, Map<String, Integer> pesInCgroups) {
     }
 
     private static BigInteger affinity(JobMap map, int pe) {
-        String mask = map.trait(pe, AFFINITY);
-        return mask == null ? BigInteger.ZERO : new BigInteger(mask, 16);
+        return new BigInteger("0" + Objects.requireNonNullElse(map.trait(pe, AFFINITY), ""), 16);
     }
 
-    private static String text(String path) {
-        return new String(read(path, LONGEST_FILE), UTF_8).strip();
-    }
-
-    /** A stream, unlike a channel, works on an interrupted thread. The wrapper only reads: /proc files cannot seek. */
-    private static byte[] read(String path, int limit) {
-        try (InputStream in = new DataInputStream(new FileInputStream(path))) {
-            return in.readNBytes(limit);
+    private static KernelFile read(String path) {
+        try {
+            return KernelFile.read(Path.of(path));
         } catch (IOException e) {
-            throw new SetupException(
-                    "cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
+            throw unreadable(e);
         }
+    }
+
+    private static SetupException unreadable(IOException e) {
+        return new SetupException("cannot read " + e.getMessage() + "; JMCA needs Linux, with /proc and /dev mounted");
     }
 }

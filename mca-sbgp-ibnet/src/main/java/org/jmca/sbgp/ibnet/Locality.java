@@ -1,7 +1,6 @@
 package org.jmca.sbgp.ibnet;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -10,14 +9,13 @@ import java.util.TreeSet;
 import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.job.Card;
+import org.jmca.spi.job.KernelFile;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and publishes a PE's socket and switch. What is unknown is not published. */
 final class Locality {
     static final String SOCKET = "sbgp.ibnet.socket";
     static final String SWITCH = "sbgp.ibnet.switch";
-
-    private static final String AFFINITY = "Cpus_allowed_list:";
 
     private Locality() {}
 
@@ -53,15 +51,12 @@ final class Locality {
             return null; // Most hosts have no adapter, and should not pay for reading a file per CPU.
         }
         try {
-            for (String line : Files.readAllLines(root.resolve("proc/self/status"), StandardCharsets.ISO_8859_1)) {
-                if (line.startsWith(AFFINITY)) {
-                    return onlySocket(root, line.substring(AFFINITY.length()).strip());
-                }
-            }
+            return onlySocket(
+                    root, KernelFile.read(root.resolve("proc/self/status")).field("Cpus_allowed_list:"));
         } catch (IOException | NumberFormatException e) {
             log.log(Log.INFO, "cannot tell this PE's socket, which sbgp_ibnet_socket can give: " + e);
+            return null;
         }
-        return null;
     }
 
     /** The socket of CPUs such as {@code 0-3,8}, or null if they are on several. */
