@@ -6,8 +6,6 @@ import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
@@ -17,6 +15,7 @@ import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Region;
+import org.jmca.testkit.semantics.support.Threads;
 import org.testng.Assert;
 
 /** One PE in a contract's test: its stack, the module under test, and tools that the suites share. */
@@ -91,24 +90,14 @@ final class Pe<M> {
 
     /** Runs the work on platform and virtual threads, every other pair of which is interrupted. */
     static void onThreads(int count, IntConsumer work) throws InterruptedException, ExecutionException {
-        AtomicInteger started = new AtomicInteger();
-        var threads = new ExecutorCompletionService<Integer>(task ->
-                (started.getAndIncrement() % 2 == 0 ? Thread.ofPlatform().daemon() : Thread.ofVirtual()).start(task));
-        for (int i = 0; i < count; i++) {
-            int thread = i;
-            var _ = threads.submit(() -> {
-                boolean interrupted = thread % 4 >= 2;
-                if (interrupted) {
-                    Thread.currentThread().interrupt();
-                }
-                work.accept(thread);
-                Assert.assertEquals(Thread.interrupted(), interrupted, "the interrupt flag");
-                return thread;
-            });
-        }
-        for (int i = 0; i < count; i++) {
-            threads.take().get();
-        }
+        Threads.run(count, thread -> {
+            boolean interrupted = thread % 4 >= 2;
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            work.accept(thread);
+            Assert.assertEquals(Thread.interrupted(), interrupted, "the interrupt flag");
+        });
     }
 
     static long[] longs(long seed, int length) {

@@ -1,6 +1,5 @@
 package org.jmca.testkit.semantics;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -12,6 +11,7 @@ import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
+import org.jmca.testkit.semantics.support.Buffer;
 import org.jmca.testkit.semantics.support.Expect;
 import org.jmca.testkit.semantics.support.Pe;
 
@@ -27,7 +27,7 @@ final class FreeChecks {
         int length = pe.maxBytes() / Long.BYTES;
         LongArray other = filled(pe, length, OLD);
         RemoteLongs neighbour = other.on(pe.after(1));
-        long[] local = copies(length, OLD);
+        long[] local = Buffer.filled(length, OLD);
         try (Team team = pe.world.split(0, pe.me)) {
             List<Function<LongArray, Runnable>> racers = List.of(
                     old -> writing(old.on(pe.after(1)), Span.of(local), old),
@@ -36,7 +36,7 @@ final class FreeChecks {
                     old -> reducing(team, old.slice(0, length)));
             for (Function<LongArray, Runnable> racer : racers) {
                 race(pe, length, racer);
-                Expect.equal(other.toArray(), copies(length, OLD), "an array that a freed one was copied to");
+                Expect.equal(other.toArray(), Buffer.filled(length, OLD), "an array that a freed one was copied to");
             }
         }
         other.free();
@@ -56,7 +56,7 @@ final class FreeChecks {
     private static Runnable reading(RemoteLongs remote, long[] local) {
         return () -> {
             remote.get(0, Span.of(local));
-            Expect.equal(local, copies(local.length, OLD), "what a racing get returned");
+            Expect.equal(local, Buffer.filled(local.length, OLD), "what a racing get returned");
             Expect.equal(remote.get(0), OLD, "an element that a racing get returned");
             Expect.equal(remote.getAtomic(0), OLD, "an element that a racing atomic returned");
         };
@@ -96,7 +96,7 @@ final class FreeChecks {
         LongArray fresh = filled(pe, length, FRESH);
         thread.get();
         pe.shmem.barrier();
-        Expect.equal(fresh.toArray(), copies(length, FRESH), "the array that took a freed one's place");
+        Expect.equal(fresh.toArray(), Buffer.filled(length, FRESH), "the array that took a freed one's place");
         fresh.free();
     }
 
@@ -120,8 +120,10 @@ final class FreeChecks {
                 future.join();
                 LongArray kept = freeSource ? sum : source;
                 Expect.equal(
-                        kept.toArray(), copies(length, freeSource ? OLD * pe.count : OLD), "the array that is kept");
-                Expect.equal(fresh.toArray(), copies(length, FRESH), "the array that took a freed one's place");
+                        kept.toArray(),
+                        Buffer.filled(length, freeSource ? OLD * pe.count : OLD),
+                        "the array that is kept");
+                Expect.equal(fresh.toArray(), Buffer.filled(length, FRESH), "the array that took a freed one's place");
                 fresh.free();
                 kept.free();
             }
@@ -130,14 +132,8 @@ final class FreeChecks {
 
     private static LongArray filled(Pe pe, int length, long value) {
         LongArray array = pe.shmem.allocateLongs(length);
-        array.copyFrom(Span.of(copies(length, value)));
+        array.copyFrom(Span.of(Buffer.filled(length, value)));
         pe.world.sync();
         return array;
-    }
-
-    private static long[] copies(int length, long value) {
-        long[] values = new long[length];
-        Arrays.fill(values, value);
-        return values;
     }
 }

@@ -148,10 +148,8 @@ final class GlobalChecks {
 
     /** The bad index comes last, behind more good ones than one batch holds. */
     private static void badIndices(Pe pe, GlobalArray<long[]> global) {
-        long[] indices = new long[40_000];
-        long[] ones = new long[indices.length];
-        Arrays.fill(indices, global.length() / pe.count * pe.after(1));
-        Arrays.fill(ones, 1);
+        long[] indices = Buffer.filled(40_000, global.length() / pe.count * pe.after(1));
+        long[] ones = Buffer.filled(indices.length, 1);
         for (long bad : new long[] {global.length(), -1, Long.MIN_VALUE}) {
             indices[indices.length - 1] = bad;
             outside("a scatter", () -> global.scatter(Span.of(indices), Span.of(ones)));

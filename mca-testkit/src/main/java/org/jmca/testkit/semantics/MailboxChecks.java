@@ -173,14 +173,10 @@ final class MailboxChecks {
     }
 
     private static void mismatched(String text, Expect.Action call) {
-        String message = Expect.throwing(ShmemException.class, "a mismatched call", call);
-        Expect.that(message.contains(text), "'" + message + "' names " + text);
+        Expect.allThrow(ShmemException.class, text, List.of(call));
     }
 
     private static void refused(String text, Expect.Action... calls) {
-        for (int i = 0; i < calls.length; i++) {
-            String message = Expect.throwing(IllegalStateException.class, "call " + i + " (" + text + ")", calls[i]);
-            Expect.that(message.contains(text), "'" + message + "' says " + text);
-        }
+        Expect.allThrow(IllegalStateException.class, text, List.of(calls));
     }
 }

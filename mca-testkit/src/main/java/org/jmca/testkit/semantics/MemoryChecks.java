@@ -152,9 +152,7 @@ final class MemoryChecks {
                 () -> alive.putAsync(0, slice),
                 () -> pe.world.broadcast(slice, 0),
                 () -> pe.world.allReduce(local, slice, Op.SUM));
-        for (int i = 0; i < uses.size(); i++) {
-            Expect.throwing(IllegalStateException.class, "use " + i + " of a freed array", uses.get(i));
-        }
+        Expect.allThrow(IllegalStateException.class, "", uses);
         SymmetricLock lock = pe.shmem.allocateLock();
         lock.free();
         Expect.throwing(IllegalStateException.class, "locking a freed lock", lock::lock);

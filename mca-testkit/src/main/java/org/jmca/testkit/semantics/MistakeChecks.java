@@ -2,7 +2,6 @@ package org.jmca.testkit.semantics;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
@@ -81,8 +80,7 @@ final class MistakeChecks {
         for (int block : new int[] {1, 200}) {
             boolean odd = pe.me == pe.common.nextInt(pe.count);
             Span<long[]> destination = Span.of(new long[block * pe.count - (odd ? 1 : 0)]);
-            long[] counts = new long[pe.count];
-            Arrays.fill(counts, block);
+            long[] counts = Buffer.filled(pe.count, block);
             Span<long[]> source = Span.of(new long[block * pe.count]);
             Expect.throwing(
                     ShmemException.class,
@@ -101,24 +99,18 @@ final class MistakeChecks {
         IntArray ints = pe.shmem.allocateInts(8);
         if (pe.me == pe.common.nextInt(pe.count)) {
             for (int target : new int[] {pe.me, pe.after(1), pe.after(-1)}) {
-                expectAll(IndexOutOfBoundsException.class, badIndices(longs, ints, target));
+                Expect.allThrow(IndexOutOfBoundsException.class, "", badIndices(longs, ints, target));
             }
-            expectAll(IndexOutOfBoundsException.class, badPes(pe, longs));
-            expectAll(IllegalArgumentException.class, badArguments(pe, longs));
+            Expect.allThrow(IndexOutOfBoundsException.class, "", badPes(pe, longs));
+            Expect.allThrow(IllegalArgumentException.class, "", badArguments(pe, longs));
             try (Arena arena = Arena.ofConfined()) {
-                expectAll(IllegalArgumentException.class, asyncOnConfined(pe, longs, arena.allocate(16, 8)));
+                Expect.allThrow(IllegalArgumentException.class, "", asyncOnConfined(pe, longs, arena.allocate(16, 8)));
             }
         }
         pe.shmem.barrier();
         Expect.equal(longs.toArray(), new long[8], "an array that only refused calls had as their target");
         ints.free();
         longs.free();
-    }
-
-    private static void expectAll(Class<? extends Exception> type, List<Expect.Action> calls) {
-        for (int i = 0; i < calls.size(); i++) {
-            Expect.throwing(type, "bad call " + i + " of " + calls.size(), calls.get(i));
-        }
     }
 
     private static List<Expect.Action> badIndices(LongArray longs, IntArray ints, int target) {

@@ -10,6 +10,7 @@ import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Buffer;
 import org.jmca.testkit.semantics.support.Expect;
 import org.jmca.testkit.semantics.support.Pe;
 import org.jmca.testkit.semantics.support.Threads;
@@ -36,16 +37,7 @@ final class OrderChecks {
     }
 
     /** Writes one word on one peer in any way. Longer writes end in that word. */
-    private static final class Writer {
-        private final LongArray array;
-        private final LongArray spare;
-        private final int target;
-
-        Writer(LongArray array, LongArray spare, int target) {
-            this.array = array;
-            this.spare = spare;
-            this.target = target;
-        }
+    private record Writer(LongArray array, LongArray spare, int target) {
 
         /** The spare array is the source of async puts; use each of its two halves once between quiets. */
         void write(Write how, long old, long value, int half) {
@@ -71,9 +63,7 @@ final class OrderChecks {
     }
 
     private static Span<long[]> filled(int length, long value) {
-        long[] values = new long[length];
-        Arrays.fill(values, value);
-        return Span.of(values);
+        return Span.of(Buffer.filled(length, value));
     }
 
     /** For every pair of ways: the later write wins on one word, and a flag written later vouches for the data. */

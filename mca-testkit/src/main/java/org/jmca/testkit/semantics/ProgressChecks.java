@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jmca.shmem.LongArray;
@@ -12,6 +11,7 @@ import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Signal;
 import org.jmca.shmem.Span;
+import org.jmca.testkit.semantics.support.Buffer;
 import org.jmca.testkit.semantics.support.Expect;
 import org.jmca.testkit.semantics.support.Pe;
 import org.jmca.testkit.semantics.support.Type;
@@ -59,8 +59,7 @@ final class ProgressChecks {
         RemoteLongs next = token.on(pe.after(1));
         for (int lap = 1; lap <= 6; lap++) {
             long value = lap;
-            long[] values = new long[300];
-            Arrays.fill(values, value);
+            long[] values = Buffer.filled(300, value);
             if (pe.me != 0) {
                 computeUntil(() -> read(raw) == value, "lone operation " + lap);
             }

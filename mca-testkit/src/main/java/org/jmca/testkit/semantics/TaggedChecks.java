@@ -198,13 +198,6 @@ final class TaggedChecks {
         }
     }
 
-    private static final class Letter {
-        final int tag;
-        final long[] contents;
-
-        Letter(int tag, long[] contents) {
-            this.tag = tag;
-            this.contents = contents;
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // Two letters with equal contents are still two.
+    private record Letter(int tag, long[] contents) {}
 }

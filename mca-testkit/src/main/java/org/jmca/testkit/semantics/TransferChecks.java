@@ -82,9 +82,7 @@ final class TransferChecks {
     }
 
     static void transfers(Pe pe) {
-        for (Type<?> type : Type.ALL) {
-            transfers(pe, type);
-        }
+        Type.ALL.forEach(type -> transfers(pe, type));
     }
 
     private static <A> void transfers(Pe pe, Type<A> type) {
@@ -134,9 +132,7 @@ final class TransferChecks {
     }
 
     static void strided(Pe pe) {
-        for (Type<?> type : Type.ALL) {
-            strided(pe, type);
-        }
+        Type.ALL.forEach(type -> strided(pe, type));
     }
 
     private static <A> void strided(Pe pe, Type<A> type) {
@@ -171,9 +167,7 @@ final class TransferChecks {
     }
 
     static void signals(Pe pe) {
-        for (Type<?> type : Type.ALL) {
-            signals(pe, type);
-        }
+        Type.ALL.forEach(type -> signals(pe, type));
     }
 
     /** The signal alone says that the data has come: there is no fence, quiet or barrier in between. */

@@ -19,18 +19,9 @@ import org.jmca.testkit.semantics.support.Type;
 final class Collective<A> {
     static final List<Kind> REDUCTIONS =
             List.of(Kind.ALL_REDUCE, Kind.REDUCE, Kind.SCAN, Kind.EXCLUSIVE_SCAN, Kind.REDUCE_SCATTER);
-    static final List<Kind> COPIES = List.of(
-            Kind.BROADCAST,
-            Kind.GATHER,
-            Kind.SCATTER,
-            Kind.ALL_GATHER,
-            Kind.CONCAT,
-            Kind.ALL_TO_ALL,
-            Kind.UNEVEN,
-            Kind.NEW_CONCAT,
-            Kind.NEW_CONCAT_AT_ROOT,
-            Kind.NEW_UNEVEN,
-            Kind.SCATTER_BLOCKS);
+    static final List<Kind> COPIES = Arrays.stream(Kind.values())
+            .filter(kind -> !REDUCTIONS.contains(kind))
+            .toList();
 
     private static final int SPARE = 3;
 
@@ -269,14 +260,10 @@ final class Collective<A> {
     }
 
     private long[] joined(IntFunction<long[]> blockOf) {
-        List<long[]> blocks = IntStream.range(0, size).mapToObj(blockOf).toList();
-        long[] all = new long[blocks.stream().mapToInt(block -> block.length).sum()];
-        int at = 0;
-        for (long[] block : blocks) {
-            System.arraycopy(block, 0, all, at, block.length);
-            at += block.length;
-        }
-        return all;
+        return IntStream.range(0, size)
+                .mapToObj(blockOf)
+                .flatMapToLong(Arrays::stream)
+                .toArray();
     }
 
     private long[] lengths(IntFunction<long[]> blockOf) {

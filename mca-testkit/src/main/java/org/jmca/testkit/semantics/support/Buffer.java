@@ -26,19 +26,17 @@ public record Buffer<A>(Type<A> type, Buffers.Kind kind, Span<A> span, Span<A> w
         }
         String where = what + " in a " + kind + " span of " + type;
         Expect.equal(elements, bits, where);
-        Expect.equal(all, guards(all.length), where + ", around its elements");
+        Expect.equal(all, filled(all.length, GUARD), where + ", around its elements");
     }
 
-    public static long[] guards(int length) {
+    public static long[] filled(int length, long value) {
         long[] bits = new long[length];
-        Arrays.fill(bits, GUARD);
+        Arrays.fill(bits, value);
         return bits;
     }
 
     /** Contents for a destination, which differ from most results and from zero. */
     public static long[] blank(int length) {
-        long[] bits = new long[length];
-        Arrays.fill(bits, 0x33);
-        return bits;
+        return filled(length, 0x33);
     }
 }

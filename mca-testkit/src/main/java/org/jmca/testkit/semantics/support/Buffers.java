@@ -14,7 +14,8 @@ import org.jmca.shmem.SymmetricArray;
 /** Makes spans of every kind, from memory that is allocated once. For the PE's main thread. */
 public final class Buffers implements AutoCloseable {
     public static final List<Kind> ALL_KINDS = List.of(Kind.values());
-    public static final List<Kind> SHARED_KINDS = ALL_KINDS.subList(0, Kind.CONFINED.index());
+    public static final List<Kind> SHARED_KINDS =
+            ALL_KINDS.stream().filter(kind -> kind != Kind.CONFINED).toList();
     public static final List<Kind> DENSE_KINDS =
             ALL_KINDS.stream().filter(kind -> kind != Kind.STRIDED).toList();
 
@@ -38,11 +39,7 @@ public final class Buffers implements AutoCloseable {
         SYMMETRIC,
         NATIVE,
         STRIDED,
-        CONFINED;
-
-        int index() {
-            return List.of(values()).indexOf(this);
-        }
+        CONFINED
     }
 
     public Buffers(Shmem shmem, int largestSpan) {
@@ -66,7 +63,7 @@ public final class Buffers implements AutoCloseable {
         int stride = kind == Kind.STRIDED ? block + margin : block;
         int blocks = Math.ceilDiv(bits.length, block);
         IntUnaryOperator positions = i -> margin + i / block * stride + i % block;
-        long[] all = Buffer.guards(blocks * stride + 2 * margin);
+        long[] all = Buffer.filled(blocks * stride + 2 * margin, Buffer.GUARD);
         for (int i = 0; i < bits.length; i++) {
             all[positions.applyAsInt(i)] = bits[i];
         }

@@ -1,6 +1,7 @@
 package org.jmca.testkit.semantics.support;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 
 /** Assertions, so that the checks run without a test framework. */
@@ -39,6 +40,15 @@ public final class Expect {
         if (at >= 0) {
             throw new AssertionError("%s: element %d of %d has the bits %#x, not %#x"
                     .formatted(what, at, actual.length, actual[at], expected[at]));
+        }
+    }
+
+    /** Each action must throw, with a message that contains the text. */
+    public static void allThrow(Class<? extends Exception> type, String text, List<Action> actions) {
+        for (int i = 0; i < actions.size(); i++) {
+            String what = "call " + i + " of " + actions.size();
+            String message = throwing(type, what, actions.get(i));
+            that(message.contains(text), what + " says '" + text + "' in: " + message);
         }
     }
 

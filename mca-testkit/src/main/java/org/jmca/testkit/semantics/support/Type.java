@@ -1,11 +1,10 @@
 package org.jmca.testkit.semantics.support;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -51,56 +50,37 @@ public record Type<A>(
     }
 
     public long[] read(Span<A> span) {
-        Span<A> packed = onHeap.apply(Math.toIntExact(span.length()));
-        packed.copyFrom(span);
-        MemorySegment memory = packed.segment();
-        if (width == 8) {
-            return memory.toArray(JAVA_LONG);
-        }
         long[] bits = new long[Math.toIntExact(span.length())];
-        if (width == 4) {
-            int[] ints = memory.toArray(JAVA_INT);
-            Arrays.setAll(bits, i -> ints[i]);
-        } else if (width == 2) {
-            short[] shorts = memory.toArray(JAVA_SHORT);
-            Arrays.setAll(bits, i -> shorts[i]);
-        } else {
-            byte[] bytes = memory.toArray(JAVA_BYTE);
-            Arrays.setAll(bits, i -> bytes[i]);
-        }
+        Span<A> packed = onHeap.apply(bits.length);
+        packed.copyFrom(span);
+        ByteBuffer bytes = ByteBuffer.wrap(packed.segment().toArray(JAVA_BYTE)).order(ByteOrder.nativeOrder());
+        Arrays.setAll(bits, _ -> switch (width) {
+            case 8 -> bytes.getLong();
+            case 4 -> bytes.getInt();
+            case 2 -> bytes.getShort();
+            default -> bytes.get();
+        });
         return bits;
     }
 
     public void write(Span<A> span, long[] bits) {
-        MemorySegment memory = span.segment();
-        if (width == 8) {
-            memory.copyFrom(MemorySegment.ofArray(bits));
-        } else if (width == 4) {
-            int[] ints = new int[bits.length];
-            Arrays.setAll(ints, i -> (int) bits[i]);
-            memory.copyFrom(MemorySegment.ofArray(ints));
-        } else if (width == 2) {
-            short[] shorts = new short[bits.length];
-            for (int i = 0; i < shorts.length; i++) {
-                shorts[i] = (short) bits[i];
+        ByteBuffer bytes = ByteBuffer.allocate(bits.length * width).order(ByteOrder.nativeOrder());
+        for (long element : bits) {
+            switch (width) {
+                case 8 -> bytes.putLong(element);
+                case 4 -> bytes.putInt((int) element);
+                case 2 -> bytes.putShort((short) element);
+                default -> bytes.put((byte) element);
             }
-            memory.copyFrom(MemorySegment.ofArray(shorts));
-        } else {
-            byte[] bytes = new byte[bits.length];
-            for (int i = 0; i < bytes.length; i++) {
-                bytes[i] = (byte) bits[i];
-            }
-            memory.copyFrom(MemorySegment.ofArray(bytes));
         }
+        span.segment().copyFrom(MemorySegment.ofArray(bytes.array()));
     }
 
     /** Any elements, fixed by the seed and the one who owns them. */
     public long[] values(long seed, int owner, int length) {
         SplittableRandom random = new SplittableRandom(seed + owner);
         long[] bits = new long[length];
-        for (int i = 0; i < length; i++) {
-            bits[i] = floating ? bitsOf(random.nextDouble() * 2e6 - 1e6) : narrow(random.nextLong());
-        }
+        Arrays.setAll(bits, _ -> floating ? bitsOf(random.nextDouble() * 2e6 - 1e6) : narrow(random.nextLong()));
         return bits;
     }
 
@@ -108,9 +88,7 @@ public record Type<A>(
     public long[] operands(Op op, long seed, int owner, int length) {
         SplittableRandom random = new SplittableRandom(seed + owner);
         long[] bits = new long[length];
-        for (int i = 0; i < length; i++) {
-            bits[i] = floating ? bitsOf(floatingOperand(op, random)) : narrow(wholeOperand(op, random));
-        }
+        Arrays.setAll(bits, _ -> floating ? bitsOf(floatingOperand(op, random)) : narrow(wholeOperand(op, random)));
         return bits;
     }
 
@@ -134,8 +112,7 @@ public record Type<A>(
 
     /** The reduction of the operands of the first members; of none, the identity. */
     public long[] fold(Op op, long seed, int members, int length) {
-        long[] result = new long[length];
-        Arrays.fill(result, identity(op));
+        long[] result = Buffer.filled(length, identity(op));
         for (int member = 0; member < members; member++) {
             long[] operands = operands(op, seed, member, length);
             for (int i = 0; i < length; i++) {
