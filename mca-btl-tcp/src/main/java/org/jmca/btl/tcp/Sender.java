@@ -37,6 +37,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private final int maxPayload;
     private final int coalesceSize;
     private final FrameQueue queue;
+    private final BurstPredictor bursts;
 
     /** The lenders whose payloads the kernel has copied, until a poll tells them. */
     private final Queue<Completion> returnable = new ArrayDeque<>(2);
@@ -51,9 +52,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
     private volatile boolean blocked;
     private boolean scheduled;
     private boolean wrote;
-    private int burst;
-    private long burstStart;
-    private boolean lastWasAlone = true;
+
     private long accepted;
     private long receiptAsked;
     private long receiptGot;
@@ -66,7 +65,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         this.maxPayload = path.settings().maxPayload();
         this.coalesceSize = path.settings().coalesceSize();
         this.queue = new FrameQueue(path.arena(), path.settings().queueSize(), maxPayload);
-        this.burst = flushQueue.burst() - 1;
+        this.bursts = new BurstPredictor(flushQueue.burst());
     }
 
     @Override
@@ -83,7 +82,7 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         }
         while (failure == null) {
             if (queue.tryCopy(tag, a, b, c, d, payload, offset, length)) {
-                dispatch(isProbablyAlone() || queue.copiedBytes() >= coalesceSize);
+                dispatch(bursts.isProbablyAlone(flushQueue.burst(), accepted) || queue.copiedBytes() >= coalesceSize);
                 return true;
             }
             if (!isWritable()) {
@@ -107,23 +106,6 @@ final class Sender implements Endpoint, FrameReader.Receipts {
         dispatch(true);
         queue.copyLoan();
         return true;
-    }
-
-    /**
-     * A burst tends to be like those before it. After two lone messages, as in a ping-pong, the next goes out at once;
-     * after several together, such as a put and its quiet, the first waits for the others. Looking at one burst only
-     * would always guess wrong where the two kinds alternate, as they do in broadcasts from changing roots.
-     */
-    private boolean isProbablyAlone() {
-        int current = flushQueue.burst();
-        if (current == burst) {
-            return false;
-        }
-        boolean earlierWasAlone = lastWasAlone;
-        lastWasAlone = accepted - burstStart <= 1;
-        burst = current;
-        burstStart = accepted;
-        return lastWasAlone && earlierWasAlone;
     }
 
     private void dispatch(boolean now) {
