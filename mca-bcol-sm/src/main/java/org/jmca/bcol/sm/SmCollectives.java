@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.bcol.Group;
@@ -32,11 +33,11 @@ final class SmCollectives implements Collectives {
     private final Set<SharedMemory> mapped = new HashSet<>();
     private boolean closed;
 
-    SmCollectives(Job job, Network network, Heap heap, Log log, long stageSize) {
-        this.job = job;
-        this.network = network;
-        this.heap = heap;
-        this.log = log;
+    SmCollectives(Context context, long stageSize) {
+        this.job = context.get(Job.class);
+        this.network = context.get(Network.class);
+        this.heap = context.get(Heap.class);
+        this.log = context.log();
         this.stageSize = stageSize;
         this.channel = network.channel("bcol.sm", (_, _, id, file, token, size, _, _, _) -> {
             offers.put(id, new SharedMemory.Handle(file >>> Integer.SIZE, (int) file, token, size));

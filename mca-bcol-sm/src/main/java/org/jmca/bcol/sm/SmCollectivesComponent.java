@@ -4,9 +4,6 @@ import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.bcol.Collectives;
-import org.jmca.spi.btl.Network;
-import org.jmca.spi.job.Heap;
-import org.jmca.spi.job.Job;
 import org.jspecify.annotations.Nullable;
 
 /** bcol/sm: collectives among PEs that map each other's memory, by loads and stores. */
@@ -30,8 +27,7 @@ public final class SmCollectivesComponent extends AbstractComponent<Collectives>
 
     @Override
     public Collectives init(InitContext<Collectives> context) {
-        module = new SmCollectives(
-                context.get(Job.class), context.get(Network.class), context.get(Heap.class), context.log(), stageSize);
+        module = new SmCollectives(context, stageSize);
         return module;
     }
 

@@ -7,11 +7,8 @@ import org.jmca.component.Context;
 import org.jmca.component.Declined;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
-import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Card;
-import org.jmca.spi.job.Job;
-import org.jmca.spi.job.JobMap;
 import org.jspecify.annotations.Nullable;
 
 /** btl/sm: reaches the PEs of this host by mapping their memory. */
@@ -66,12 +63,7 @@ public final class SharedMemoryComponent extends AbstractComponent<Transport> {
 
     @Override
     public Transport init(InitContext<Transport> context) {
-        transport = new SharedMemoryTransport(
-                Objects.requireNonNull(inbox),
-                context.get(Job.class),
-                context.get(JobMap.class),
-                context.get(Receiver.class),
-                context.log());
+        transport = new SharedMemoryTransport(Objects.requireNonNull(inbox), context);
         return transport;
     }
 

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Receiver;
@@ -28,12 +29,12 @@ final class SharedMemoryTransport implements Transport {
 
     private record Loss(int pe, String how) {}
 
-    SharedMemoryTransport(Inbox inbox, Job job, JobMap map, Receiver receiver, Log log) {
+    SharedMemoryTransport(Inbox inbox, Context context) {
         this.inbox = inbox;
-        this.job = job;
-        this.map = map;
-        this.receiver = receiver;
-        this.log = log;
+        this.job = context.get(Job.class);
+        this.map = context.get(JobMap.class);
+        this.receiver = context.get(Receiver.class);
+        this.log = context.log();
     }
 
     @Override

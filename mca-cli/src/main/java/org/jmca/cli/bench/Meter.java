@@ -5,23 +5,18 @@ import org.HdrHistogram.Histogram;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
 
-/** Times an operation. Every PE calls it alike, and the first PE's figures are the ones that count. */
-final class Meter {
+/**
+ * Times an operation. Every PE calls it alike, and the first PE's figures are the ones that count.
+ *
+ * @param phaseNanos about how long warming up, sampling latencies and streaming take, each
+ */
+record Meter(Shmem shmem, long phaseNanos) {
     // Fewer would make the 99th percentile the maximum.
     private static final int FEWEST_SAMPLES = 100;
     private static final int MOST_SAMPLES = 200_000;
     private static final int DIGITS = 3;
 
-    private final Shmem shmem;
-    private final long phaseNanos;
-
     record Figures(long medianNanos, long p99Nanos, double perSecond) {}
-
-    /** Warming up, sampling latencies and streaming take about {@code phaseNanos} each. */
-    Meter(Shmem shmem, long phaseNanos) {
-        this.shmem = shmem;
-        this.phaseNanos = phaseNanos;
-    }
 
     Figures measure(LongConsumer batch) {
         long streamed = countThatFillsAPhase(batch);

@@ -193,10 +193,8 @@ final class PmiServer implements AutoCloseable {
     private void endFence() {
         inFence = 0;
         for (PeProcess pe : pes) {
-            if (pe.fence != null && fenceError != null) {
-                pe.fence.send("cmd=barrier_out rc=-1 " + fenceError);
-            } else if (pe.fence != null) {
-                pe.fence.send("cmd=barrier_out rc=0");
+            if (pe.fence != null) {
+                pe.fence.send("cmd=barrier_out " + (fenceError == null ? "rc=0" : "rc=-1 " + fenceError));
             }
             pe.fence = null;
         }

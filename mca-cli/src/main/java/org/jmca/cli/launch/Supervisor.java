@@ -3,7 +3,6 @@ package org.jmca.cli.launch;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -272,13 +271,7 @@ final class Supervisor {
     }
 
     private List<PeProcess> running() {
-        List<PeProcess> running = new ArrayList<>();
-        for (PeProcess pe : pes) {
-            if (pe.running()) {
-                running.add(pe);
-            }
-        }
-        return running;
+        return pes.stream().filter(PeProcess::running).toList();
     }
 
     /** Serves the PEs until all have ended, the time is up or the condition holds. */

@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jmca.component.config.Setting.Source;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +44,8 @@ public final class Sources {
             add(hocon().readApplicationConf(loader));
         }
         addNamedFile(environment.getOrDefault(FILE_VARIABLE, ""));
-        add(variables());
-        add(flags());
+        add(withPrefix(environment, VARIABLE_PREFIX, Source.ENVIRONMENT));
+        add(withPrefix(properties, PROPERTY_PREFIX, Source.COMMAND_LINE));
         return settings;
     }
 
@@ -70,34 +69,14 @@ public final class Sources {
         }
     }
 
-    private List<Setting> variables() {
-        List<Setting> found = new ArrayList<>();
-        for (Map.Entry<String, String> entry :
-                withPrefix(environment, VARIABLE_PREFIX).entrySet()) {
-            String variable = VARIABLE_PREFIX + entry.getKey();
-            if (!variable.equals(FILE_VARIABLE)) {
-                String origin = "the environment variable " + variable;
-                found.add(new Setting(entry.getKey(), entry.getValue(), origin, Source.ENVIRONMENT));
-            }
-        }
-        return found;
-    }
-
-    private List<Setting> flags() {
-        List<Setting> found = new ArrayList<>();
-        for (Map.Entry<String, String> entry :
-                withPrefix(properties, PROPERTY_PREFIX).entrySet()) {
-            found.add(new Setting(entry.getKey(), entry.getValue(), "the command line", Source.COMMAND_LINE));
-        }
-        return found;
-    }
-
     /** Sorted, so that of two spellings of a name the same one wins everywhere. */
-    private static SortedMap<String, String> withPrefix(Map<String, String> all, String prefix) {
-        SortedMap<String, String> found = new TreeMap<>();
-        for (Map.Entry<String, String> entry : all.entrySet()) {
-            if (entry.getKey().startsWith(prefix)) {
-                found.put(entry.getKey().substring(prefix.length()), entry.getValue());
+    private static List<Setting> withPrefix(Map<String, String> all, String prefix, Source source) {
+        List<Setting> found = new ArrayList<>();
+        for (Map.Entry<String, String> entry : new TreeMap<>(all).entrySet()) {
+            String key = entry.getKey();
+            if (key.startsWith(prefix) && !key.equals(FILE_VARIABLE)) {
+                String origin = source == Source.ENVIRONMENT ? "the environment variable " + key : "the command line";
+                found.add(new Setting(key.substring(prefix.length()), entry.getValue(), origin, source));
             }
         }
         return found;

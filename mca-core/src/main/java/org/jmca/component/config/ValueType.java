@@ -7,8 +7,20 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How one kind of value is read and written. Equal values are written alike, so PEs can compare the texts. */
-interface ValueType<T> {
-    String name();
+sealed interface ValueType<T> {
+    /** What reports call it, which is also the name of the {@code Registrar}'s method. */
+    default String name() {
+        return switch ((ValueType<?>) this) {
+            case Whole _ -> "integer";
+            case Size _ -> "size";
+            case Time _ -> "duration";
+            case Flag _ -> "flag";
+            case Text _ -> "text";
+            case Secret _ -> "secret";
+            case Words _ -> "list";
+            case OneOf<?> _ -> "choice";
+        };
+    }
 
     /** The values that are allowed, or nothing if all are. */
     default String range() {
@@ -35,10 +47,6 @@ interface ValueType<T> {
     }
 
     record Whole(int min, int max) implements ValueType<Integer> {
-        @Override
-        public String name() {
-            return "integer";
-        }
 
         @Override
         public String range() {
@@ -58,10 +66,6 @@ interface ValueType<T> {
     }
 
     record Size(long min, long max) implements ValueType<Long> {
-        @Override
-        public String name() {
-            return "size";
-        }
 
         @Override
         public String range() {
@@ -86,10 +90,6 @@ interface ValueType<T> {
     }
 
     record Time(Duration min, Duration max) implements ValueType<Duration> {
-        @Override
-        public String name() {
-            return "duration";
-        }
 
         @Override
         public String range() {
@@ -114,10 +114,6 @@ interface ValueType<T> {
     }
 
     record Flag() implements ValueType<Boolean> {
-        @Override
-        public String name() {
-            return "flag";
-        }
 
         @Override
         public String expected() {
@@ -135,10 +131,6 @@ interface ValueType<T> {
     }
 
     record Text() implements ValueType<String> {
-        @Override
-        public String name() {
-            return "text";
-        }
 
         @Override
         public String parse(String text) {
@@ -148,11 +140,6 @@ interface ValueType<T> {
 
     record Secret() implements ValueType<String> {
         private static final String HIDDEN = "(hidden)";
-
-        @Override
-        public String name() {
-            return "secret";
-        }
 
         @Override
         public String parse(String text) {
@@ -171,10 +158,6 @@ interface ValueType<T> {
     }
 
     record Words() implements ValueType<List<String>> {
-        @Override
-        public String name() {
-            return "list";
-        }
 
         @Override
         public List<String> parse(String text) {
@@ -194,10 +177,6 @@ interface ValueType<T> {
     }
 
     record OneOf<E extends Enum<E>>(Class<E> type) implements ValueType<E> {
-        @Override
-        public String name() {
-            return "choice";
-        }
 
         @Override
         public String range() {

@@ -8,17 +8,9 @@ import org.jmca.component.SetupException;
 import org.jmca.spi.pmi.Launcher;
 
 /** Tells the user why {@code Shmem.run} ends a job, once for the whole job where it can. */
-public final class FailureReporter {
+public record FailureReporter(Launcher launcher, Errors errors) {
     private static final String ERROR = "mca: error: ";
     private static final int DEEPEST_CAUSE = 16;
-
-    private final Launcher launcher;
-    private final Errors errors;
-
-    public FailureReporter(Launcher launcher, Errors errors) {
-        this.launcher = launcher;
-        this.errors = errors;
-    }
 
     /** Our own exceptions are shown by their message, and a program's by their stack trace. */
     public static String explain(Throwable thrown, Errors errors) {

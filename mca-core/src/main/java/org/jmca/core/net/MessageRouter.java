@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 import org.jmca.component.SetupException;
 import org.jmca.component.select.Selected;
 import org.jmca.core.lifecycle.JobState;
@@ -20,6 +21,7 @@ import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Progress;
+import org.jmca.spi.protocol.PeerTable;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses each peer's transport, and gives each arriving message to its protocol. */
@@ -86,7 +88,7 @@ public final class MessageRouter implements Network, Receiver {
     /** The names of the transports through which this PE maps a peer's heap. */
     public List<String> mappingTransports() {
         return transports.stream()
-                .filter(SelectedTransport::maps)
+                .filter(transport -> transport.maps(job.nPes()))
                 .map(transport -> transport.name)
                 .toList();
     }
@@ -145,7 +147,7 @@ public final class MessageRouter implements Network, Receiver {
     public List<Rail> rails(int pe) {
         for (SelectedTransport transport : transports) {
             List<Rail> rails =
-                    transport.module.reaches(pe) ? transport.endpoint(pe).rails() : List.of();
+                    transport.module.reaches(pe) ? transport.endpoints.get(pe).rails() : List.of();
             if (!rails.isEmpty()) {
                 transport.inUse = true;
                 return rails;
@@ -160,32 +162,17 @@ public final class MessageRouter implements Network, Receiver {
         for (Registration channel : channels) {
             if (channel.tag == (tag & ~KIND_MASK)) {
                 if (channel.outlivesFailure || job.ending() == null) {
-                    deliver(channel, source, tag & KIND_MASK, a, b, c, d, buffer, offset, length);
+                    try {
+                        channel.receiver.receive(source, tag & KIND_MASK, a, b, c, d, buffer, offset, length);
+                    } catch (RuntimeException | Error e) {
+                        failed(channel, source, e);
+                    }
                 }
                 return;
             }
         }
         job.fail("PE " + source + " sent a message of a protocol that is not loaded here (tag 0x"
                 + Integer.toHexString(tag) + "); give all PEs the same plugins");
-    }
-
-    /** Keeps a receiver's exception out of the transport, which still has to carry the notice. */
-    private void deliver(
-            Registration channel,
-            int source,
-            int kind,
-            long a,
-            long b,
-            long c,
-            long d,
-            MemorySegment buffer,
-            long offset,
-            int length) {
-        try {
-            channel.receiver.receive(source, kind, a, b, c, d, buffer, offset, length);
-        } catch (RuntimeException | Error e) {
-            failed(channel, source, e);
-        }
     }
 
     @Override
@@ -213,6 +200,7 @@ public final class MessageRouter implements Network, Receiver {
         return fits ? place.memory() : null;
     }
 
+    /** Keeps a receiver's exception out of the transport, which still has to carry the notice. */
     private void failed(Registration channel, int source, Throwable cause) {
         job.fail(channel.name + " could not handle a message from PE " + source + ": " + cause);
     }
@@ -225,7 +213,7 @@ public final class MessageRouter implements Network, Receiver {
     private synchronized PeerQueue newPeer(int pe) {
         PeerQueue peer = peers.get(pe);
         if (peer == null) {
-            peer = new PeerQueue(Objects.requireNonNull(bestFor(pe)).endpoint(pe));
+            peer = new PeerQueue(Objects.requireNonNull(bestFor(pe)).endpoints.get(pe));
             peer.backlogged = holding;
             peers.set(pe, peer);
         }
@@ -245,26 +233,19 @@ public final class MessageRouter implements Network, Receiver {
     private static final class SelectedTransport {
         final String name;
         final Transport module;
-        final @Nullable Endpoint[] endpoints;
+        final PeerTable<Endpoint> endpoints;
         volatile boolean inUse;
 
         SelectedTransport(String name, Transport module, int nPes) {
             this.name = name;
             this.module = module;
-            this.endpoints = new Endpoint[nPes];
+            this.endpoints = new PeerTable<>(nPes, module::endpoint);
         }
 
-        synchronized boolean maps() {
-            return Arrays.stream(endpoints).anyMatch(endpoint -> endpoint != null && endpoint.isMapped());
-        }
-
-        synchronized Endpoint endpoint(int pe) {
-            Endpoint endpoint = endpoints[pe];
-            if (endpoint == null) {
-                endpoint = module.endpoint(pe);
-                endpoints[pe] = endpoint;
-            }
-            return endpoint;
+        boolean maps(int nPes) {
+            return IntStream.range(0, nPes)
+                    .mapToObj(endpoints::find)
+                    .anyMatch(endpoint -> endpoint != null && endpoint.isMapped());
         }
     }
 }

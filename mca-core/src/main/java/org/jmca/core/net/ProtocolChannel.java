@@ -7,18 +7,7 @@ import org.jmca.spi.btl.Completion;
 import org.jmca.spi.job.Progress;
 
 /** Sends one protocol's messages, behind whatever is queued for their peer. */
-final class ProtocolChannel implements Channel {
-    private final int firstTag;
-    private final MessageRouter network;
-    private final Backlog backlog;
-    private final Progress progress;
-
-    ProtocolChannel(int firstTag, MessageRouter network, Backlog backlog, Progress progress) {
-        this.firstTag = firstTag;
-        this.network = network;
-        this.backlog = backlog;
-        this.progress = progress;
-    }
+record ProtocolChannel(int firstTag, MessageRouter network, Backlog backlog, Progress progress) implements Channel {
 
     @Override
     public boolean trySend(

@@ -22,8 +22,6 @@ public enum Libc {
     SYSCALL("syscall", true),
     WRITE("write", true);
 
-    public static final int EINTR = NativeFunction.EINTR;
-
     @SuppressWarnings("ImmutableEnumChecker") // It never changes.
     private final NativeFunction function;
 

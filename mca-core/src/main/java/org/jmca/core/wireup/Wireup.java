@@ -54,7 +54,7 @@ public final class Wireup {
     }
 
     private static void publishMap(Launcher launcher, Consumer<Collection<String>> warnings) {
-        Verdict verdict = new Verdict();
+        CardValidator validator = new CardValidator();
         Map<List<Object>, Integer> numbers = new LinkedHashMap<>();
         List<Integer> profileOfPe = new ArrayList<>();
         Blob.Writer map = new Blob.Writer();
@@ -71,10 +71,10 @@ public final class Wireup {
                 profiles.add(profile);
             }
             profileOfPe.add(numbers.get(profile.key()));
-            verdict.add(pe, new Claims(card.table(), card.texts(), card.texts()));
+            validator.add(pe, new Claims(card.table(), card.texts(), card.texts()));
         }
-        warnings.accept(verdict.warnings());
-        map.texts(verdict.errors());
+        warnings.accept(validator.warnings());
+        map.texts(validator.errors());
         Directory.write(map, Machine.randomBytes(SECRET_BYTES), profiles, profileOfPe);
         map.put(launcher, MAP);
     }

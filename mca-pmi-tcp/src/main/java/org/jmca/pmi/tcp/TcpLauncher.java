@@ -3,8 +3,10 @@ package org.jmca.pmi.tcp;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.pmi.tcp.Message.Kind;
@@ -156,11 +158,7 @@ final class TcpLauncher implements Launcher {
     @Override
     public void attach(Listener listener) {
         inbox.attach(listener);
-        loop.execute(() -> {
-            if (role != null) {
-                role.running();
-            }
-        });
+        inRole(Role::running);
     }
 
     void close() {
@@ -169,11 +167,11 @@ final class TcpLauncher implements Launcher {
     }
 
     private void send(Message message) {
-        loop.execute(() -> {
-            if (role != null) {
-                role.send(message);
-            }
-        });
+        inRole(own -> own.send(message));
+    }
+
+    private void inRole(Consumer<Role> action) {
+        loop.execute(() -> Optional.ofNullable(role).ifPresent(action));
     }
 
     private void await(int step, long nanos) {

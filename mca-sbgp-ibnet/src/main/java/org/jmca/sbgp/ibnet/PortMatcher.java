@@ -9,17 +9,11 @@ import org.jmca.spi.sbgp.RdmaPort;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the ports of two PEs, each port in one pair at most. */
-final class PortMatcher {
+record PortMatcher(Settings settings) {
     /** A rail that is this many times slower than the best adds little, and is probably meant for management. */
     private static final int FAR_SLOWER = 4;
 
-    private final Settings settings;
-
     private record Match(PortPair pair, RdmaPort.Link link, int speed) {}
-
-    PortMatcher(Settings settings) {
-        this.settings = settings;
-    }
 
     /**
      * The pairs as {@code local} sees them. Both PEs work them out from the lower one's side, and so agree.

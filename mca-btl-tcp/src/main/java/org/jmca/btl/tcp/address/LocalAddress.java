@@ -25,7 +25,7 @@ public record LocalAddress(String interfaceName, Subnet subnet, boolean bridge) 
         return new LocalAddress("lo", new Subnet(ip, ip instanceof Inet6Address ? 128 : 8), false);
     }
 
-    /** The addresses of the interfaces that are up, IPv4 first. Connection-local IPv6 ones mean nothing to other hosts. */
+    /** The addresses of the interfaces that are up, IPv4 first. Link-local IPv6 ones mean nothing to other hosts. */
     public static List<LocalAddress> scan() throws SocketException, UnknownHostException {
         List<LocalAddress> found = new ArrayList<>();
         for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {

@@ -9,19 +9,9 @@ import org.jmca.spi.job.Card;
 import org.jmca.spi.job.JobMap;
 
 /** Where the job's PEs listen. */
-public final class AddressBook {
+public record AddressBook(JobMap map, int myPe, List<Listener> listeners) {
     private static final String LISTENS = "btl.tcp.listens";
     private static final String ADDRESSES = "btl.tcp.addresses";
-
-    private final JobMap map;
-    private final int myPe;
-    private final List<Listener> listeners;
-
-    public AddressBook(JobMap map, int myPe, List<Listener> listeners) {
-        this.map = map;
-        this.myPe = myPe;
-        this.listeners = listeners;
-    }
 
     public static void publish(Card card, List<Listener> listeners) {
         List<PeerAddress> addresses = new ArrayList<>();

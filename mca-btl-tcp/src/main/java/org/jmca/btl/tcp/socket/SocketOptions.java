@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Opens sockets with the options that the parameters ask for. */
+/** Gives sockets the options that the parameters ask for. */
 public record SocketOptions(Duration linkTimeout, String congestionControl) {
     /** As a congestion control: the host's own. */
     public static final String SYSTEM = "system";

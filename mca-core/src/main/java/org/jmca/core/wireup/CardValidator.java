@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** PE 0's check of all the cards: each distinct problem and warning once, and every setting on which PEs differ. */
-final class Verdict {
+final class CardValidator {
     private final Map<String, List<Integer>> problems = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Map<String, Map<String, Integer>> firstPeByValue = new TreeMap<>();
