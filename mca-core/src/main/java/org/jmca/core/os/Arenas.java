@@ -7,6 +7,9 @@ public final class Arenas {
     private static final int ATTEMPTS = 5_000;
     private static final long PAUSE_NANOS = 1_000_000;
 
+    /** About 2 KiB when compiled, and so more than the handful of interpreted frames that a close may take. */
+    private static final int SPARE_FRAMES = 128;
+
     private Arenas() {}
 
     /**
@@ -17,6 +20,8 @@ public final class Arenas {
      */
     public static void close(Arena arena) {
         for (int attempt = 1; arena.scope().isAlive(); attempt++) {
+            // A stack overflow half way through a close would make every later one spin for ever, inside the JDK.
+            requireStack(SPARE_FRAMES);
             try {
                 arena.close();
             } catch (IllegalStateException inUse) {
@@ -25,6 +30,12 @@ public final class Arenas {
                 }
                 Threads.park(PAUSE_NANOS);
             }
+        }
+    }
+
+    private static void requireStack(int frames) {
+        if (frames > 0) {
+            requireStack(frames - 1);
         }
     }
 }
