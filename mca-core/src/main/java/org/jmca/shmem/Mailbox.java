@@ -51,7 +51,7 @@ public final class Mailbox<T> implements AutoCloseable {
      */
     public void send(int rank, T item) {
         engine.checkSend(rank);
-        byte[] bytes = codec.encode(requireNonNull(item, "item"));
+        byte[] bytes = codec.encode(engine.checkItem(item));
         engine.send(rank, requireNonNull(bytes, "the codec's encode returned null"));
     }
 

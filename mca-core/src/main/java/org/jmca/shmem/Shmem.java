@@ -324,6 +324,7 @@ public final class Shmem implements AutoCloseable {
             return;
         }
         try {
+            stack.lifecycle().showExceptions();
             program.run(new Shmem(stack));
             stack.lifecycle().checkNoFailure();
             stack.lifecycle().close();

@@ -53,7 +53,7 @@ public final class Team implements AutoCloseable {
         this.stack = stack;
         this.calls = new CollectiveCalls(stack, engine);
         this.engine = engine;
-        this.mailboxes = new TeamMailboxes(stack.mailboxes(), engine);
+        this.mailboxes = new TeamMailboxes(stack.mailboxes(), engine, this::checkRank);
         this.permanent = permanent;
         this.size = engine.pes().size();
         this.messages = new TeamMessages(

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Mailbox;
 import org.jmca.shmem.PeerFailedException;
+import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
 import org.jmca.shmem.Team;
 import org.jmca.testkit.Fabric;
@@ -57,16 +59,9 @@ public class MailboxEndingTest {
 
     @Test(dataProvider = "calls")
     public void aClosedMailboxIsNamed(String call) {
-        Outcome outcome = withoutTheLastMember(call, mailbox -> mailbox.close());
+        Outcome outcome = withoutTheLastMember(call);
         assertThat(messageOf(outcome, 0))
                 .contains("waits in", "of mailbox 1 of the team of PEs 0, 1, 2", "PE 2 has closed that mailbox");
-    }
-
-    @Test(dataProvider = "calls")
-    public void aMemberThatWaitsInAnotherTeamsCollectiveIsNamed(String call) {
-        Outcome outcome = withoutTheLastMember(call, _ -> {});
-        assertThat(messageOf(outcome, 0))
-                .contains("PE 2 waits for it in a collective on the world", "every member must call finish() first");
     }
 
     public void aMemberWhoseThreadHasEndedIsNamed() {
@@ -148,6 +143,34 @@ public class MailboxEndingTest {
                 .hasMessageContainingAll("PE 0 failed", "the handler of mailbox 1 of the world", "bad item");
     }
 
+    @DataProvider
+    Object[] caught() {
+        return new Object[] {false, true};
+    }
+
+    /** The other PE has ended by the time that the exception leaves the program, so it has had its chance to repeat it. */
+    @Test(dataProvider = "caught")
+    public void aHandlersExceptionIsShownOnce(boolean caught) {
+        CompletableFuture<Thread> otherPe = new CompletableFuture<>();
+        Outcome outcome = job(2).attemptMain(_ -> Shmem.run(shmem -> {
+            LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, _) -> raise(new ArithmeticException("bad item")));
+            if (shmem.myPe() == 1) {
+                otherPe.complete(Thread.currentThread());
+                mailbox.finish();
+            }
+            Throwable thrown = catchThrowable(() -> failIn("finish", mailbox));
+            otherPe.join().join();
+            if (!caught) {
+                raise(thrown);
+            }
+        }));
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(String.join("\n", outcome.reports()))
+                .containsOnlyOnce("bad item")
+                .containsOnlyOnce("mca: error")
+                .contains("MailboxEndingTest.java", "PE 0 failed: the handler of mailbox 1 of the world threw");
+    }
+
     public void aFailureToDecodeFailsTheJob() {
         Codec<String> codec = Codec.of(_ -> new byte[] {-1}, Codec.strings()::decode);
         List<Throwable> thrown = job(2).call(shmem -> {
@@ -167,12 +190,12 @@ public class MailboxEndingTest {
     }
 
     /** The mailbox is not the world's, so that the world's barrier cannot show a mismatch. */
-    private static Outcome withoutTheLastMember(String call, Consumer<LongMailbox> instead) {
+    private static Outcome withoutTheLastMember(String call) {
         return job(3).attempt(shmem -> {
             Team team = shmem.world().split(0, 0);
             LongMailbox mailbox = team.longMailbox(1, IGNORE);
             if (shmem.myPe() == 2) {
-                instead.accept(mailbox);
+                mailbox.close();
             } else if (call.equals("send")) {
                 flood(mailbox, 2, 0);
             } else {

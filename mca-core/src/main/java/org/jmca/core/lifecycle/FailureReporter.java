@@ -32,9 +32,16 @@ public record FailureReporter(Launcher launcher, Errors errors) {
         }
     }
 
+    /** Shows a callback's exception, which then goes on to the program, and fails the job. */
+    void callbackThrew(String callback, Throwable thrown, JobState job) {
+        launcher.report(explain(thrown, errors));
+        launcher.report(ERROR + "PE " + job.myPe() + " failed: " + callback + " threw "
+                + thrown.getClass().getName());
+        job.end(Ending.failure(job.myPe(), callback + " threw " + thrown, true));
+    }
+
     /** Shows an exception, unless it only echoes a failure that has been shown, and fails the job. */
     void programThrew(Throwable thrown, JobState job) {
-        launcher.programThrew(thrown);
         Ending ending = job.ending();
         List<Throwable> causes = causesOf(thrown);
         String place = placeOf(causes, job.myPe());

@@ -8,6 +8,7 @@ import java.util.function.IntConsumer;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 import org.jmca.spi.pmi.Launcher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A PE's state machine. Its state is a {@link Phase} and an optional {@link Ending}, and every change of phase is made
@@ -22,7 +23,8 @@ import org.jmca.spi.pmi.Launcher;
  * The first of these sets the ending, in any phase before the last:
  *
  * <ul>
- *   <li>this PE fails: {@link #abort}, {@link #exitAfter}, {@link #closeAfter}, {@link JobState#fail}, or an Error that cut a call short;
+ *   <li>this PE fails: {@link #abort}, {@link #exitAfter}, {@link #closeAfter}, {@link #callbackThrew}, {@link
+ *       JobState#fail}, or an Error that cut a call short;
  *   <li>a transport or the launcher loses a peer: {@link JobState#peerFailed};
  *   <li>a wait finds that it can never end: {@link Ending#deadlock};
  *   <li>this PE calls {@link #exit};
@@ -39,6 +41,8 @@ public final class Lifecycle {
     private final IntConsumer exit;
     private final AtomicBoolean exiting = new AtomicBoolean();
     private final ReentrantLock closing = new ReentrantLock();
+    private volatile boolean showsExceptions;
+    private volatile @Nullable Throwable shown;
 
     /** With {@code exit} it ends the process. If that returns, as after a rendezvous, the PE's calls throw instead. */
     public Lifecycle(JobState job, Layers layers, Launcher launcher, FailureReporter reporter, IntConsumer exit) {
@@ -77,6 +81,26 @@ public final class Lifecycle {
         layers.drain();
     }
 
+    /** Notes that {@code Shmem.run} runs the program, so that showing its exceptions is up to JMCA. */
+    public void showExceptions() {
+        showsExceptions = true;
+    }
+
+    /**
+     * Fails the job because application code that JMCA has called has thrown. The exception is shown first, since the
+     * program may catch it, and the other PEs would otherwise tell of it too.
+     */
+    public void callbackThrew(String callback, Throwable thrown) {
+        try {
+            if (showsExceptions && job.ending() == null) {
+                reporter.callbackThrew(callback, thrown, job);
+                shown = thrown;
+            }
+        } finally {
+            job.fail(callback + " threw " + thrown);
+        }
+    }
+
     /** Ends every process of the job. It throws if this one lives on. */
     public void exit(int status) {
         job.checkOpen();
@@ -103,7 +127,10 @@ public final class Lifecycle {
             return;
         }
         try {
-            reporter.programThrew(thrown, job);
+            launcher.programThrew(thrown);
+            if (!thrown.equals(shown)) {
+                reporter.programThrew(thrown, job);
+            }
         } finally {
             job.fail("it threw " + thrown);
             closeAndExit();

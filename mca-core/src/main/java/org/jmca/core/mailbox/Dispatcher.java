@@ -1,5 +1,6 @@
 package org.jmca.core.mailbox;
 
+import org.jmca.core.lifecycle.Lifecycle;
 import org.jspecify.annotations.Nullable;
 
 /** Works off one mailbox's inbox, on the mailbox's thread: it relays some batches, and hands the rest to the handler. */
@@ -7,10 +8,12 @@ final class Dispatcher {
     private final MailboxEngine mailbox;
     private final Inbox inbox;
     private final Outboxes outboxes;
+    private final Lifecycle lifecycle;
     private boolean inHandler;
     private @Nullable Throwable handlerFailure;
 
-    Dispatcher(MailboxEngine mailbox) {
+    Dispatcher(MailboxEngine mailbox, Lifecycle lifecycle) {
+        this.lifecycle = lifecycle;
         this.mailbox = mailbox;
         this.inbox = mailbox.inbox;
         this.outboxes = mailbox.outboxes;
@@ -77,7 +80,7 @@ final class Dispatcher {
             mailbox.handle(batch);
         } catch (Throwable thrown) {
             handlerFailure = thrown;
-            mailbox.job.fail("the handler of " + mailbox + " threw " + thrown);
+            lifecycle.callbackThrew("the handler of " + mailbox, thrown);
             throw thrown;
         } finally {
             mailbox.owner.inHandler = false;

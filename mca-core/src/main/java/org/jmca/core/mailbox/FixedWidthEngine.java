@@ -50,7 +50,7 @@ public final class FixedWidthEngine extends MailboxEngine {
     }
 
     public void send(int rank, long[] words) {
-        checkWidth(words.length);
+        checkWidth(checkItem(words).length);
         try {
             Outbox outbox = outboxFor(rank);
             int at = beginRecord(outbox, rank);

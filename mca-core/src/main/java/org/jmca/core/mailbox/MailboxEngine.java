@@ -19,6 +19,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     final Inbox inbox;
     final Outboxes outboxes;
     final StallCheck stalls;
+    final AbsenceNote absence;
 
     /**
      * The owner while it has unfinished sends here, so that one comparison admits a send. A call that is cut short clears
@@ -38,7 +39,6 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     private volatile boolean alerted;
 
     private volatile boolean finishing;
-    private boolean awaitsMembers;
     private boolean closed;
     private int round;
 
@@ -55,8 +55,9 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         this.inbox = new Inbox(wire, siblings.routing, pool);
         this.outboxes = new Outboxes(wire, siblings.routing, pool, inbox);
         this.byTarget = outboxes.byTarget;
-        this.stalls = new StallCheck(all, siblings.team, wire, outboxes);
-        this.dispatcher = new Dispatcher(this);
+        this.stalls = new StallCheck(all, this, siblings.team);
+        this.absence = new AbsenceNote(all, this);
+        this.dispatcher = new Dispatcher(this, all.lifecycle);
     }
 
     /** Runs the handler on each record. */
@@ -132,8 +133,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     /** Throws what a send to that rank would, and changes nothing. */
     public final void checkSend(int rank) {
         if (rank < 0 || rank >= byTarget.length) {
-            throw new IndexOutOfBoundsException("there is no rank " + rank + " in " + siblings.team.name()
-                    + ", whose ranks are 0 to " + (byTarget.length - 1));
+            siblings.checkRank.accept(rank);
         }
         if (!isSender()) {
             checkUsable();
@@ -143,6 +143,14 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
             }
             owner.checkFinished("a send on another mailbox", this);
         }
+    }
+
+    /** Returns the item, unless it is null. */
+    public final <T> T checkItem(@Nullable T item) {
+        if (item == null) {
+            throw new NullPointerException("an item of " + this + " cannot be null; nothing was sent");
+        }
+        return item;
     }
 
     @Override
@@ -176,6 +184,11 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
 
     final boolean isFinishing() {
         return finishing;
+    }
+
+    /** Whether its thread waits in it, and so handles what arrives. Another thread's answer may be a little old. */
+    final boolean isAttended() {
+        return (finishing || stalls.isInSend()) && !owner.inHandler;
     }
 
     final int round() {
@@ -212,13 +225,23 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     private void serveUntilShipped(Outbox outbox, long words) {
         pollTransports();
         boolean _ = serve();
-        stalls.beginWait();
-        for (long wait = Progress.START; outbox.shippedWords() < words; ) {
-            stalls.check(this);
-            wait = progress.idle(wait, this);
-            wait = serve() ? Progress.START : wait;
+        if (outbox.shippedWords() < words) {
+            awaitRoom(outbox, words);
         }
         progress.flush();
+    }
+
+    private void awaitRoom(Outbox outbox, long words) {
+        stalls.beginSend(outbox);
+        try {
+            for (long wait = Progress.START; outbox.shippedWords() < words; ) {
+                stalls.check();
+                wait = progress.idle(wait, stalls);
+                wait = serve() ? Progress.START : wait;
+            }
+        } finally {
+            stalls.endSend();
+        }
     }
 
     /**
@@ -227,13 +250,12 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
      */
     private void awaitTermination() {
         // The first sum does not wait for items, so that it finds a member that has made another call.
-        awaitsMembers = true;
-        stalls.beginWait();
+        stalls.beginSum(true);
         sumCounts();
-        awaitsMembers = false;
         long consumed;
         do {
             consumed = sums[CONSUMED];
+            stalls.beginSum(false);
             awaitIdle();
             sumCounts();
         } while (sums[WRITTEN] != consumed);
@@ -255,9 +277,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     /** Batches that are not full leave only when there is nothing to handle, since handlers may yet fill them. */
     private boolean finishTurn() {
         try {
-            if (awaitsMembers) {
-                stalls.check(this);
-            }
+            stalls.check();
             boolean worked = serve() || outboxes.flush(round);
             if (worked) {
                 pollTransports();

@@ -1,5 +1,6 @@
 package org.jmca.core.mailbox;
 
+import java.time.Duration;
 import org.jmca.component.Registrar;
 
 /**
@@ -7,10 +8,13 @@ import org.jmca.component.Registrar;
  *
  * @param batchSize in bytes, or 0 to choose it by the size of the team
  * @param directLimit the size of the largest team that needs no relays
+ * @param reportAfter how long a wait lasts before it asks for an {@link AbsenceNote}
  */
-public record MailboxSettings(long batchSize, int directLimit) {
+public record MailboxSettings(long batchSize, int directLimit, Duration reportAfter) {
     /** How many full batches may be on their way to one neighbour, or wait there. */
     static final int WINDOW_BATCHES = 4;
+
+    private static final long LONGEST_PROBE_NANOS = 500_000_000;
 
     public static MailboxSettings declare(Registrar registrar) {
         long batchSize = registrar
@@ -26,7 +30,17 @@ public record MailboxSettings(long batchSize, int directLimit) {
                 .jobWide()
                 .declare("In a team of more members than this, items go through an intermediate PE, so that buffers"
                         + " and connections grow with the square root of the team's size.");
-        return new MailboxSettings(batchSize, directLimit);
+        Duration reportAfter = registrar
+                .duration("report_after", Duration.ofSeconds(10), Duration.ofMillis(10), Duration.ofDays(1))
+                .level(4)
+                .declare("How long a mailbox's send or finish waits for a member that waits for something else,"
+                        + " before a note says so.");
+        return new MailboxSettings(batchSize, directLimit, reportAfter);
+    }
+
+    /** The time between the probes of a long wait. */
+    long probeNanos() {
+        return Math.min(LONGEST_PROBE_NANOS, reportAfter.toNanos() / 4);
     }
 
     /** Long batches save system calls, and let a PE run on while a neighbour has lost its core. */

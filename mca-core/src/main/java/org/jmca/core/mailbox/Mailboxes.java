@@ -4,8 +4,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jmca.core.lifecycle.JobState;
+import org.jmca.core.lifecycle.Lifecycle;
+import org.jmca.core.message.ApplicationThreads;
 import org.jmca.core.progress.ProgressEngine;
+import org.jmca.core.team.AsyncDriver;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.core.team.TeamServices;
 import org.jmca.spi.btl.Channel;
@@ -21,6 +26,9 @@ public final class Mailboxes implements Receiver, TeamServices.Guard {
     final ProgressEngine progress;
     final ClosingPeers closingPeers;
     final MailboxSettings settings;
+    final Lifecycle lifecycle;
+    final BooleanSupplier isOnlyThread;
+    final Consumer<String> note;
 
     private final Network network;
     private final Channel channel;
@@ -34,12 +42,18 @@ public final class Mailboxes implements Receiver, TeamServices.Guard {
             ProgressEngine progress,
             Network network,
             ClosingPeers closingPeers,
-            MailboxSettings settings) {
+            MailboxSettings settings,
+            Lifecycle lifecycle,
+            AsyncDriver callbacks,
+            Consumer<String> note) {
         this.job = job;
         this.progress = progress;
         this.network = network;
         this.closingPeers = closingPeers;
         this.settings = settings;
+        this.lifecycle = lifecycle;
+        this.isOnlyThread = () -> ApplicationThreads.isCallerTheOnlyOne(callbacks);
+        this.note = note;
         this.channel = network.channel("core.mailboxes", this);
     }
 
@@ -100,7 +114,7 @@ public final class Mailboxes implements Receiver, TeamServices.Guard {
                 mailbox.outboxes.onCredit(Wire.low(sender), c);
                 mailbox.alert();
             }
-            case Wire.PROBE -> answerProbe(mailbox, source, sender);
+            case Wire.PROBE -> answerProbe(mailbox, source, sender, c);
             case Wire.CLOSED, Wire.THREAD_ENDED, Wire.IN_COLLECTIVE -> mailbox.stalls.onAnswer(source, kind, c, d);
             default -> throw new IllegalArgumentException("its kind, " + kind + ", is unknown");
         }
@@ -138,13 +152,16 @@ public final class Mailboxes implements Receiver, TeamServices.Guard {
         }
     }
 
-    private void answerProbe(MailboxEngine mailbox, int source, long sender) {
+    private void answerProbe(MailboxEngine mailbox, int source, long sender, long urgency) {
         // In this order, since the wait that is found must not be that of this mailbox's own finish.
         Owner.Collective wait = mailbox.owner.latestWait();
         if (!mailbox.owner.thread.isAlive()) {
             channel.post(source, Wire.THREAD_ENDED, mailbox.wire.teamId, sender, 0, 0);
         } else if (wait != null && !mailbox.isFinishing()) {
             channel.post(source, Wire.IN_COLLECTIVE, mailbox.wire.teamId, sender, wait.teamId(), wait.number());
+        }
+        if (urgency != Wire.NOT_OVERDUE) {
+            mailbox.absence.onOverdue(source, urgency == Wire.SEND_OVERDUE ? "send()" : "finish()");
         }
     }
 

@@ -88,6 +88,11 @@ final class Outbox {
         return shippedWords < sealedWords;
     }
 
+    /** Whether its batches can leave only once the neighbour has handled or relayed earlier ones. */
+    boolean lacksCredit() {
+        return !paid && !window.canTake(1);
+    }
+
     long sealedWords() {
         return sealedWords;
     }

@@ -1,6 +1,7 @@
 package org.jmca.core.mailbox;
 
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
@@ -14,10 +15,14 @@ public final class TeamMailboxes {
     final TeamEngine team;
     final Routing routing;
 
+    /** Throws for a rank that the team lacks, as its other calls do. */
+    final IntConsumer checkRank;
+
     /** How many have been made, which is the same on all members. The team's turn guards it. */
     private int made;
 
-    public TeamMailboxes(Mailboxes all, TeamEngine team) {
+    public TeamMailboxes(Mailboxes all, TeamEngine team, IntConsumer checkRank) {
+        this.checkRank = checkRank;
         this.all = all;
         this.team = team;
         this.routing = Routing.of(team.pes().size(), all.settings.directLimit());

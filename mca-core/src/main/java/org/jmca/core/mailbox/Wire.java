@@ -18,7 +18,10 @@ final class Wire {
     /** Its third word is the total of the words that the sender has handled or relayed. */
     static final int CREDIT = 1;
 
-    /** Asks whether something keeps a member from the mailbox. The next three answer it, and no answer means no. */
+    /**
+     * Asks whether something keeps a member from the mailbox. Its third word is its urgency. The next three answer it,
+     * and no answer means no.
+     */
     static final int PROBE = 2;
 
     static final int CLOSED = 3;
@@ -26,6 +29,11 @@ final class Wire {
 
     /** Its last words are the id of a team, and the number of the collective in which the mailbox's thread waits. */
     static final int IN_COLLECTIVE = 5;
+
+    // A probe's urgency.
+    static final int NOT_OVERDUE = 0;
+    static final int SEND_OVERDUE = 1;
+    static final int FINISH_OVERDUE = 2;
 
     final long teamId;
     final int number;
@@ -84,8 +92,8 @@ final class Wire {
     }
 
     /** A probe that finds no room is dropped, since another follows. */
-    void probe(int rank) {
-        var _ = channel.trySend(pes.get(rank), PROBE, teamId, sender, 0, 0, MemorySegment.NULL, 0, 0);
+    void probe(int rank, int urgency) {
+        var _ = channel.trySend(pes.get(rank), PROBE, teamId, sender, urgency, 0, MemorySegment.NULL, 0, 0);
     }
 
     private static long pair(int high, int low) {

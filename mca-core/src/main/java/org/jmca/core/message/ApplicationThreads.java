@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 import org.jmca.core.team.AsyncDriver;
 
 /** Tells whether any code of the application can still run while the calling thread waits. */
-final class ApplicationThreads {
+public final class ApplicationThreads {
     /**
      * The threads that never call JMCA for the application: the JVM's own, and ours while they run no
      * callbacks. A virtual thread is not listed, but the JDK starts platform threads along with the first one.
@@ -14,7 +14,7 @@ final class ApplicationThreads {
 
     private ApplicationThreads() {}
 
-    static boolean isCallerTheOnlyOne(AsyncDriver callbacks) {
+    public static boolean isCallerTheOnlyOne(AsyncDriver callbacks) {
         // A callback may start a thread as its last act, and a thread an async call.
         return callbacks.isIdle() && allOthersAreHarmless() && callbacks.isIdle();
     }

@@ -31,6 +31,16 @@ public final class ThreadReport {
                 : Optional.empty();
     }
 
+    /** The line for one thread if it waits: in JMCA, or outside it with no time limit. */
+    public static Optional<String> waitOf(ProgressEngine progress, Thread thread) {
+        String reason = sample(progress, GLANCE).get(thread);
+        Thread.State state = thread.getState();
+        if (reason == null && (state == Thread.State.WAITING || state == Thread.State.BLOCKED)) {
+            reason = "something outside JMCA";
+        }
+        return Optional.ofNullable(reason).map(what -> describe(thread, what));
+    }
+
     private static Map<Thread, String> sample(ProgressEngine progress, Duration time) {
         Map<Thread, String> reasons = new HashMap<>();
         Threads.waitUntil(

@@ -122,7 +122,15 @@ final class Composer {
 
     private void composeTeams(List<Selected<Subgrouper>> subgroupers, List<Selected<Collectives>> collectives) {
         Departures departures = new Departures(job, network);
-        stack.mailboxes = new Mailboxes(job, progress, network, stack.closeWatch, settings.mailboxes());
+        stack.mailboxes = new Mailboxes(
+                job,
+                progress,
+                network,
+                stack.closeWatch,
+                settings.mailboxes(),
+                stack.lifecycle(),
+                stack.driver,
+                this::note);
         stack.teams = new Teams(
                 new TeamServices(
                         job,

@@ -2,6 +2,7 @@ package org.jmca.core.mailbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -22,10 +23,11 @@ public class RoutingTest {
     }
 
     public void batchesShrinkAsNeighboursGrowUnlessTheirSizeIsSet() {
-        MailboxSettings automatic = new MailboxSettings(0, 32);
+        MailboxSettings automatic = new MailboxSettings(0, 32, Duration.ZERO);
         assertThat(IntStream.of(2, 16, 64, 1024).map(size -> automatic.batchWords(Routing.of(size, 32))))
                 .containsExactly(32768, 8192, 8738, 4096);
-        assertThat(new MailboxSettings(800, 32).batchWords(Routing.of(2, 32))).isEqualTo(100);
+        assertThat(new MailboxSettings(800, 32, Duration.ZERO).batchWords(Routing.of(2, 32)))
+                .isEqualTo(100);
     }
 
     private static void check(int size) {

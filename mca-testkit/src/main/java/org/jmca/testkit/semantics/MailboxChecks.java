@@ -3,6 +3,7 @@ package org.jmca.testkit.semantics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongArray;
@@ -34,6 +35,7 @@ final class MailboxChecks {
         }
     }
 
+    @SuppressWarnings("NullAway") // It passes null on purpose.
     private static void badArguments(Pe pe) {
         for (int width : List.of(0, -1, Integer.MAX_VALUE)) {
             Expect.throwing(IllegalArgumentException.class, "a bad width", () -> pe.world.longMailbox(width, NO_ITEMS));
@@ -41,10 +43,15 @@ final class MailboxChecks {
         List<String> words = new ArrayList<>();
         try (LongMailbox triples = pe.world.longMailbox(3, NO_ITEMS);
                 Mailbox<String> texts = pe.world.mailbox(Codec.strings(), (_, _, word) -> words.add(word))) {
-            for (int rank : List.of(-1, pe.count, Team.ANY)) {
-                Expect.throwing(IndexOutOfBoundsException.class, "a bad rank", () -> triples.send(rank, new long[3]));
-                Expect.throwing(IndexOutOfBoundsException.class, "a bad rank", () -> texts.send(rank, "lost"));
-            }
+            Map.of(-1, "no rank -1", pe.count, "no rank " + pe.count, Team.ANY, "Team.ANY", Team.NONE, "Team.NONE")
+                    .forEach((rank, text) -> Expect.allThrow(
+                            IndexOutOfBoundsException.class,
+                            text,
+                            List.of(() -> triples.send(rank, new long[3]), () -> texts.send(rank, "lost"))));
+            Expect.allThrow(
+                    NullPointerException.class,
+                    "of the world cannot be null",
+                    List.of(() -> triples.send(0, null), () -> texts.send(0, null)));
             Expect.throwing(IllegalArgumentException.class, "one long of three", () -> triples.send(0, 1));
             Expect.throwing(IllegalArgumentException.class, "two longs of three", () -> triples.send(0, 1, 2));
             Expect.throwing(IllegalArgumentException.class, "four longs of three", () -> triples.send(0, new long[4]));
