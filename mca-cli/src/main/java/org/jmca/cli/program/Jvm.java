@@ -61,8 +61,11 @@ final class Jvm {
     private void useCache(ClassPath classPath) {
         String cache = System.getProperty(CACHE_PROPERTY);
         boolean otherArchive = chosen("-Xshare") || chosen("SharedArchive") || chosen("-XX:AOT") || hasOptionFile();
-        if (cache != null && classPath.suitsCache() && !otherArchive) {
+        boolean hasRecorder = ModuleLayer.boot().findModule("jdk.jfr").isPresent() && !chosen("--limit-modules");
+        if (cache != null && classPath.suitsCache() && !otherArchive && hasRecorder) {
             command.add("-XX:AOTCache=" + cache);
+            // A cache suits only the added modules that it was made with, and any option for Flight Recorder adds this.
+            command.add("--add-modules=jdk.jfr");
         }
     }
 

@@ -32,11 +32,16 @@ public record CallSite(String call, List<String> frames) {
                 // What lay above the API's first frame was a plugin's.
                 frames.clear();
                 call = method.substring(API.length());
-            } else if (!type.startsWith(API) && !LIBRARY.matcher(type).matches()) {
+            } else if (isApplication(type)) {
                 frames.add(method + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")");
             }
         }
         return new CallSite(call, List.copyOf(frames.subList(0, Math.min(frames.size(), MOST_FRAMES))));
+    }
+
+    /** Whether the class of that name is neither the JDK's nor JMCA's. */
+    public static boolean isApplication(String type) {
+        return !type.startsWith(API) && !LIBRARY.matcher(type).matches();
     }
 
     /** The lines that follow an error of that PE's, in a form that {@code mca run} knows. They may be none. */

@@ -3,6 +3,7 @@ package org.jmca.core.profile;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jmca.core.lifecycle.CallSite;
 
 /**
@@ -20,37 +21,50 @@ public record Place(String call, String method, String line) {
 
     /** Finds places, and remembers which classes are the application's. */
     public static final class Finder {
-        private final Map<String, Boolean> isApplication = new ConcurrentHashMap<>();
+        private final Map<String, Role> roles = new ConcurrentHashMap<>();
+
+        private enum Role {
+            APPLICATION,
+            API,
+            OTHER
+        }
 
         /** Reads frames from the innermost one on, and no further than it must. */
         public Place find(Iterator<StackTraceElement> frames) {
-            StackTraceElement called = null;
+            return find(frames, StackTraceElement::getClassName, frame -> frame);
+        }
+
+        /** A frame's class is cheap to read, but its method and line are not. So only two frames are read in full. */
+        <F> Place find(Iterator<F> frames, Function<F, String> classOf, Function<F, StackTraceElement> inFull) {
+            F called = null;
             while (frames.hasNext()) {
-                StackTraceElement frame = frames.next();
-                if (isApplication(frame)) {
-                    String method = frame.getClassName() + "." + frame.getMethodName();
-                    return new Place(called == null ? "" : nameOf(called), method, lineOf(frame));
+                F frame = frames.next();
+                Role role = roles.computeIfAbsent(classOf.apply(frame), Finder::roleOf);
+                if (role == Role.APPLICATION) {
+                    StackTraceElement caller = inFull.apply(frame);
+                    String method = caller.getClassName() + "." + caller.getMethodName();
+                    return new Place(called == null ? "" : nameOf(inFull.apply(called)), method, lineOf(caller));
                 }
-                if (frame.getClassName().startsWith(API) || isFuture(frame)) {
+                if (role == Role.API) {
                     called = frame;
                 }
             }
             return ELSEWHERE;
         }
 
-        private boolean isApplication(StackTraceElement frame) {
-            return isApplication.computeIfAbsent(
-                    frame.getClassName(),
-                    _ -> !CallSite.of(new StackTraceElement[] {frame}).frames().isEmpty());
+        private static Role roleOf(String type) {
+            if (CallSite.isApplication(type)) {
+                return Role.APPLICATION;
+            }
+            return type.startsWith(API) || isFuture(type) ? Role.API : Role.OTHER;
         }
 
-        private static boolean isFuture(StackTraceElement frame) {
-            return frame.getClassName().startsWith("org.jmca.core.")
-                    && frame.getClassName().endsWith("Future");
+        private static boolean isFuture(String type) {
+            return type.startsWith("org.jmca.core.") && type.endsWith("Future");
         }
 
         private static String nameOf(StackTraceElement called) {
-            String type = isFuture(called) ? "Future" : called.getClassName().substring(API.length());
+            String type = isFuture(called.getClassName()) ? "Future" : called.getClassName().substring(API.length());
             String name = type + "." + called.getMethodName();
             // All that these wait for by themselves is the end of the job.
             return name.equals("Shmem.run") || name.equals("Shmem.call") ? "Shmem.close" : name;

@@ -1,5 +1,6 @@
 package org.jmca.core.profile;
 
+import java.lang.StackWalker.StackFrame;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,9 @@ final class Tally {
 
     private static final long EVENT_NANOS = 1_000_000;
     private static final int FEWEST_THREADS_TO_PRUNE = 1_024;
+
+    /** Enough for the JVM to specialise the method handles of a stack walk, and to compile its methods. */
+    private static final int REHEARSALS = 400;
 
     final long run;
     final int pe;
@@ -100,10 +104,12 @@ final class Tally {
         return places.find(Arrays.asList(thread.getStackTrace()).iterator());
     }
 
-    /** Takes a call through all steps but its event, on a tally that is then thrown away. */
+    /** Takes calls through all steps but their events, on a tally that is then thrown away. */
     void rehearse() {
-        Call call = begin(Activity.COLLECTIVE).arrives(0, 0, 1);
-        attribute(call, System.nanoTime(), stratumOf(call), 0, false);
+        for (int sequence = 0; sequence < REHEARSALS; sequence++) {
+            Call call = begin(Activity.COLLECTIVE).arrives(0, sequence, 1);
+            attribute(call, System.nanoTime(), stratumOf(call), 0, false);
+        }
     }
 
     private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
@@ -118,9 +124,8 @@ final class Tally {
         }
     }
 
-    private Place placeOf(Stream<StackWalker.StackFrame> frames) {
-        return places.find(
-                frames.map(StackWalker.StackFrame::toStackTraceElement).iterator());
+    private Place placeOf(Stream<StackFrame> frames) {
+        return places.find(frames.iterator(), StackFrame::getClassName, StackFrame::toStackTraceElement);
     }
 
     private void finish(Call call, long end) {
