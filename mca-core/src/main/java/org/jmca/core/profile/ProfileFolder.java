@@ -32,9 +32,12 @@ public final class ProfileFolder {
     private final int nPes;
     private final long run;
     private final Path file;
+    private final Path repository;
     private @Nullable Object ownFileKey;
 
+    /** A recording must be running, for Flight Recorder has no working folder before. */
     ProfileFolder(Path folder, Identity identity, long run) {
+        this.repository = Path.of(System.getProperty(Profiler.REPOSITORY_PROPERTY));
         this.folder = folder.toAbsolutePath();
         this.pe = identity.job().myPe();
         this.nPes = identity.job().nPes();
@@ -67,11 +70,11 @@ public final class ProfileFolder {
         if (pe == 0) {
             setAsideLargerJob();
         }
-        return createPrivate(scratch("last"));
+        return createPrivate(unfiltered("last"));
     }
 
     void publishCopy(Recording running) throws IOException {
-        Path raw = createPrivate(scratch("copy"));
+        Path raw = createPrivate(unfiltered("copy"));
         try {
             running.dump(raw);
             publish(raw);
@@ -82,9 +85,9 @@ public final class ProfileFolder {
 
     void publishLast() throws IOException {
         try {
-            publish(scratch("last"));
+            publish(unfiltered("last"));
         } finally {
-            Files.deleteIfExists(scratch("last"));
+            Files.deleteIfExists(unfiltered("last"));
         }
     }
 
@@ -101,7 +104,7 @@ public final class ProfileFolder {
      * user's has turned on, such as the environment with its secrets.
      */
     private void publish(Path raw) throws IOException {
-        Path filtered = scratch("part");
+        Path filtered = folder.resolve("." + scratchName("part"));
         try {
             try (RecordingFile events = new RecordingFile(raw)) {
                 events.write(filtered, this::belongs);
@@ -150,8 +153,16 @@ public final class ProfileFolder {
         }
     }
 
-    private Path scratch(String role) {
-        return folder.resolve(".pe-" + pe + "-" + Long.toHexString(run) + "." + role);
+    /**
+     * A killed PE leaves such a file behind, so it must not be in the folder that users pass on. It lies beside Flight
+     * Recorder's own working folder, which holds the same events, but is emptied as the JVM shuts down.
+     */
+    private Path unfiltered(String role) {
+        return repository.resolveSibling("jmca-" + scratchName(role));
+    }
+
+    private String scratchName(String role) {
+        return "pe-" + pe + "-" + Long.toHexString(run) + "." + role;
     }
 
     private static Path createPrivate(Path path) throws IOException {

@@ -1,6 +1,7 @@
 package org.jmca.core.profile;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -31,8 +32,7 @@ final class ProfileRecording {
     private boolean published;
     private boolean complained;
 
-    ProfileRecording(ProfileFolder folder, Identity identity) {
-        this.folder = folder;
+    ProfileRecording(Path destination, Identity identity, long run) {
         this.identity = identity;
         try {
             recording = new Recording();
@@ -44,9 +44,10 @@ final class ProfileRecording {
         recording.enable(ProfileFolder.SAMPLE_EVENT).withPeriod(SAMPLING);
         recording.enable(ProfileFolder.COLLECTION_EVENT);
         recording.setMaxSize(MOST_BYTES);
+        recording.start();
+        folder = new ProfileFolder(destination, identity, run);
         try {
             recording.setDestination(folder.begin());
-            recording.start();
             Runtime.getRuntime().addShutdownHook(shutdownHook);
             Threads.start(saver);
         } catch (IOException e) {

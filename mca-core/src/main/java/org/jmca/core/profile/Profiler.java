@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Profiler {
     /** Flight Recorder sets this once it writes to disk. Asking the recorder itself would load it in every job. */
-    private static final String RECORDING_PROPERTY = "jdk.jfr.repository";
+    static final String REPOSITORY_PROPERTY = "jdk.jfr.repository";
 
     /** Null unless a recording runs. */
     volatile @Nullable Tally tally;
@@ -130,6 +130,6 @@ public final class Profiler {
     }
 
     private static boolean isRecording() {
-        return System.getProperty(RECORDING_PROPERTY) != null;
+        return System.getProperty(REPOSITORY_PROPERTY) != null;
     }
 }

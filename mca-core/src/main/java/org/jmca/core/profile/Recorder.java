@@ -18,6 +18,7 @@ final class Recorder implements FlightRecorderListener {
     private final @Nullable ProfileRecording own;
     private final Runnable totalsHook = this::recordTotals;
     private final Runnable trafficHook = this::recordTraffic;
+    private final RecordingWatch watch = new RecordingWatch(Recorder::anyRecordingRuns, this::follow);
     private volatile long origin;
     private volatile boolean started;
 
@@ -30,7 +31,7 @@ final class Recorder implements FlightRecorderListener {
             ProfileFolder.create(folder);
         }
         loadClasses();
-        this.own = folder == null ? null : new ProfileRecording(new ProfileFolder(folder, identity, run), identity);
+        this.own = folder == null ? null : new ProfileRecording(folder, identity, run);
         FlightRecorder.addPeriodicEvent(TotalEvent.Summary.class, totalsHook);
         FlightRecorder.addPeriodicEvent(TotalEvent.PeerTraffic.class, trafficHook);
         FlightRecorder.addListener(this);
@@ -39,7 +40,7 @@ final class Recorder implements FlightRecorderListener {
     void start(long jobStart) {
         origin = jobStart;
         started = true;
-        followRecordings();
+        watch.refresh();
     }
 
     void close() {
@@ -63,18 +64,19 @@ final class Recorder implements FlightRecorderListener {
 
     @Override
     public void recordingStateChanged(Recording recording) {
-        followRecordings();
+        watch.refresh();
     }
 
-    private void followRecordings() {
-        boolean recording = FlightRecorder.getFlightRecorder().getRecordings().stream()
+    private static boolean anyRecordingRuns() {
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
                 .anyMatch(each -> each.getState() == RecordingState.RUNNING);
-        synchronized (this) {
-            if (!recording) {
-                profiler.tally = null;
-            } else if (started && profiler.tally == null) {
-                profiler.tally = newTally(origin, System.nanoTime() - origin);
-            }
+    }
+
+    private synchronized void follow(boolean recording) {
+        if (!recording) {
+            profiler.tally = null;
+        } else if (started && profiler.tally == null) {
+            profiler.tally = newTally(origin, System.nanoTime() - origin);
         }
     }
 
