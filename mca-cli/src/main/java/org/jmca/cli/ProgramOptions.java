@@ -28,11 +28,15 @@ final class ProgramOptions {
     Program program(List<String> commandLine) {
         int before = commandLine.size() - words.size() - 1;
         if (before < 0 || !commandLine.get(before).equals("--")) {
-            return Program.java(classPath == null ? List.of() : List.of(classPath.split(":", -1)), words);
+            return Program.java(entriesOf(classPath), words);
         }
         if (classPath != null) {
             throw CommandException.usage("-cp has no effect on a command after --: leave out one of them");
         }
         return Program.command(words);
+    }
+
+    static List<String> entriesOf(@Nullable String classPath) {
+        return classPath == null ? List.of() : List.of(classPath.split(":", -1));
     }
 }
