@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.IntConsumer;
 import org.jmca.component.Component;
+import org.jmca.core.pmi.HiddenSecret;
 import org.jmca.core.pmi.LaunchClaim;
 
 /**
@@ -50,7 +51,9 @@ public record Launch(
         for (String name : system.stringPropertyNames()) {
             properties.put(name, system.getProperty(name, ""));
         }
-        return new Launch(LaunchClaim.take(System.getenv()), properties, List.of(), System::exit);
+        Map<String, String> environment = new HashMap<>(LaunchClaim.take(System.getenv()));
+        HiddenSecret.restore(environment, properties);
+        return new Launch(environment, properties, List.of(), System::exit);
     }
 
     private static Map<String, String> handedDown(Map<String, String> environment) {

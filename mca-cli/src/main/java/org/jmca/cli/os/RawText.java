@@ -77,7 +77,7 @@ public final class RawText {
     }
 
     /** Escaped and decoded parts may have been joined, as in a class path. */
-    private static byte[] encode(String text) {
+    static byte[] encode(String text) {
         var bytes = new ByteArrayOutputStream();
         int start = 0;
         for (int i = 0; i < text.length(); i++) {

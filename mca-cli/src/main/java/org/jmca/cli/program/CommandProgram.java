@@ -30,7 +30,9 @@ record CommandProgram(List<String> words) implements Program {
     }
 
     @Override
-    public Invocation invocation(Settings settings, HostShare share) {
+    public Invocation invocation(Settings given, HostShare share) {
+        // The command may have its own use for a secret in the user's environment.
+        Settings settings = InlineSecret.hide(given, Map.of());
         Map<String, String> variables = new HashMap<>(settings.environment());
         int index = 0;
         while (OwnProcess.environment().containsKey(Launch.PROPERTY_VARIABLE + index)) {
@@ -44,7 +46,7 @@ record CommandProgram(List<String> words) implements Program {
                         "MCA_" + name.substring(PARAMETER_PREFIX.length()).replace('.', '_'), property.getValue());
             }
         }
-        if (!settings.jvmOptions().isEmpty()) {
+        if (!given.jvmOptions().isEmpty()) {
             throw CommandException.usage("-J cannot reach a JVM that another command starts: give the option to "
                     + words.getFirst() + " itself");
         }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.OwnProcess;
+import org.jmca.core.pmi.HiddenSecret;
 import org.jmca.core.pmi.LaunchClaim;
 
 /**
@@ -15,10 +16,13 @@ import org.jmca.core.pmi.LaunchClaim;
  * @param isJvm whether this process is sure to be the PE, where any other command may be a wrapper
  */
 public record Invocation(List<String> command, Map<String, String> environment, boolean isJvm) {
-    /** A new map of the user's variables and ours. */
+    /** A new map of the user's variables and ours, but for those that {@link InlineSecret} has hidden. */
     public Map<String, String> wholeEnvironment() {
         Map<String, String> variables = new LinkedHashMap<>(OwnProcess.environment());
         variables.putAll(environment);
+        if (isJvm) {
+            variables.keySet().removeIf(HiddenSecret::isVariable);
+        }
         return variables;
     }
 

@@ -26,7 +26,8 @@ final class Jvm {
     }
 
     /** The JVM with our options and the user's, then {@code rest}: the main class or source file, and its arguments. */
-    static Invocation invocation(Settings settings, HostShare share, List<String> application, List<String> rest) {
+    static Invocation invocation(Settings given, HostShare share, List<String> application, List<String> rest) {
+        Settings settings = InlineSecret.hide(given, OwnProcess.environment());
         ClassPath classPath = ClassPath.around(application);
         Jvm jvm = new Jvm(settings.allJvmOptions());
         List<String> command = jvm.command;

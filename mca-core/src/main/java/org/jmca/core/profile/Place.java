@@ -64,7 +64,9 @@ public record Place(String call, String method, String line) {
         }
 
         private static String nameOf(StackTraceElement called) {
-            String type = isFuture(called.getClassName()) ? "Future" : called.getClassName().substring(API.length());
+            String type = isFuture(called.getClassName())
+                    ? "Future"
+                    : called.getClassName().substring(API.length());
             String name = type + "." + called.getMethodName();
             // All that these wait for by themselves is the end of the job.
             return name.equals("Shmem.run") || name.equals("Shmem.call") ? "Shmem.close" : name;
