@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -45,6 +47,9 @@ public class DistributionIT {
         assertThat(result.err()).isEmpty();
 
         assertThat(sourceOfShmem()).contains("shared objects file");
+        assertThat(sourceOfShmem("-J-XX:FlightRecorderOptions:repository=" + folder))
+                .as("with the option that a profile brings")
+                .contains("shared objects file");
         Files.setLastModifiedTime(home.resolve("lib/mca-core.jar"), FileTime.fromMillis(0));
         assertThat(sourceOfShmem()).contains("mca-core.jar");
     }
@@ -77,8 +82,11 @@ public class DistributionIT {
                 .matches("JMCA \\d\\S* on Java \\S+\n");
     }
 
-    private String sourceOfShmem() {
-        return Jobs.command(link, "exec", "-J-Xlog:class+load", "-cp", Jobs.testClasses(), Probe.class.getName(), "sum")
+    private String sourceOfShmem(String... options) {
+        List<String> words = new ArrayList<>(List.of(link, "exec", "-J-Xlog:class+load"));
+        words.addAll(List.of(options));
+        words.addAll(List.of("-cp", Jobs.testClasses(), Probe.class.getName(), "sum"));
+        return Jobs.command(words.toArray(String[]::new))
                 .run()
                 .expect(0)
                 .out()

@@ -12,12 +12,15 @@ import static org.jmca.profile.Profiles.run;
 import static org.jmca.profile.Profiles.site;
 
 import com.typesafe.config.Config;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -164,6 +167,38 @@ public class ProfileIT {
                 .filteredOn(event -> event.hasField("pe"))
                 .isNotEmpty()
                 .allMatch(event -> event.getInt("pe") == 1);
+    }
+
+    @Test(groups = "system")
+    public void plainJvmsKeepTheProfilesOfTwoJobsThatTheyJoinInTurn() throws IOException {
+        String port = "" + Profiles.freePort();
+        IntFunction<Jobs> pe = number -> java("-Dmca.profile_dir=" + profile, "twice", port, "" + number, SECRET)
+                .environment(Map.of("MCA_btl_tcp_if_include", "lo"));
+        try (Jobs.Running second = pe.apply(1).start();
+                Jobs.Running third = pe.apply(2).start()) {
+            assertThat(pe.apply(0).run().expect(0).err()).isEmpty();
+            second.finish().expect(0);
+            third.finish().expect(0);
+        }
+
+        assertFindsSlowPe(report(profile));
+        assertThat(report(profile).toString()).doesNotContain(line("first job"));
+        File[] before = profile.toFile().listFiles(File::isDirectory);
+        assertThat(before).hasSize(1);
+        Config first = report(before[0].toPath());
+        assertThat(site(first, "first job").getLong("bytes")).isEqualTo(3 * Long.BYTES);
+        assertThat(first.getStringList("notes")).isEmpty();
+    }
+
+    @Test(groups = "system")
+    public void findsTheSlowPeUnderMpirun() {
+        String job = "ip link set lo up && mpirun.openmpi --allow-run-as-root --oversubscribe -n 3 \"$@\"";
+        List<String> words = new ArrayList<>(List.of("unshare", "--net", "sh", "-c", job, "sh", Jobs.script(), "exec"));
+        words.addAll(List.of("--profile", "" + profile, "-cp", Jobs.testClasses(), Profiled.class.getName(), "slow"));
+
+        Jobs.command(words.toArray(String[]::new)).run().expect(0);
+
+        assertFindsSlowPe(report(profile));
     }
 
     @Test(groups = "system")

@@ -1,13 +1,18 @@
 package org.jmca.profile;
 
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
 import org.jmca.shmem.Codec;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Op;
+import org.jmca.shmem.Rendezvous;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.SymmetricLock;
@@ -29,6 +34,22 @@ public final class Profiled {
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "one-jvm" ->
                 TestJob.of(3).set("profile_dir", args[1]).withoutLeakChecks().run(Profiled::slow);
+            case "twice" -> {
+                var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1]));
+                Rendezvous rendezvous = Rendezvous.at(address, Integer.parseInt(args[2]), 3, args[3]);
+                Shmem.call(rendezvous, shmem -> {
+                    return shmem.world().allReduce(1, Op.SUM); // first job
+                });
+                Shmem.call(rendezvous, shmem -> {
+                    slow(shmem);
+                    return 0;
+                });
+            }
+            case "stop-and-halt" ->
+                Shmem.run(_ -> {
+                    FlightRecorder.getFlightRecorder().getRecordings().forEach(Recording::stop);
+                    Runtime.getRuntime().halt(9);
+                });
             case "many" ->
                 TestJob.of(Integer.parseInt(args[1]))
                         .timeout(Duration.ofMinutes(3))
