@@ -6,14 +6,13 @@ import java.nio.ByteBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of bytes. */
 public final class ByteArray extends SymmetricArray<byte[]> {
     private final ByteBuffer view;
 
     ByteArray(Stack stack, long length) {
-        super(stack, CallKind.ALLOCATE, ElementType.BYTE, length);
+        super(stack, CallKind.ALLOCATE, ElementType.BYTE, length, RemoteBytes::new);
         this.view = firstBytes();
     }
 
@@ -49,10 +48,5 @@ public final class ByteArray extends SymmetricArray<byte[]> {
     @Override
     public RemoteBytes on(int pe, ShmemContext context) {
         return (RemoteBytes) remote(pe, context);
-    }
-
-    @Override
-    RemoteBytes connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteBytes(this, pe, context);
     }
 }

@@ -74,7 +74,7 @@ final class CollectiveCalls {
                 uses.add(use(destination, null));
                 uses.add(use(source, destination));
                 engine.profile().count(kind, to, from, root);
-                return engine.start(engine.data().later(kind, to, from, type, reduction, root), release);
+                return engine.start(engine.data().staged(kind, to, from, type, reduction, root), release);
             } catch (RuntimeException notStarted) {
                 release.run();
                 throw notStarted;

@@ -6,14 +6,13 @@ import java.nio.DoubleBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of doubles. */
 public final class DoubleArray extends SymmetricArray<double[]> {
     private final DoubleBuffer view;
 
     DoubleArray(Stack stack, long length) {
-        super(stack, CallKind.ALLOCATE, ElementType.DOUBLE, length);
+        super(stack, CallKind.ALLOCATE, ElementType.DOUBLE, length, RemoteDoubles::new);
         this.view = firstBytes().asDoubleBuffer();
     }
 
@@ -49,10 +48,5 @@ public final class DoubleArray extends SymmetricArray<double[]> {
     @Override
     public RemoteDoubles on(int pe, ShmemContext context) {
         return (RemoteDoubles) remote(pe, context);
-    }
-
-    @Override
-    RemoteDoubles connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteDoubles(this, pe, context);
     }
 }

@@ -6,14 +6,13 @@ import java.nio.FloatBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of floats. */
 public final class FloatArray extends SymmetricArray<float[]> {
     private final FloatBuffer view;
 
     FloatArray(Stack stack, long length) {
-        super(stack, CallKind.ALLOCATE, ElementType.FLOAT, length);
+        super(stack, CallKind.ALLOCATE, ElementType.FLOAT, length, RemoteFloats::new);
         this.view = firstBytes().asFloatBuffer();
     }
 
@@ -49,10 +48,5 @@ public final class FloatArray extends SymmetricArray<float[]> {
     @Override
     public RemoteFloats on(int pe, ShmemContext context) {
         return (RemoteFloats) remote(pe, context);
-    }
-
-    @Override
-    RemoteFloats connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteFloats(this, pe, context);
     }
 }

@@ -12,7 +12,6 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Progress;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of ints. */
 public final class IntArray extends SymmetricArray<int[]> {
@@ -22,7 +21,7 @@ public final class IntArray extends SymmetricArray<int[]> {
     private final IntBuffer view;
 
     IntArray(Stack stack, long length) {
-        super(stack, CallKind.ALLOCATE, ElementType.INT, length);
+        super(stack, CallKind.ALLOCATE, ElementType.INT, length, RemoteInts::new);
         this.view = firstBytes().asIntBuffer();
     }
 
@@ -128,11 +127,6 @@ public final class IntArray extends SymmetricArray<int[]> {
     @Override
     public RemoteInts on(int pe, ShmemContext context) {
         return (RemoteInts) remote(pe, context);
-    }
-
-    @Override
-    RemoteInts connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteInts(this, pe, context);
     }
 
     int getAcquire(long index) {

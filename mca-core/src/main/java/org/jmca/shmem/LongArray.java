@@ -11,7 +11,6 @@ import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Progress;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of longs. */
 public final class LongArray extends SymmetricArray<long[]> {
@@ -21,7 +20,7 @@ public final class LongArray extends SymmetricArray<long[]> {
     private final LongBuffer view;
 
     LongArray(Stack stack, CallKind kind, long length) {
-        super(stack, kind, ElementType.LONG, length);
+        super(stack, kind, ElementType.LONG, length, RemoteLongs::new);
         this.view = firstBytes().asLongBuffer();
     }
 
@@ -126,11 +125,6 @@ public final class LongArray extends SymmetricArray<long[]> {
     @Override
     public RemoteLongs on(int pe, ShmemContext context) {
         return (RemoteLongs) remote(pe, context);
-    }
-
-    @Override
-    RemoteLongs connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteLongs(this, pe, context);
     }
 
     long getAcquire(long index) {

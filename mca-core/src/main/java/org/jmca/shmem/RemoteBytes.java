@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One PE's copy of a {@link ByteArray}. */
 public final class RemoteBytes extends Remote<byte[]> {
-    RemoteBytes(ByteArray array, int pe, @Nullable ShmemContext context) {
+    RemoteBytes(SymmetricArray<byte[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

@@ -16,7 +16,7 @@ public final class RemoteDoubles extends Remote<double[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_DOUBLE.varHandle();
     private static final Update SUM = new Update(ElementType.DOUBLE, Update.Kind.SUM);
 
-    RemoteDoubles(DoubleArray array, int pe, @Nullable ShmemContext context) {
+    RemoteDoubles(SymmetricArray<double[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

@@ -16,7 +16,7 @@ public final class RemoteFloats extends Remote<float[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_FLOAT.varHandle();
     private static final Update SUM = new Update(ElementType.FLOAT, Update.Kind.SUM);
 
-    RemoteFloats(FloatArray array, int pe, @Nullable ShmemContext context) {
+    RemoteFloats(SymmetricArray<float[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

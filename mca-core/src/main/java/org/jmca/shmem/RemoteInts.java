@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteInts extends Remote<int[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_INT.varHandle();
 
-    RemoteInts(IntArray array, int pe, @Nullable ShmemContext context) {
+    RemoteInts(SymmetricArray<int[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

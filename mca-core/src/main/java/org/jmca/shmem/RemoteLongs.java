@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteLongs extends Remote<long[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_LONG.varHandle();
 
-    RemoteLongs(LongArray array, int pe, @Nullable ShmemContext context) {
+    RemoteLongs(SymmetricArray<long[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

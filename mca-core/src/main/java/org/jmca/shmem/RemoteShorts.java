@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteShorts extends Remote<short[]> {
     private static final VarHandle ELEMENT = ValueLayout.JAVA_SHORT.varHandle();
 
-    RemoteShorts(ShortArray array, int pe, @Nullable ShmemContext context) {
+    RemoteShorts(SymmetricArray<short[]> array, int pe, @Nullable ShmemContext context) {
         super(array, pe, context);
     }
 

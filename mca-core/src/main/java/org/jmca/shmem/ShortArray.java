@@ -6,14 +6,13 @@ import java.nio.ShortBuffer;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /** A symmetric array of shorts. */
 public final class ShortArray extends SymmetricArray<short[]> {
     private final ShortBuffer view;
 
     ShortArray(Stack stack, long length) {
-        super(stack, CallKind.ALLOCATE, ElementType.SHORT, length);
+        super(stack, CallKind.ALLOCATE, ElementType.SHORT, length, RemoteShorts::new);
         this.view = firstBytes().asShortBuffer();
     }
 
@@ -49,10 +48,5 @@ public final class ShortArray extends SymmetricArray<short[]> {
     @Override
     public RemoteShorts on(int pe, ShmemContext context) {
         return (RemoteShorts) remote(pe, context);
-    }
-
-    @Override
-    RemoteShorts connect(int pe, @Nullable ShmemContext context) {
-        return new RemoteShorts(this, pe, context);
     }
 }

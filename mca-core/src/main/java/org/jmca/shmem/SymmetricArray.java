@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.core.heap.Allocation;
-import org.jmca.core.heap.Allocator;
 import org.jmca.core.runtime.Stack;
 import org.jmca.core.team.CallKind;
 import org.jmca.spi.bcol.ElementType;
@@ -25,7 +24,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
 
     final Stack stack;
     final Allocation allocation;
-    private final Allocator.Numbered numbered;
+    private final Connector<A> connector;
 
     /** Written under its own monitor, and read without: a {@code Remote} is safe to see through a race. */
     private final @Nullable Remote<A>[] remotes;
@@ -42,15 +41,17 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     /** The same for the elements that {@link #firstBytes} covers. */
     private int viewLimit;
 
-    SymmetricArray(Stack stack, CallKind kind, ElementType type, long length) {
-        this(stack, type, stack.allocator().allocate(kind, type, length));
+    /** The constructor of the {@code Remote}s of this type. */
+    interface Connector<A> {
+        Remote<A> connect(SymmetricArray<A> array, int pe, @Nullable ShmemContext context);
     }
 
-    private SymmetricArray(Stack stack, ElementType type, Allocator.Numbered numbered) {
-        super(type, numbered.memory().local());
+    SymmetricArray(Stack stack, CallKind kind, ElementType type, long length, Connector<A> connector) {
+        Allocation allocation = stack.allocator().allocate(kind, type, length);
+        super(type, allocation.local());
         this.stack = stack;
-        this.numbered = numbered;
-        this.allocation = numbered.memory();
+        this.allocation = allocation;
+        this.connector = connector;
         this.remotes = newTable(stack);
         this.limit = length;
         this.viewLimit = (int) Math.min(length, LONGEST_VIEW_BYTES / type.width());
@@ -81,7 +82,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
      */
     public final void free() {
         stack.job().guarded(() -> {
-            stack.allocator().free(numbered);
+            stack.allocator().free(allocation);
             return this;
         });
     }
@@ -89,14 +90,8 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     /** The length and type, and the array's number among the job's allocations. */
     @Override
     public final String toString() {
-        return "allocation number " + numbered.number() + " (" + super.toString() + ")";
+        return "allocation number " + allocation.number() + " (" + super.toString() + ")";
     }
-
-    final long number() {
-        return numbered.number();
-    }
-
-    abstract Remote<A> connect(int pe, @Nullable ShmemContext context);
 
     final Remote<A> remote(int pe) {
         Remote<A> known = pe >= 0 && pe < remotes.length ? remotes[pe] : null;
@@ -154,7 +149,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     private Remote<A> firstRemote(int pe, @Nullable ShmemContext context) {
         allocation.checkAlive();
         Shmem.checkPe(pe, remotes.length);
-        Remote<A> made = stack.job().reaching(() -> connect(pe, context));
+        Remote<A> made = stack.job().reaching(() -> connector.connect(this, pe, context));
         synchronized (remotes) {
             allocation.checkAlive();
             @Nullable Remote<A>[] table = remotes;

@@ -29,7 +29,7 @@ public final class SymmetricLock implements Lock {
         this.stack = stack;
         this.job = stack.job();
         this.word = new LongArray(stack, CallKind.ALLOCATE_LOCK, 1);
-        int home = (int) (word.number() % job.nPes()); // The tails of several locks are spread over the PEs.
+        int home = (int) (word.allocation.number() % job.nPes()); // The tails of several locks are spread over the PEs.
         this.queue = new QueueLock(
                 this, () -> word.on(home).atomics(), stack.lockPlaces(), job, stack.progress(), stack.closingPeers());
     }
@@ -126,7 +126,7 @@ public final class SymmetricLock implements Lock {
     /** The lock's number among the job's allocations. */
     @Override
     public String toString() {
-        return "the lock of allocation number " + word.number();
+        return "the lock of allocation number " + word.allocation.number();
     }
 
     private void checkUsable() {

@@ -168,9 +168,7 @@ public final class Team implements AutoCloseable {
 
     /** Combines the members' sources, element by element, into every destination. */
     public <A> void allReduce(Span<A> destination, Span<A> source, Op op) {
-        Reduction reduction = op.on(source.type);
-        SpanChecks.reduction(destination, source);
-        calls.run(CallKind.ALL_REDUCE, source.type, destination, source, reduction, 0);
+        combine(CallKind.ALL_REDUCE, destination, source, op);
     }
 
     /** Combines the members' sources, element by element, into the root's destination. */
@@ -192,12 +190,12 @@ public final class Team implements AutoCloseable {
 
     /** Combines the sources of ranks 0 to this one. */
     public <A> void scan(Span<A> destination, Span<A> source, Op op) {
-        scan(destination, source, op, CallKind.SCAN);
+        combine(CallKind.SCAN, destination, source, op);
     }
 
     /** Combines the sources of the ranks before this one. Rank 0 gets the operation's identity. */
     public <A> void exclusiveScan(Span<A> destination, Span<A> source, Op op) {
-        scan(destination, source, op, CallKind.EXCLUSIVE_SCAN);
+        combine(CallKind.EXCLUSIVE_SCAN, destination, source, op);
     }
 
     /** Copies the root's data into every other member's. */
@@ -446,7 +444,7 @@ public final class Team implements AutoCloseable {
         });
     }
 
-    private <A> void scan(Span<A> destination, Span<A> source, Op op, CallKind kind) {
+    private <A> void combine(CallKind kind, Span<A> destination, Span<A> source, Op op) {
         Reduction reduction = op.on(source.type);
         SpanChecks.reduction(destination, source);
         calls.run(kind, source.type, destination, source, reduction, 0);

@@ -31,13 +31,13 @@ public final class AllGather extends Operation {
 
     @Override
     public Step across(Level top) {
-        return top.group.allGather(
-                byHost(), hostSources(), workspace.placement().sizes(block()));
+        return top.group()
+                .allGather(byHost(), hostSources(), workspace.placement().sizes(block()));
     }
 
     @Override
     public Step down(Level level) {
-        return level.group.broadcast(byHost(), 0);
+        return level.group().broadcast(byHost(), 0);
     }
 
     @Override

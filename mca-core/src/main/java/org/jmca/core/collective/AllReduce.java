@@ -1,7 +1,6 @@
 package org.jmca.core.collective;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
@@ -27,12 +26,6 @@ public class AllReduce extends Operation {
     }
 
     @Override
-    public void pack(Envelope envelope) {
-        envelope.carry((int) source.byteSize());
-        envelope.payload().copyFrom(source);
-    }
-
-    @Override
     public Step flat(Group all) {
         return all.allReduce(destination, source, reduction);
     }
@@ -44,7 +37,7 @@ public class AllReduce extends Operation {
 
     @Override
     public Step up(Level level) {
-        boolean leads = level.index == 0;
+        boolean leads = level.index() == 0;
         return reduce(level, 0, leads && goesAhead() ? workspace.buffer(0, source.byteSize()) : destination);
     }
 
@@ -61,12 +54,12 @@ public class AllReduce extends Operation {
 
     @Override
     public Step across(Level top) {
-        return top.group.allReduce(result(), operand(), reduction);
+        return top.group().allReduce(result(), operand(), reduction);
     }
 
     @Override
     public Step down(Level level) {
-        return level.group.broadcast(result(), 0);
+        return level.group().broadcast(result(), 0);
     }
 
     /** Where this PE keeps what the top level and the way down give it. */
@@ -76,11 +69,11 @@ public class AllReduce extends Operation {
 
     final Step reduce(Level level, int target, MemorySegment into) {
         MemorySegment operand = operand();
-        if (level.index != target) {
-            return level.group.reduce(MemorySegment.NULL, operand, reduction, target);
+        if (level.index() != target) {
+            return level.group().reduce(MemorySegment.NULL, operand, reduction, target);
         }
         sum = into;
-        return level.group.reduce(into, operand, reduction, target);
+        return level.group().reduce(into, operand, reduction, target);
     }
 
     private MemorySegment operand() {

@@ -63,14 +63,14 @@ public final class AllToAll extends Operation {
         }
         long[] sizes = placement.sizes(placement.local * block);
         return placement.widest * placement.hosts.length == size
-                ? top.group.evenAllToAll(hostBuffer(0), outgoing, sizes)
-                : top.group.allToAll(hostBuffer(0), outgoing, sizes, sizes);
+                ? top.group().evenAllToAll(hostBuffer(0), outgoing, sizes)
+                : top.group().allToAll(hostBuffer(0), outgoing, sizes, sizes);
     }
 
     @Override
     public Step down(Level level) {
-        return level.group.scatter(
-                destination, level.index == 0 ? sortByReceiver(hostBuffer(1)) : MemorySegment.NULL, 0);
+        return level.group()
+                .scatter(destination, level.index() == 0 ? sortByReceiver(hostBuffer(1)) : MemorySegment.NULL, 0);
     }
 
     @Override

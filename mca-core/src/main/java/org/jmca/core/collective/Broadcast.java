@@ -1,7 +1,6 @@
 package org.jmca.core.collective;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Step;
 
@@ -25,12 +24,6 @@ public final class Broadcast extends Operation {
     @Override
     public long inlineBytes() {
         return block();
-    }
-
-    @Override
-    public void pack(Envelope envelope) {
-        envelope.carry((int) source.byteSize());
-        envelope.payload().copyFrom(source);
     }
 
     @Override
@@ -75,7 +68,7 @@ public final class Broadcast extends Operation {
 
     @Override
     public Step across(Level level) {
-        return level.group.broadcast(data(), level.entryOf(root));
+        return level.group().broadcast(data(), level.entryOf(root));
     }
 
     @Override

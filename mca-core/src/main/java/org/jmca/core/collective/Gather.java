@@ -1,6 +1,5 @@
 package org.jmca.core.collective;
 
-import java.lang.foreign.MemorySegment;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Step;
 
@@ -17,9 +16,7 @@ public final class Gather extends RootedBlocks {
 
     @Override
     public Step up(Level level) {
-        MemorySegment blocks =
-                level.index == 0 ? ofHost().asSlice(0, workspace.placement().local * block()) : MemorySegment.NULL;
-        return level.group.gather(blocks, source, 0);
+        return level.group().gather(ofHostOnLeader(level), source, 0);
     }
 
     @Override
@@ -27,7 +24,7 @@ public final class Gather extends RootedBlocks {
         if (workspace.placement().local == 1) {
             ofHost().copyFrom(source);
         }
-        return top.group.gather(ofAllHosts(top.index == top.entryOf(root)), ofHost(), top.entryOf(root));
+        return top.group().gather(ofAllHosts(top.index() == top.entryOf(root)), ofHost(), top.entryOf(root));
     }
 
     @Override

@@ -7,6 +7,7 @@ import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
 import org.jmca.spi.bcol.Step;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one kind of collective moves its data, on checked arguments. Its size decides between three routes, so members
@@ -40,11 +41,12 @@ public abstract class Operation {
         this.rank = workspace.rank;
     }
 
-    /** Sets the arguments of the next run. Memory that this member does not use is empty. */
-    public final Operation bind(MemorySegment destination, MemorySegment source, Reduction reduction, int root) {
+    /** Sets the arguments of the next run. Memory that this member does not use is empty. A copy has no reduction. */
+    public final Operation bind(
+            MemorySegment destination, MemorySegment source, @Nullable Reduction reduction, int root) {
         this.destination = destination;
         this.source = source;
-        this.reduction = reduction;
+        this.reduction = reduction == null ? OVERLAY : reduction;
         this.root = root;
         return this;
     }
@@ -70,10 +72,12 @@ public abstract class Operation {
         return OVERLAY;
     }
 
-    /** Adds this member's payload. Unless overridden, the payload has a block for each rank, and this is its source. */
-    public void pack(Envelope envelope) {
-        envelope.carry((int) inlineBytes());
-        MemorySegment.copy(source, 0, envelope.payload(), rank * source.byteSize(), source.byteSize());
+    /** Adds the source to the payload. One that is neither empty nor as long as the payload is this rank's block of it. */
+    public final void pack(Envelope envelope) {
+        long bytes = source.byteSize();
+        boolean isBlock = bytes > 0 && bytes < inlineBytes();
+        envelope.carry((int) (isBlock ? inlineBytes() : bytes));
+        MemorySegment.copy(source, 0, envelope.payload(), isBlock ? rank * bytes : 0, bytes);
     }
 
     /** Takes the result from the merged payload. */
@@ -117,8 +121,8 @@ public abstract class Operation {
 
     /** Collects the sources of a host in its leader's buffer 0. */
     final Step gatherOnHost(Level level) {
-        long bytes = level.index == 0 ? workspace.placement().local * source.byteSize() : 0;
-        return level.group.gather(workspace.buffer(0, bytes), source, 0);
+        long bytes = level.index() == 0 ? workspace.placement().local * source.byteSize() : 0;
+        return level.group().gather(workspace.buffer(0, bytes), source, 0);
     }
 
     /** What {@link #gatherOnHost} has collected. A PE that is alone on its host has no such level. */

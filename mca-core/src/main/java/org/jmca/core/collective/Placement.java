@@ -48,11 +48,11 @@ public final class Placement {
     Step handOver(Level level, int from, int to, MemorySegment memory) {
         long[] sent = new long[local];
         long[] received = new long[local];
-        boolean sends = level.index == from;
-        boolean receives = level.index == to;
+        boolean sends = level.index() == from;
+        boolean receives = level.index() == to;
         sent[to] = sends ? memory.byteSize() : 0;
         received[from] = receives ? memory.byteSize() : 0;
-        return level.group.allToAll(
-                receives ? memory : MemorySegment.NULL, sends ? memory : MemorySegment.NULL, sent, received);
+        return level.group()
+                .allToAll(receives ? memory : MemorySegment.NULL, sends ? memory : MemorySegment.NULL, sent, received);
     }
 }

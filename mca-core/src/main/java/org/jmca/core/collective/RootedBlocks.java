@@ -21,6 +21,11 @@ abstract class RootedBlocks extends Operation {
         return workspace.buffer(0, hostBytes());
     }
 
+    /** The same without the padding on the leader, and nothing elsewhere. */
+    final MemorySegment ofHostOnLeader(Level level) {
+        return level.index() == 0 ? ofHost().asSlice(0, workspace.placement().local * block()) : MemorySegment.NULL;
+    }
+
     /** The padded blocks of all hosts on the root and on its leader, and nothing elsewhere. */
     final MemorySegment ofAllHosts(boolean wanted) {
         return workspace.buffer(1, wanted ? hostBytes() * workspace.placement().hosts.length : 0);
@@ -32,7 +37,7 @@ abstract class RootedBlocks extends Operation {
         if (entry == 0) {
             return Step.NOTHING;
         }
-        MemorySegment blocks = ofAllHosts(level.index == 0 || level.index == entry);
+        MemorySegment blocks = ofAllHosts(level.index() == 0 || level.index() == entry);
         return workspace.placement().handOver(level, toRoot ? 0 : entry, toRoot ? entry : 0, blocks);
     }
 

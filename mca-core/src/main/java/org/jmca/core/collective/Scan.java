@@ -23,7 +23,7 @@ public final class Scan extends Operation {
     public void unpack(MemorySegment payload) {
         long block = block();
         for (int member = 1; member < (inclusive ? rank + 1 : rank); member++) {
-            workspace.reducer().combine(reduction, payload, 0, payload, 0, payload, member * block, block);
+            workspace.reducer.combine(reduction, payload, 0, payload, 0, payload, member * block, block);
         }
         super.unpack(payload);
     }
@@ -40,21 +40,21 @@ public final class Scan extends Operation {
 
     @Override
     public Step up(Level level) {
-        MemorySegment total = workspace.buffer(0, level.index == 0 ? block() : 0);
-        return level.group.reduce(total, source, reduction, 0);
+        MemorySegment total = workspace.buffer(0, level.index() == 0 ? block() : 0);
+        return level.group().reduce(total, source, reduction, 0);
     }
 
     @Override
     public Step across(Level top) {
         MemorySegment total = workspace.placement().local == 1 ? source : workspace.buffer(0, block());
-        return top.group.scan(prefix(), total, reduction, false);
+        return top.group().scan(prefix(), total, reduction, false);
     }
 
     @Override
     public Step down(Level level) {
         return workspace.placement().myHost == 0
-                ? flat(level.group)
-                : flat(level.group).then(() -> level.group.broadcast(prefix(), 0));
+                ? flat(level.group())
+                : flat(level.group()).then(() -> level.group().broadcast(prefix(), 0));
     }
 
     @Override
@@ -66,7 +66,7 @@ public final class Scan extends Operation {
         } else if (!inclusive && rank == placement.hosts[placement.myHost][0]) {
             destination.copyFrom(prefix());
         } else {
-            workspace.reducer().combine(reduction, destination, 0, prefix(), 0, onHost, 0, block());
+            workspace.reducer.combine(reduction, destination, 0, prefix(), 0, onHost, 0, block());
         }
     }
 

@@ -1,7 +1,6 @@
 package org.jmca.core.collective;
 
 import java.lang.foreign.MemorySegment;
-import org.jmca.spi.bcol.Envelope;
 import org.jmca.spi.bcol.Group;
 import org.jmca.spi.bcol.Step;
 
@@ -17,12 +16,6 @@ public final class Scatter extends RootedBlocks {
     }
 
     @Override
-    public void pack(Envelope envelope) {
-        envelope.carry((int) source.byteSize());
-        envelope.payload().copyFrom(source);
-    }
-
-    @Override
     public void unpack(MemorySegment payload) {
         MemorySegment.copy(payload, rank * block(), destination, 0, block());
     }
@@ -34,7 +27,7 @@ public final class Scatter extends RootedBlocks {
 
     @Override
     public Step up(Level level) {
-        if (rank == root && level.index != 0) {
+        if (rank == root && level.index() != 0) {
             reorder(source, false);
         }
         return passOnHost(level, false);
@@ -45,14 +38,12 @@ public final class Scatter extends RootedBlocks {
         if (rank == root) {
             reorder(source, false);
         }
-        return top.group.scatter(ofHost(), ofAllHosts(top.index == top.entryOf(root)), top.entryOf(root));
+        return top.group().scatter(ofHost(), ofAllHosts(top.index() == top.entryOf(root)), top.entryOf(root));
     }
 
     @Override
     public Step down(Level level) {
-        MemorySegment blocks =
-                level.index == 0 ? ofHost().asSlice(0, workspace.placement().local * block()) : MemorySegment.NULL;
-        return level.group.scatter(destination, blocks, 0);
+        return level.group().scatter(destination, ofHostOnLeader(level), 0);
     }
 
     @Override

@@ -57,8 +57,12 @@ public final class StagedBlocks {
         }
         staged = elements.hasGaps() || widenedFor != null || (!whole && counts.length > 1);
         piece = staged
-                ? workspace.buffer(buffer, total * (widenedFor != null ? Integer.BYTES : elements.width()))
-                : elements.memory().asSlice(total == 0 ? 0 : from * elements.width(), total * elements.width());
+                ? workspace.buffer(buffer, total * (widenedFor != null ? Integer.BYTES : width()))
+                : elements.memory().asSlice(total == 0 ? 0 : from * width(), total * width());
+    }
+
+    public int width() {
+        return elements.width();
     }
 
     public MemorySegment piece() {
@@ -69,7 +73,7 @@ public final class StagedBlocks {
     public long[] sizes() {
         long[] sizes = new long[counts.length];
         for (int block = 0; block < sizes.length; block++) {
-            sizes[block] = partOf(counts[block]) * elements.width();
+            sizes[block] = partOf(counts[block]) * width();
         }
         return sizes;
     }
@@ -79,7 +83,8 @@ public final class StagedBlocks {
         if (staged) {
             transfer(true);
         }
-        for (long i = widenedFor == null ? -1 : piece.byteSize() / Integer.BYTES - 1; i >= 0; i--) {
+        // Widening in place must go backwards, or it would overwrite shorts that are still to be read.
+        for (long i = piece.byteSize() / Integer.BYTES - 1; widenedFor != null && i >= 0; i--) {
             piece.setAtIndex(JAVA_INT, i, piece.getAtIndex(JAVA_SHORT, i));
         }
     }
@@ -111,7 +116,7 @@ public final class StagedBlocks {
                 elements.write(start + from, part, piece, offset);
             }
             start += count;
-            offset += part * elements.width();
+            offset += part * width();
         }
     }
 

@@ -19,12 +19,13 @@ public final class Workspace {
 
     final int size;
     final int rank;
+    final Reducer reducer = new Reducer();
 
     private final MemorySegment[] buffers = {
         MemorySegment.NULL, MemorySegment.NULL, MemorySegment.NULL, MemorySegment.NULL
     };
     private long[] sizes = {};
-    private @Nullable Reducer reducer;
+
     private @Nullable Placement placement;
 
     public Workspace(int size, int rank) {
@@ -60,12 +61,5 @@ public final class Workspace {
         }
         Arrays.fill(sizes, block);
         return sizes;
-    }
-
-    Reducer reducer() {
-        if (reducer == null) {
-            reducer = new Reducer();
-        }
-        return reducer;
     }
 }

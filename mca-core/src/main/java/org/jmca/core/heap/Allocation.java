@@ -9,6 +9,10 @@ import org.jmca.spi.job.Region;
 public final class Allocation implements Region {
     final HeapSegment home;
     final long padded;
+
+    /** Its number among the job's allocations, once all PEs have their memory. */
+    long number;
+
     private final long offset;
     private final long size;
     private final Arena arena = Arena.ofShared();
@@ -49,15 +53,17 @@ public final class Allocation implements Region {
         return MemorySegment.NULL.reinterpret(Long.MAX_VALUE, arena, null);
     }
 
+    public long number() {
+        return number;
+    }
+
     public UseCount uses() {
         return uses;
     }
 
     /** Gives a clearer message than the arena's own check, which still guards against races. */
     public void checkAlive() {
-        if (uses.isRetired()) {
-            throw UseCount.freed();
-        }
+        uses.checkNotRetired();
     }
 
     /** Names what runs when the memory dies, before its arena closes. */
@@ -66,8 +72,7 @@ public final class Allocation implements Region {
     }
 
     void retire() {
-        if (!uses.isRetired()) {
-            uses.retire();
+        if (uses.retire()) {
             listener.run();
         }
     }

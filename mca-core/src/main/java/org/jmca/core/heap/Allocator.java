@@ -1,17 +1,15 @@
 package org.jmca.core.heap;
 
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Objects;
 import org.jmca.component.SetupException;
-import org.jmca.core.net.Texts;
 import org.jmca.core.team.CallKind;
 import org.jmca.core.team.TeamEngine;
 import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.bcol.Operator;
 import org.jmca.spi.bcol.Reduction;
-import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.Ordering;
 import org.jmca.spi.job.Progress;
@@ -30,9 +28,6 @@ public final class Allocator {
     private final Deallocator deallocator;
     private long count;
 
-    /** An allocation, and its number among the job's. */
-    public record Numbered(Allocation memory, long number) {}
-
     public Allocator(
             Job job,
             Progress progress,
@@ -49,7 +44,7 @@ public final class Allocator {
         this.deallocator = new Deallocator(job, progress, heap, exposure, world, ordering);
     }
 
-    public Numbered allocate(CallKind kind, ElementType type, long length) {
+    public Allocation allocate(CallKind kind, ElementType type, long length) {
         if (length < 0) {
             throw new IllegalArgumentException("an array's length cannot be negative, but is " + length);
         }
@@ -58,14 +53,16 @@ public final class Allocator {
         try (var _ = world.enter()) {
             // All PEs look before any takes memory: else the first to take would make its neighbours refuse.
             refuseIfAny(signature, length, type, limits.objection(size, heap, exposure));
-            return new Numbered(take(signature, length, type, size), ++count);
+            Allocation memory = take(signature, length, type, size);
+            memory.number = ++count;
+            return memory;
         }
     }
 
-    public void free(Numbered allocation) {
-        allocation.memory().checkAlive();
+    public void free(Allocation array) {
+        array.checkAlive();
         try (var _ = world.enter()) {
-            deallocator.free(allocation.memory(), allocation.number());
+            deallocator.free(array);
         }
     }
 
@@ -91,15 +88,13 @@ public final class Allocator {
 
     /** An exchange, after which every PE throws with the reason of the lowest PE that has one. */
     private void refuseIfAny(long signature, long length, ElementType type, @Nullable String reason) {
-        long first = world.reductions().allReduce(signature, length, reason == null ? NOBODY : job.myPe(), LEAST);
-        if (first == NOBODY) {
-            return;
+        byte[] text = reason == null ? new byte[0] : reason.getBytes(StandardCharsets.UTF_8);
+        long peAndLength = reason == null ? NOBODY : (long) job.myPe() << Integer.SIZE | text.length;
+        long first = world.reductions().allReduce(signature, length, peAndLength, LEAST);
+        if (first != NOBODY) {
+            throw job.error("cannot allocate " + length + " " + type.name().toLowerCase(Locale.ROOT) + "s ("
+                    + AllocationLimits.bytes((double) length * type.width()) + ") on each PE: "
+                    + world.data().shareReason(text, (int) first, (int) (first >> Integer.SIZE)));
         }
-        MemorySegment text = MemorySegment.ofArray(new byte[Endpoint.MIN_PAYLOAD]);
-        text.copyFrom(Texts.encode(String.valueOf(reason == null || first != job.myPe() ? "" : reason)));
-        world.data().broadcast(text, ElementType.BYTE, (int) first);
-        throw job.error("cannot allocate " + length + " " + type.name().toLowerCase(Locale.ROOT) + "s ("
-                + AllocationLimits.bytes((double) length * type.width()) + ") on each PE: "
-                + Texts.decode(text, 0, text.byteSize()).replace("\0", ""));
     }
 }

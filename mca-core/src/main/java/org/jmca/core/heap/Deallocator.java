@@ -21,36 +21,21 @@ import org.jspecify.annotations.Nullable;
  *   <li>Once all have done so, each gives the memory back.
  * </ol>
  */
-final class Deallocator {
+record Deallocator(
+        Job job,
+        Progress progress,
+        SymmetricHeap heap,
+        SymmetricHeap.Exposure exposure,
+        TeamEngine world,
+        Ordering ordering) {
     private static final long FREE = CallKind.FREE.signature();
     private static final Reduction ANY = new Reduction(ElementType.LONG, Operator.OR);
     private static final long FIRST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long LONGEST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private final Job job;
-    private final Progress progress;
-    private final SymmetricHeap heap;
-    private final SymmetricHeap.Exposure exposure;
-    private final TeamEngine world;
-    private final Ordering ordering;
-
-    Deallocator(
-            Job job,
-            Progress progress,
-            SymmetricHeap heap,
-            SymmetricHeap.Exposure exposure,
-            TeamEngine world,
-            Ordering ordering) {
-        this.job = job;
-        this.progress = progress;
-        this.heap = heap;
-        this.exposure = exposure;
-        this.world = world;
-        this.ordering = ordering;
-    }
-
     /** Call it in the world's turn. If an earlier operation was refused, this throws that once the array is freed. */
-    void free(Allocation array, long number) {
+    void free(Allocation array) {
+        long number = array.number;
         meet(number, false);
         outlastCollectives(array.uses(), number);
         array.retire();

@@ -27,7 +27,7 @@ public final class SegmentExposure implements SymmetricHeap.Exposure {
                     done.add(transport);
                 }
             } catch (RuntimeException e) {
-                withdraw(segment, done);
+                done.forEach(transport -> transport.withdraw(segment));
                 throw e;
             }
             return true;
@@ -36,23 +36,14 @@ public final class SegmentExposure implements SymmetricHeap.Exposure {
 
     @Override
     public void withdraw(Segment segment) {
-        poller.exclusively(() -> withdraw(segment, transports));
+        poller.exclusively(() -> {
+            transports.forEach(transport -> transport.withdraw(segment));
+            return true;
+        });
     }
 
     @Override
     public boolean pins() {
-        for (Transport transport : transports) {
-            if (transport.pinsSegments()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean withdraw(Segment segment, List<Transport> from) {
-        for (Transport transport : from) {
-            transport.withdraw(segment);
-        }
-        return true;
+        return transports.stream().anyMatch(Transport::pinsSegments);
     }
 }

@@ -185,7 +185,8 @@ public final class SymmetricHeap implements Heap {
     public synchronized void killArrays() {
         closed = true;
         retireArrays();
-        Threads.waitUntil(this::isIdle, LAST_CALLS);
+        Threads.waitUntil(
+                () -> live.values().stream().allMatch(array -> array.uses().isIdle()), LAST_CALLS);
         live.values().forEach(Allocation::kill);
         live.clear();
     }
@@ -197,15 +198,6 @@ public final class SymmetricHeap implements Heap {
         }
         segments = new HeapSegment[0];
         byAddress = new HeapSegment[0];
-    }
-
-    private boolean isIdle() {
-        for (Allocation allocation : live.values()) {
-            if (!allocation.uses().isIdle()) {
-                return false;
-            }
-        }
-        return true;
     }
 
     private @Nullable HeapSegment findRoom(long padded) {

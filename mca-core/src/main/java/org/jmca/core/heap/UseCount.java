@@ -106,10 +106,6 @@ public final class UseCount {
         }
     }
 
-    static IllegalStateException freed() {
-        return new IllegalStateException(FREED);
-    }
-
     void holdBackCollectives() {
         state.updateAndGet(now -> now | HOLDING_BACK);
     }
@@ -157,7 +153,7 @@ public final class UseCount {
             throw jobEnded;
         }
         if (!leaveHeldBack(before)) {
-            throw freed();
+            throw new IllegalStateException(refusal);
         }
     }
 

@@ -47,7 +47,7 @@ public final class Communicator {
         this.context = context;
         this.pes = pes;
         this.teamName = teamName;
-        this.waits = new MessageWait(messenger, space);
+        this.waits = new MessageWait(messenger, messenger.progress, space);
     }
 
     public void send(int pe, int tag, ElementType type, LocalBuffer source) {

@@ -6,24 +6,14 @@ import org.jmca.core.progress.ProgressEngine;
 import org.jmca.spi.job.Progress;
 
 /** How a thread waits for a blocking call. A wait that must end early cancels its call, and lasts until that has ended. */
-final class MessageWait {
+record MessageWait(Messenger messenger, Progress progress, Messenger.Space space) {
     /** How often a long wait looks whether it can still end. */
     static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-
-    private final Messenger messenger;
-    private final Progress progress;
-    private final Messenger.Space space;
-
-    MessageWait(Messenger messenger, Messenger.Space space) {
-        this.messenger = messenger;
-        this.progress = messenger.progress;
-        this.space = space;
-    }
 
     void await(MessageCall call, long timeoutNanos, boolean interruptible) {
         long start = timeoutNanos == Progress.FOREVER ? 0 : System.nanoTime();
         try {
-            // No store can end this wait, so it polls from its first turn.
+            // Only polling can end this wait, so it skips the spinning that would see a neighbour's store.
             for (long wait = ProgressEngine.POLLING; call.isPending(); ) {
                 if (progress.shouldPark(wait)) {
                     awaitParked(call, wait, start, timeoutNanos, interruptible);

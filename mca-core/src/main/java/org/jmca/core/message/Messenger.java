@@ -150,7 +150,7 @@ public final class Messenger implements ByteMessages.Factory {
         return openTeams.contains(team);
     }
 
-    /** They would else take up the buffer for good. Of overlapping calls that make teams, the last to end does this. */
+    /** Such messages would fill the buffer for good. If calls that make teams overlap, the last to end drops them. */
     private void dropMessagesOfClosedTeams() {
         for (Long team : List.copyOf(unknownTeams)) {
             if (makingTeams.get() == 0 && unknownTeams.remove(team) && !openTeams.contains(team)) {

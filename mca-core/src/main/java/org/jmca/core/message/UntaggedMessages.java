@@ -9,15 +9,10 @@ import org.jmca.spi.spml.Transfers;
 import org.jspecify.annotations.Nullable;
 
 /** {@code Shmem.send} and its receives: byte arrays with one tag, in a space of their own. */
-final class UntaggedMessages implements ByteMessages {
-    private final Communicator communicator;
+record UntaggedMessages(Communicator communicator) implements ByteMessages {
 
     @SuppressWarnings("ArrayRecordComponent") // The payload is handed over, and never compared.
     private record Delivered(int source, byte[] payload) implements Transfers.Delivery {}
-
-    UntaggedMessages(Communicator communicator) {
-        this.communicator = communicator;
-    }
 
     @Override
     public void send(int pe, byte[] payload) {

@@ -55,12 +55,7 @@ final class ProtocolCheck implements Receiver {
 
     private void tellSuccessor() {
         StringBuilder lines = new StringBuilder();
-        for (Map.Entry<String, String> protocol : own.entrySet()) {
-            lines.append(protocol.getKey())
-                    .append(' ')
-                    .append(protocol.getValue())
-                    .append('\n');
-        }
+        own.forEach((framework, components) -> lines.append(framework + " " + components + "\n"));
         MemorySegment text = Texts.encode(lines.toString());
         int successor = (job.myPe() + 1) % job.nPes();
         job.reaching(() -> channel.post(successor, 0, 0, 0, 0, 0, text, 0, (int) text.byteSize()));

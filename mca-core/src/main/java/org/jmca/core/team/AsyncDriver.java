@@ -85,7 +85,7 @@ public final class AsyncDriver {
     private void drive() {
         do {
             for (long wait = Progress.START; !queues.isEmpty(); ) {
-                wait = advanceAll() ? Progress.START : idle(wait);
+                wait = advanceAll() ? Progress.START : idle(wait, "async collectives");
             }
             running.set(false);
         } while (!queues.isEmpty() && !running.getAndSet(true));
@@ -107,9 +107,10 @@ public final class AsyncDriver {
         return worked;
     }
 
-    private long idle(long wait) {
+    /** Does {@link Progress#idle} for a thread that drives collectives. */
+    long idle(long wait, Object what) {
         try {
-            return progress.idle(wait, "async collectives");
+            return progress.idle(wait, what);
         } catch (RuntimeException jobEnded) {
             Thread.yield(); // The next advance passes the failure on to the futures.
             return Progress.START;

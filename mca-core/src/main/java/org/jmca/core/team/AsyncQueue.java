@@ -84,7 +84,7 @@ final class AsyncQueue {
                     || (interruptible && Thread.currentThread().isInterrupted())) {
                 return;
             } else {
-                wait = idle(wait);
+                wait = driver().idle(wait, exchange);
             }
         }
     }
@@ -109,20 +109,11 @@ final class AsyncQueue {
         return exchange.services.driver();
     }
 
-    private long idle(long wait) {
-        try {
-            return exchange.services.progress().idle(wait, exchange);
-        } catch (RuntimeException jobEnded) {
-            Thread.yield(); // The next advance passes the failure on to the futures.
-            return Progress.START;
-        }
-    }
-
     private boolean advance(CollectiveFuture head) {
         try {
             if (step == null) {
                 exchange.services.job().check();
-                operation = head.call().begin();
+                operation = head.call.begin();
                 step = Step.NOTHING; // From here on the others may be in the collective with this member.
                 step = exchange.start(operation);
             }
@@ -130,7 +121,9 @@ final class AsyncQueue {
             if (state == Step.State.DONE) {
                 step = null;
                 exchange.end(operation);
-                proceed(head);
+                if (!head.call.proceed()) {
+                    end(head, null);
+                }
             } else {
                 exchange.services.job().check();
                 exchange.checkDepartures();
@@ -139,12 +132,6 @@ final class AsyncQueue {
         } catch (RuntimeException | Error e) {
             end(head, step == null ? e : abandon(e));
             return true;
-        }
-    }
-
-    private void proceed(CollectiveFuture head) {
-        if (!head.call().proceed()) {
-            end(head, null);
         }
     }
 
@@ -161,7 +148,7 @@ final class AsyncQueue {
     private void end(CollectiveFuture head, @Nullable Throwable failure) {
         step = null;
         operation = null;
-        head.call().release();
+        head.call.release();
         queue.remove();
         if (whenEmpty != null && queue.isEmpty()) {
             whenEmpty.run();

@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The future of an async collective. A thread that waits for it drives the collective. */
 final class CollectiveFuture extends DrivenFuture<Void> {
+    final Exchanges call;
+
     /** For the profiler, once it has ended: the number of its last exchange, and how long it took. */
     long lastExchange;
 
     long nanos;
 
     private final long start = System.nanoTime();
-    private final Exchanges call;
+
     private final Runnable onEnd;
     private final AsyncQueue queue;
 
@@ -36,10 +38,6 @@ final class CollectiveFuture extends DrivenFuture<Void> {
         this.onEnd = onEnd;
         this.queue = queue;
         this.previous = previous;
-    }
-
-    Exchanges call() {
-        return call;
     }
 
     boolean hasEnded() {

@@ -1,6 +1,7 @@
 package org.jmca.core.team;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import org.jmca.core.collective.AllGather;
 import org.jmca.core.collective.AllReduce;
 import org.jmca.core.collective.AllToAll;
@@ -46,25 +47,28 @@ public final class DataCollectives {
         boolean isLong = block > pieceLength(kind, type, reduction);
         long signature = signature(kind, type, reduction, root);
         if (needsStaging(destination, source, reduction) || (isLong && keepsPartials(kind))) {
-            runAll(staged(operation(kind), kind, destination, source, type, reduction, root));
+            runAll(staged(kind, destination, source, type, reduction, root));
         } else if (isLong && anyNeedsPieces(signature, block)) {
-            runAll(staged(operation(kind), kind, destination, source, type, reduction, root)
-                    .inPieces());
+            runAll(staged(kind, destination, source, type, reduction, root).inPieces());
         } else {
             exchange.run(
-                    signature, block, bind(operation(kind), destination.memory(), source.memory(), reduction, root));
+                    signature, block, operation(kind).bind(destination.memory(), source.memory(), reduction, root));
         }
     }
 
-    /** The same as {@link #run}, for the async queue. */
-    public Exchanges later(
+    /** What {@link #run} does, as a series of exchanges for the async queue, or for data that must be packed. */
+    public StagedCall staged(
             CallKind kind,
-            LocalBuffer destination,
-            LocalBuffer source,
+            LocalBuffer to,
+            LocalBuffer from,
             ElementType type,
             @Nullable Reduction reduction,
             int root) {
-        return staged(create(kind), kind, destination, source, type, reduction, root);
+        long signature = signature(kind, type, reduction, root);
+        long pieceLength = pieceLength(kind, type, reduction);
+        var shape = new StagedCall.Shape(signature, blockOf(kind, to, from), pieceLength, root, widens(reduction));
+        boolean needsPieces = needsStaging(to, from, reduction) || keepsPartials(kind);
+        return new StagedCall(exchange, shape, create(kind), to, from, reduction, needsPieces);
     }
 
     /** The same as {@link #sync}, for the async queue. */
@@ -75,16 +79,18 @@ public final class DataCollectives {
         };
     }
 
-    public void broadcast(MemorySegment data, ElementType type, int root) {
+    void broadcast(MemorySegment bytes, int root) {
+        LocalBuffer all = LocalBuffer.of(bytes, Byte.BYTES);
+        LocalBuffer none = LocalBuffer.EMPTY;
         boolean isRoot = exchange.rank == root;
-        LocalBuffer elements = LocalBuffer.of(data, type.width());
-        run(
-                CallKind.BROADCAST,
-                isRoot ? LocalBuffer.EMPTY : elements,
-                isRoot ? elements : LocalBuffer.EMPTY,
-                type,
-                null,
-                root);
+        run(CallKind.BROADCAST, isRoot ? none : all, isRoot ? all : none, ElementType.BYTE, null, root);
+    }
+
+    /** Returns one member's reason for refusing a call. All members have heard its length, in bytes of UTF-8. */
+    public String shareReason(byte[] own, int length, int member) {
+        byte[] reason = exchange.rank == member ? own : new byte[length];
+        broadcast(MemorySegment.ofArray(reason), member);
+        return new String(reason, StandardCharsets.UTF_8);
     }
 
     /** Gathers a few words from each member, as part of another collective call. */
@@ -98,14 +104,14 @@ public final class DataCollectives {
         exchange.run(
                 signature,
                 argument,
-                bind(operation(kind), MemorySegment.ofArray(destination), MemorySegment.ofArray(source), null, root));
+                operation(kind).bind(MemorySegment.ofArray(destination), MemorySegment.ofArray(source), null, root));
         return destination;
     }
 
     private void runAll(StagedCall call) {
         try {
             do {
-                exchange.await(call.begin());
+                exchange.await(call.begin(), null);
             } while (call.proceed());
         } finally {
             call.release();
@@ -116,29 +122,6 @@ public final class DataCollectives {
         StagedCall.beginVote(exchange, signature, block, false);
         exchange.run();
         return exchange.envelope.word() != 0;
-    }
-
-    private StagedCall staged(
-            Operation operation,
-            CallKind kind,
-            LocalBuffer to,
-            LocalBuffer from,
-            ElementType type,
-            @Nullable Reduction reduction,
-            int root) {
-        long signature = signature(kind, type, reduction, root);
-        var shape = new StagedCall.Shape(
-                signature, blockOf(kind, to, from), pieceLength(kind, type, reduction), widens(reduction));
-        boolean needsPieces = needsStaging(to, from, reduction) || keepsPartials(kind);
-        return new StagedCall(
-                exchange,
-                shape,
-                operation,
-                to,
-                from,
-                reduction == null ? Operation.OVERLAY : reduction,
-                root,
-                needsPieces);
     }
 
     private boolean needsStaging(LocalBuffer destination, LocalBuffer source, @Nullable Reduction reduction) {
@@ -198,11 +181,6 @@ public final class DataCollectives {
             case ALL_TO_ALL -> new AllToAll(workspace);
             default -> throw new IllegalArgumentException(kind + " is no collective on spans of known lengths");
         };
-    }
-
-    private static Operation bind(
-            Operation operation, MemorySegment to, MemorySegment from, @Nullable Reduction reduction, int root) {
-        return operation.bind(to, from, reduction == null ? Operation.OVERLAY : reduction, root);
     }
 
     private static long signature(CallKind kind, ElementType type, @Nullable Reduction reduction, int root) {

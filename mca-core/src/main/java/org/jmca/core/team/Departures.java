@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a PE that closes while others are in a collective, on any team. A PE whose {@code close} has to wait tells its
- * successor in each team how many collectives it took part in. Some waiting member always follows a closing one.
- * Where {@code close} has cut another thread's collective short, some members may yet finish it, so all are told.
+ * successor in each team how many collectives it took part in. That is enough, since in a ring of closing and waiting
+ * members some waiting one comes right after a closing one. Where {@code close} has cut another thread's collective
+ * short, the successor may yet finish that collective, so all members are told.
  *
  * <p>Closed teams count too, since try-with-resources closes a team before the Shmem. A PE keeps the counts of the last
  * few, and sends older ones ahead. A successor keeps a count only while it has that team open, so memory stays bounded.
@@ -41,13 +42,13 @@ public final class Departures {
     private final JobState job;
     private final Channel channel;
     private final Set<Integer> closing = ConcurrentHashMap.newKeySet();
-    private final Queue<Farewell> abandoned = new ConcurrentLinkedQueue<>();
+    private final Queue<Notice> abandoned = new ConcurrentLinkedQueue<>();
     private volatile boolean anyClosing;
 
     // This object's monitor guards the rest. Nothing is sent under it, since progress context takes it too.
     private final Map<Long, List<Departure>> heard = new HashMap<>();
     private final Set<Long> openTeams = new HashSet<>();
-    private final Deque<Farewell> closedTeams = new ArrayDeque<>();
+    private final Deque<Notice> closedTeams = new ArrayDeque<>();
     private final Set<Integer> toldAhead = new HashSet<>();
 
     /** For each split under way, the counts heard meanwhile for unknown teams: one may be for the team that it makes. */
@@ -55,7 +56,7 @@ public final class Departures {
 
     private record Departure(int pe, long collectives) {}
 
-    private record Farewell(int to, long teamId, long collectives) {}
+    private record Notice(int to, long teamId, long collectives) {}
 
     public Departures(JobState job, Network network) {
         this.job = job;
@@ -95,12 +96,12 @@ public final class Departures {
     }
 
     void closed(Exchange team, boolean stackClosed) {
-        Farewell oldest = null;
+        Notice oldest = null;
         synchronized (this) {
             openTeams.remove(team.teamId);
             heard.remove(team.teamId);
             if (team.size > 1) {
-                closedTeams.add(farewell(team));
+                closedTeams.add(noticeOf(team));
             }
             if (closedTeams.size() > CLOSED_TEAMS_KEPT) {
                 oldest = closedTeams.remove();
@@ -113,16 +114,16 @@ public final class Departures {
     }
 
     void announce(Iterable<Exchange> teams) {
-        List<Farewell> farewells = new ArrayList<>();
+        List<Notice> notices = new ArrayList<>();
         synchronized (this) {
-            farewells.addAll(closedTeams);
-            toldAhead.forEach(pe -> farewells.add(new Farewell(pe, NO_TEAM, 0)));
+            notices.addAll(closedTeams);
+            toldAhead.forEach(pe -> notices.add(new Notice(pe, NO_TEAM, 0)));
         }
-        teams.forEach(team -> farewells.add(farewell(team)));
-        farewells.forEach(farewell -> send(CLOSING, farewell));
+        teams.forEach(team -> notices.add(noticeOf(team)));
+        notices.forEach(notice -> send(CLOSING, notice));
     }
 
-    /** The last few. */
+    /** How far this PE came in the last {@link #CLOSED_TEAMS_KEPT} teams that it has closed. */
     synchronized List<Attendance> closedTeams() {
         return closedTeams.stream()
                 .map(team -> Attendance.idle(team.teamId(), team.collectives()))
@@ -132,14 +133,14 @@ public final class Departures {
     /** Notes that this PE has left the team's collective of that number half way. */
     void abandon(Exchange team, long collective) {
         for (int pe : team.pes) {
-            abandoned.add(new Farewell(pe, team.teamId, collective));
+            abandoned.add(new Notice(pe, team.teamId, collective));
         }
     }
 
     /** Call it again and again: a thread may take a while to find the PE closed. */
     void announceAbandoned() {
-        for (Farewell farewell; (farewell = abandoned.poll()) != null; ) {
-            send(CLOSING, farewell);
+        for (Notice notice; (notice = abandoned.poll()) != null; ) {
+            send(CLOSING, notice);
         }
     }
 
@@ -170,13 +171,13 @@ public final class Departures {
         }
     }
 
-    private static Farewell farewell(Exchange team) {
-        return new Farewell(team.pes.get((team.rank + 1) % team.size), team.teamId, team.sequence());
+    private static Notice noticeOf(Exchange team) {
+        return new Notice(team.pes.get((team.rank + 1) % team.size), team.teamId, team.sequence());
     }
 
-    private void send(int kind, Farewell farewell) {
-        if (farewell.to() != job.myPe()) {
-            channel.post(farewell.to(), kind, farewell.teamId(), farewell.collectives(), 0, 0);
+    private void send(int kind, Notice notice) {
+        if (notice.to() != job.myPe()) {
+            channel.post(notice.to(), kind, notice.teamId(), notice.collectives(), 0, 0);
         }
     }
 }

@@ -17,6 +17,7 @@ final class Exchange {
     final Workspace workspace;
     final TeamServices services;
     final TeamProfile profile;
+    final String teamName;
     final long teamId;
 
     /** The same, boxed once: a wait looks it up on every turn. */
@@ -28,7 +29,7 @@ final class Exchange {
 
     private final Progress progress;
     private final int myPe;
-    private final String teamName;
+
     private @Nullable Levels levels;
     private long sequence;
     private long begun;
@@ -108,25 +109,24 @@ final class Exchange {
 
     /** Runs an exchange that was begun, and that no data follows. */
     void run() {
-        await(null);
+        await(null, null);
     }
 
     /** Runs a whole collective. */
     void run(long signature, long argument, Operation operation) {
         try {
             begin(signature, argument, operation);
-            await(operation);
+            await(operation, null);
         } finally {
             operation.release();
         }
     }
 
-    /** Runs an exchange that was begun, with the operation's data if there is one. */
-    void await(@Nullable Operation operation) {
-        await(operation, null);
-    }
-
-    /** Does the same, and runs {@code meanwhile} on each turn of the wait. That returns whether it has done any work. */
+    /**
+     * Runs an exchange that was begun, with the operation's data if there is one.
+     *
+     * @param meanwhile runs on each turn of the wait, and returns whether it has done any work
+     */
     void await(@Nullable Operation operation, @Nullable BooleanSupplier meanwhile) {
         try {
             Step step = start(operation);
@@ -179,10 +179,6 @@ final class Exchange {
         return arrivals > sequence
                 ? new Attendance(teamId, arrivals, toString(), pes)
                 : Attendance.idle(teamId, arrivals);
-    }
-
-    String teamName() {
-        return teamName;
     }
 
     long signature() {

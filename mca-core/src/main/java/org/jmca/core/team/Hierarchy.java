@@ -47,7 +47,10 @@ public record Hierarchy(List<Tier> tiers, List<Integer> remaining) {
                     break;
                 }
                 tiers.add(tier);
-                remaining = goingOn(remaining, tier.leaders());
+                Map<Integer, Integer> leaders = tier.leaders();
+                remaining = remaining.stream()
+                        .filter(pe -> leaders.getOrDefault(pe, pe).equals(pe))
+                        .toList();
             }
         }
         return new Hierarchy(tiers, remaining);
@@ -84,15 +87,5 @@ public record Hierarchy(List<Tier> tiers, List<Integer> remaining) {
             }
         }
         return new Tier(subgrouper.name(), groups);
-    }
-
-    private static List<Integer> goingOn(List<Integer> candidates, Map<Integer, Integer> leaders) {
-        List<Integer> next = new ArrayList<>();
-        for (Integer pe : candidates) {
-            if (leaders.getOrDefault(pe, pe).equals(pe)) {
-                next.add(pe);
-            }
-        }
-        return List.copyOf(next);
     }
 }

@@ -48,9 +48,11 @@ final class Levels {
         Hierarchy hierarchy = services.hierarchyOf(pes);
         join(hierarchy);
         List<Hierarchy.Tier> tiers = hierarchy.tiers();
-        single = tiers.getFirst().groups().getFirst().pes().equals(pes) ? mine.getFirst().group : null;
+        single = tiers.getFirst().groups().getFirst().pes().equals(pes)
+                ? mine.getFirst().group()
+                : null;
         whole = single;
-        traversal = new Traversal(mine, mine.getLast().depth == tiers.size() - 1, envelope, this::whole);
+        traversal = new Traversal(mine, mine.getLast().depth() == tiers.size() - 1, envelope, this::whole);
         if (tiers.size() == 2) {
             workspace.place(hierarchy.placement(pes, services.job().myPe()));
         }
@@ -59,8 +61,8 @@ final class Levels {
     @Nullable
     String componentAt(int depth) {
         return mine.stream()
-                .filter(level -> level.depth == depth)
-                .map(level -> level.component)
+                .filter(level -> level.depth() == depth)
+                .map(level -> level.component())
                 .findAny()
                 .orElse(null);
     }
@@ -93,7 +95,7 @@ final class Levels {
 
     private void forEachGroup(Consumer<Group> action) {
         for (Level level : mine) {
-            action.accept(level.group);
+            action.accept(level.group());
         }
         if (whole != null && single == null) {
             action.accept(whole);
@@ -122,10 +124,7 @@ final class Levels {
                 }
             }
             Map<Integer, Integer> leaders = tier.leaders();
-            for (int rank = 0; rank < representatives.size(); rank++) {
-                Integer pe = representatives.get(rank);
-                representatives.set(rank, leaders.getOrDefault(pe, pe));
-            }
+            representatives.replaceAll(pe -> leaders.getOrDefault(pe, pe));
         }
     }
 
@@ -134,10 +133,9 @@ final class Levels {
         for (Integer pe : members) {
             indices.put(pe, indices.size());
         }
-        int[] indexOfRank = new int[representatives.size()];
-        for (int rank = 0; rank < indexOfRank.length; rank++) {
-            indexOfRank[rank] = indices.getOrDefault(representatives.get(rank), -1);
-        }
+        int[] indexOfRank = representatives.stream()
+                .mapToInt(pe -> indices.getOrDefault(pe, -1))
+                .toArray();
         Selected<Collectives> server = serverOf(members);
         Group group = server.module().join(teamId << ID_BITS | depth, members);
         return new Level(

@@ -1,6 +1,5 @@
 package org.jmca.core.team;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jmca.spi.bcol.ElementType.BYTE;
 
 import java.lang.foreign.MemorySegment;
@@ -14,21 +13,8 @@ import org.jmca.spi.job.LocalBuffer;
  * to encode tells the length of its reason instead, complemented. The first such member then broadcasts its reason, and
  * all throw.
  */
-public final class ObjectCollectives {
-    private final Exchange exchange;
-    private final DataCollectives data;
-    private final Reductions reductions;
-    private final UnevenCollectives uneven;
-    private final int size;
-
-    ObjectCollectives(Exchange exchange, DataCollectives data, Reductions reductions, UnevenCollectives uneven) {
-        this.exchange = exchange;
-        this.data = data;
-        this.reductions = reductions;
-        this.uneven = uneven;
-        this.size = exchange.size;
-    }
-
+public record ObjectCollectives(
+        Exchange exchange, DataCollectives data, Reductions reductions, UnevenCollectives uneven) {
     /** Returns a new array on every member, the root too. */
     public byte[] broadcast(CallKind kind, Encoded own, int root) {
         boolean isRoot = exchange.rank == root;
@@ -39,7 +25,7 @@ public final class ObjectCollectives {
             array.copyFrom(MemorySegment.ofArray(own.bytes()));
         }
         exchange.profile.countForAll(count, isRoot);
-        data.broadcast(array, BYTE, root);
+        data.broadcast(array, root);
         return (byte[]) array.heapBase().orElseThrow();
     }
 
@@ -47,14 +33,14 @@ public final class ObjectCollectives {
         long signature = CallKind.SCATTER_OBJECTS.signature(BYTE, root);
         long count = data.words(CallKind.SCATTER, signature, 0, 1, counts(own), root)[0];
         throwIfFailed(own, count, root);
-        return uneven.intoNewArray(
-                signature, memory(own), BYTE, Arrays.copyOf(own.counts(), size), uneven.only(root, count), false);
+        long[] sent = Arrays.copyOf(own.counts(), exchange.size);
+        return uneven.intoNewArray(signature, memory(own), BYTE, sent, uneven.only(root, count), false);
     }
 
     public Result gather(Encoded own, int root) {
         long signature = CallKind.GATHER_OBJECTS.signature(BYTE, root);
         long[] counts = checked(own, data.allGather(signature, 0, count(own)));
-        long[] received = exchange.rank == root ? counts : new long[size];
+        long[] received = exchange.rank == root ? counts : new long[exchange.size];
         return uneven.intoNewArray(signature, memory(own), BYTE, uneven.only(root, count(own)), received, false);
     }
 
@@ -62,13 +48,13 @@ public final class ObjectCollectives {
         long signature = CallKind.ALL_GATHER_OBJECTS.signature();
         long[] counts = checked(own, data.allGather(signature, 0, count(own)));
         LocalBuffer array = uneven.allocate(BYTE, UnevenCollectives.sum(counts));
-        uneven.allGather(signature, array, memory(own), BYTE, counts, false);
+        uneven.allGather(signature, array, memory(own), counts, false);
         return new Result(array.memory(), counts);
     }
 
     public Result allToAll(Encoded own) {
         long signature = CallKind.ALL_TO_ALL_OBJECTS.signature();
-        long[] received = checked(own, data.words(CallKind.ALL_TO_ALL, signature, 0, size, counts(own), 0));
+        long[] received = checked(own, data.words(CallKind.ALL_TO_ALL, signature, 0, exchange.size, counts(own), 0));
         return uneven.intoNewArray(signature, memory(own), BYTE, own.counts(), received, false);
     }
 
@@ -87,7 +73,7 @@ public final class ObjectCollectives {
     }
 
     private long[] checked(Encoded own, long[] counts) {
-        for (int member = 0; member < size; member++) {
+        for (int member = 0; member < exchange.size; member++) {
             throwIfFailed(own, counts[member], member);
         }
         return counts;
@@ -96,9 +82,8 @@ public final class ObjectCollectives {
     private void throwIfFailed(Encoded own, long count, int member) {
         if (count < 0) {
             String call = exchange.toString();
-            byte[] reason = member == exchange.rank ? own.bytes() : new byte[(int) ~count];
-            data.broadcast(MemorySegment.ofArray(reason), BYTE, member);
-            throw exchange.services.job().error(call + " failed: " + new String(reason, UTF_8));
+            String reason = data.shareReason(own.bytes(), (int) ~count, member);
+            throw exchange.services.job().error(call + " failed: " + reason);
         }
     }
 
@@ -110,7 +95,7 @@ public final class ObjectCollectives {
         if (!own.failed()) {
             return own.counts();
         }
-        long[] marks = new long[size];
+        long[] marks = new long[exchange.size];
         Arrays.fill(marks, count(own));
         return marks;
     }

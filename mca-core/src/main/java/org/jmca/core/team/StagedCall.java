@@ -16,12 +16,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A member packs a span with gaps by itself if all of the call's data fits a buffer. In a longer call the members
  * first vote, since they may pass different kinds of span, and if any needs to, all go piece by piece.
  */
-final class StagedCall implements Exchanges {
+public final class StagedCall implements Exchanges {
     private final Exchange exchange;
     private final Shape shape;
     private final Operation operation;
-    private final Reduction reduction;
-    private final int root;
+    private final @Nullable Reduction reduction;
     private final boolean needsPieces;
     private final StagedBlocks destination;
     private final StagedBlocks source;
@@ -35,12 +34,9 @@ final class StagedCall implements Exchanges {
      *
      * @param block the elements of each member's block
      * @param pieceLength how many of those fit a buffer, in the longest span of any member
+     * @param widens whether shorts are combined as ints
      */
-    record Shape(long signature, long block, long pieceLength, boolean widens) {
-        boolean isLong() {
-            return block > pieceLength;
-        }
-    }
+    record Shape(long signature, long block, long pieceLength, int root, boolean widens) {}
 
     /** With {@code needsPieces}, this member cannot do a long call all at once. */
     StagedCall(
@@ -49,19 +45,17 @@ final class StagedCall implements Exchanges {
             Operation operation,
             LocalBuffer to,
             LocalBuffer from,
-            Reduction reduction,
-            int root,
+            @Nullable Reduction reduction,
             boolean needsPieces) {
         this.exchange = exchange;
         this.shape = shape;
         this.operation = operation;
-        this.reduction = shape.widens ? new Reduction(ElementType.INT, reduction.operator()) : reduction;
-        this.root = root;
         this.needsPieces = needsPieces;
-        Operator widenedFor = shape.widens ? reduction.operator() : null;
+        Operator widenedFor = shape.widens && reduction != null ? reduction.operator() : null;
+        this.reduction = widenedFor == null ? reduction : new Reduction(ElementType.INT, widenedFor);
         this.destination = StagedBlocks.destination(exchange.workspace, to, blocksOf(to), widenedFor);
         this.source = StagedBlocks.source(exchange.workspace, from, blocksOf(from), widenedFor);
-        this.voting = shape.isLong();
+        this.voting = shape.block > shape.pieceLength;
     }
 
     /** How many elements of each of that many blocks fit a buffer. */
@@ -91,8 +85,8 @@ final class StagedCall implements Exchanges {
         destination.select(done, pieceLength);
         source.select(done, pieceLength);
         source.pack();
-        exchange.begin(
-                shape.signature, shape.block, operation.bind(destination.piece(), source.piece(), reduction, root));
+        operation.bind(destination.piece(), source.piece(), reduction, shape.root);
+        exchange.begin(shape.signature, shape.block, operation);
         return operation;
     }
 

@@ -1,13 +1,11 @@
 package org.jmca.core.team;
 
-import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jmca.spi.bcol.ElementType;
 import org.jmca.spi.job.Job;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +61,7 @@ public final class TeamEngine {
     }
 
     public String name() {
-        return exchange.teamName();
+        return exchange.teamName;
     }
 
     public TeamProfile profile() {
@@ -138,9 +136,7 @@ public final class TeamEngine {
                 data.allGather(signature, argument, choice, objection == null ? teams.nextId() : -refusal.length);
         for (int rank = 0; rank < exchange.size; rank++) {
             if (words[2 * rank + 1] < 0) {
-                byte[] text = rank == exchange.rank ? refusal : new byte[(int) -words[2 * rank + 1]];
-                data.broadcast(MemorySegment.ofArray(text), ElementType.BYTE, rank);
-                throw job.error(new String(text, StandardCharsets.UTF_8));
+                throw job.error(data.shareReason(refusal, (int) -words[2 * rank + 1], rank));
             }
         }
         List<Integer> ranks = new ArrayList<>();

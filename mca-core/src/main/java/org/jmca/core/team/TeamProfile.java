@@ -30,7 +30,7 @@ public final class TeamProfile {
     /** Begins a call that starts an async collective, or waits for one. */
     public @Nullable Call beginAsync() {
         Call call = profiler.begin(Activity.COLLECTIVE);
-        return call == null ? null : call.on(exchange.teamName());
+        return call == null ? null : call.on(exchange.teamName);
     }
 
     /** Notes that a wait has seen the end of the async collective of that number, which had lasted so long. */
@@ -84,7 +84,7 @@ public final class TeamProfile {
     void enter() {
         Call call = profiler.begin(Activity.COLLECTIVE);
         if (call != null) {
-            blocking = call.on(exchange.teamName()).arrives(team, exchange.sequence(), exchange.size);
+            blocking = call.on(exchange.teamName).arrives(team, exchange.sequence(), exchange.size);
         }
     }
 

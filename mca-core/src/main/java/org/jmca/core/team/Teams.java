@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.jmca.core.collective.Operation;
 import org.jmca.core.os.ProcessLimits;
 import org.jmca.core.os.TeamLimits;
@@ -40,16 +41,11 @@ public final class Teams {
         this.services = services;
         int myPe = services.job().myPe();
         this.ids = new AtomicLong((myPe + 1L) << Integer.SIZE);
-        List<Integer> all = new ArrayList<>();
-        List<Integer> near = new ArrayList<>();
-        for (int pe = 0; pe < map.nPes(); pe++) {
-            all.add(pe);
-            if (map.hostOf(pe) == map.hostOf(myPe)) {
-                near.add(pe);
-            }
-        }
-        world = create(WORLD, "the world", List.copyOf(all));
-        host = create(HOST, "the team of host " + map.hostName(myPe), List.copyOf(near));
+        List<Integer> all = IntStream.range(0, map.nPes()).boxed().toList();
+        List<Integer> near =
+                all.stream().filter(pe -> map.hostOf(pe) == map.hostOf(myPe)).toList();
+        world = create(WORLD, "the world", all);
+        host = create(HOST, "the team of host " + map.hostName(myPe), near);
         closing = new Exchange(services, CLOSING, "the world", world.pes());
     }
 

@@ -86,12 +86,12 @@ final class Traversal implements Step {
     }
 
     private Step next() {
-        boolean leads = level().index == 0;
+        boolean leads = level().index() == 0;
         return switch (phase) {
             case FAN_IN ->
                 leads && !movesData()
                         ? climbTo(at + 1)
-                        : enter(Phase.EARLY_FAN_OUT, level().group.fanOut(envelope));
+                        : enter(Phase.EARLY_FAN_OUT, level().group().fanOut(envelope));
             // For a member whose group has not gone ahead, that fan-out was the last one.
             case EARLY_FAN_OUT -> movesData() ? goAhead() : descendTo(at - 1);
             case UP -> leads ? climbTo(at + 1) : descendTo(at);
@@ -105,7 +105,7 @@ final class Traversal implements Step {
 
     private Step climbTo(int depth) {
         at = depth;
-        Group group = level().group;
+        Group group = level().group();
         if (!reachesTop || at < levels.size() - 1) {
             return enter(Phase.FAN_IN, group.fanIn(envelope));
         }
@@ -133,10 +133,10 @@ final class Traversal implements Step {
         }
         at = depth;
         if (at >= wentAhead) {
-            return enter(Phase.DOWN, level().group.fanOut(envelope));
+            return enter(Phase.DOWN, level().group().fanOut(envelope));
         }
         envelope.writeTo(verdict, 0);
-        return enter(Phase.VERDICT, level().group.broadcast(verdict, 0));
+        return enter(Phase.VERDICT, level().group().broadcast(verdict, 0));
     }
 
     private Step enter(Phase next, Step step) {

@@ -56,7 +56,7 @@ public final class UnevenCollectives {
                 throw tooShort("concat", member, pairs[2 * member + 1], total);
             }
         }
-        allGather(signature, destination, source, type, counts, inPieces);
+        allGather(signature, destination, source, counts, inPieces);
         return counts;
     }
 
@@ -65,7 +65,7 @@ public final class UnevenCollectives {
         long[] counts = data.allGather(signature, 0, marked(source.length(), needsPieces(source)));
         boolean inPieces = unmark(counts);
         LocalBuffer array = allocate(type, sum(counts));
-        allGather(signature, array, source, type, counts, inPieces);
+        allGather(signature, array, source, counts, inPieces);
         return new Result(array.memory(), counts);
     }
 
@@ -90,7 +90,7 @@ public final class UnevenCollectives {
             int member = (int) firstShort;
             throw tooShort("allToAll", member, pairs[2 * member], pairs[2 * member + 1]);
         }
-        allToAll(signature, destination, source, type, counts, received, inPieces);
+        allToAll(signature, destination, source, counts, received, inPieces);
         return received;
     }
 
@@ -112,7 +112,7 @@ public final class UnevenCollectives {
     Result intoNewArray(
             long signature, LocalBuffer source, ElementType type, long[] sent, long[] received, boolean inPieces) {
         LocalBuffer array = allocate(type, sum(received));
-        allToAll(signature, array, source, type, sent, received, inPieces);
+        allToAll(signature, array, source, sent, received, inPieces);
         return new Result(array.memory(), received);
     }
 
@@ -129,56 +129,37 @@ public final class UnevenCollectives {
         throw exchange.noRoom(exchange.envelope.call());
     }
 
-    void allGather(
-            long signature,
-            LocalBuffer destination,
-            LocalBuffer source,
-            ElementType type,
-            long[] counts,
-            boolean inPieces) {
+    void allGather(long signature, LocalBuffer destination, LocalBuffer source, long[] counts, boolean inPieces) {
         exchange.profile.countForAll(source.byteSize(), true);
         StagedBlocks to = StagedBlocks.destination(exchange.workspace, destination, counts, null);
         StagedBlocks from = StagedBlocks.source(exchange.workspace, source, new long[] {source.length()}, null);
         long longest = inPieces ? max(counts) : WHOLE;
-        move(signature, to, from, type, longest, all -> all.allGather(to.piece(), from.piece(), to.sizes()));
+        move(signature, to, from, longest, all -> all.allGather(to.piece(), from.piece(), to.sizes()));
     }
 
     private void allToAll(
             long signature,
             LocalBuffer destination,
             LocalBuffer source,
-            ElementType type,
             long[] sent,
             long[] received,
             boolean inPieces) {
-        exchange.profile.count(sent, type.width());
+        exchange.profile.count(sent, destination.width());
         StagedBlocks to = StagedBlocks.destination(exchange.workspace, destination, received, null);
         StagedBlocks from = StagedBlocks.source(exchange.workspace, source, sent, null);
         long longest = inPieces ? reductions.allReduce(signature, 0, max(sent), GREATEST) : WHOLE;
-        move(
-                signature,
-                to,
-                from,
-                type,
-                longest,
-                all -> all.allToAll(to.piece(), from.piece(), from.sizes(), to.sizes()));
+        move(signature, to, from, longest, all -> all.allToAll(to.piece(), from.piece(), from.sizes(), to.sizes()));
     }
 
     /** Moves all at once, or as many pieces as the longest block of any member has. */
-    private void move(
-            long signature,
-            StagedBlocks to,
-            StagedBlocks from,
-            ElementType type,
-            long longest,
-            Function<Group, Step> step) {
+    private void move(long signature, StagedBlocks to, StagedBlocks from, long longest, Function<Group, Step> step) {
         Operation operation = new UnevenBlocks(exchange.workspace, step);
-        long most = longest == WHOLE ? WHOLE : StagedCall.pieceLength(size, type.width());
+        long most = longest == WHOLE ? WHOLE : StagedCall.pieceLength(size, to.width());
         for (long done = 0; done < longest; done += most) {
             to.select(done, most);
             from.select(done, most);
             from.pack();
-            exchange.run(signature, 0, operation.bind(to.piece(), from.piece(), Operation.OVERLAY, 0));
+            exchange.run(signature, 0, operation.bind(to.piece(), from.piece(), null, 0));
             to.unpack();
         }
     }
@@ -208,7 +189,7 @@ public final class UnevenCollectives {
     private RuntimeException tooShort(String call, int member, long capacity, long needed) {
         return exchange.services
                 .job()
-                .error(call + " on " + exchange.teamName() + ": PE " + exchange.pes.get(member) + " would receive "
+                .error(call + " on " + exchange.teamName + ": PE " + exchange.pes.get(member) + " would receive "
                         + needed + " elements, but its destination holds " + capacity + "; pass a longer one");
     }
 

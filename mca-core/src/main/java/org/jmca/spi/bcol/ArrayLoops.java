@@ -4,10 +4,9 @@ package org.jmca.spi.bcol;
 final class ArrayLoops {
     private ArrayLoops() {}
 
-    /** Combines the first {@code count} elements of array {@code b} into array {@code a}. */
-    static void combine(Reduction reduction, Object a, Object b, int count) {
-        Operator operator = reduction.operator();
-        switch (reduction.type()) {
+    /** Combines the first {@code count} elements of array {@code b} into {@code a}. Only longs take bitwise operators. */
+    static void combine(ElementType type, Operator operator, Object a, Object b, int count) {
+        switch (type) {
             case BYTE -> combine(operator, (byte[]) a, (byte[]) b, count);
             case SHORT -> combine(operator, (short[]) a, (short[]) b, count);
             case INT -> combine(operator, (int[]) a, (int[]) b, count);
@@ -31,15 +30,7 @@ final class ArrayLoops {
             case MAX -> {
                 for (int i = 0; i < count; i++) a[i] = (byte) Math.max(a[i], b[i]);
             }
-            case AND -> {
-                for (int i = 0; i < count; i++) a[i] = (byte) (a[i] & b[i]);
-            }
-            case OR -> {
-                for (int i = 0; i < count; i++) a[i] = (byte) (a[i] | b[i]);
-            }
-            case XOR -> {
-                for (int i = 0; i < count; i++) a[i] = (byte) (a[i] ^ b[i]);
-            }
+            default -> throw new IllegalArgumentException(operator + " on bytes");
         }
     }
 
@@ -57,15 +48,7 @@ final class ArrayLoops {
             case MAX -> {
                 for (int i = 0; i < count; i++) a[i] = (short) Math.max(a[i], b[i]);
             }
-            case AND -> {
-                for (int i = 0; i < count; i++) a[i] = (short) (a[i] & b[i]);
-            }
-            case OR -> {
-                for (int i = 0; i < count; i++) a[i] = (short) (a[i] | b[i]);
-            }
-            case XOR -> {
-                for (int i = 0; i < count; i++) a[i] = (short) (a[i] ^ b[i]);
-            }
+            default -> throw new IllegalArgumentException(operator + " on shorts");
         }
     }
 
@@ -83,15 +66,7 @@ final class ArrayLoops {
             case MAX -> {
                 for (int i = 0; i < count; i++) a[i] = Math.max(a[i], b[i]);
             }
-            case AND -> {
-                for (int i = 0; i < count; i++) a[i] = a[i] & b[i];
-            }
-            case OR -> {
-                for (int i = 0; i < count; i++) a[i] = a[i] | b[i];
-            }
-            case XOR -> {
-                for (int i = 0; i < count; i++) a[i] = a[i] ^ b[i];
-            }
+            default -> throw new IllegalArgumentException(operator + " on ints");
         }
     }
 

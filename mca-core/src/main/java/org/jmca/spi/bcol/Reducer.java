@@ -14,7 +14,7 @@ public final class Reducer {
     public static final int TILE_BYTES = 4096;
 
     private final @Nullable Tiles[] tiles = new Tiles[ElementType.values().length];
-    private Reduction reduction = new Reduction(ElementType.BYTE, Operator.SUM);
+    private Operator operator = Operator.SUM;
     private Tiles tile = new Tiles(ElementType.BYTE, 0);
     private int size;
 
@@ -44,8 +44,9 @@ public final class Reducer {
 
     /** Starts a running result from up to {@link #TILE_BYTES} bytes, for combining many operands in one pass. */
     public void load(Reduction how, MemorySegment memory, long offset, int size) {
-        reduction = how;
-        tile = tilesOf(how.type());
+        operator = how.operator();
+        // A bitwise operator treats all bits alike, so longs serve for any type. Bits past the size are never stored.
+        tile = tilesOf(operator.isBitwise() ? ElementType.LONG : how.type());
         this.size = size;
         Copies.copy(memory, offset, tile.leftBytes, 0, size);
     }
@@ -57,8 +58,7 @@ public final class Reducer {
 
     /** Combines the operand that was fetched into the running result. */
     public void fold() {
-        ArrayLoops.combine(
-                reduction, tile.left, tile.right, size / reduction.type().width());
+        ArrayLoops.combine(tile.type, operator, tile.left, tile.right, Math.ceilDiv(size, tile.type.width()));
     }
 
     /** Writes the running result. */
@@ -77,12 +77,14 @@ public final class Reducer {
 
     /** Two arrays of one type, and their views as memory. */
     private static final class Tiles {
+        final ElementType type;
         final MemorySegment leftBytes;
         final MemorySegment rightBytes;
         final Object left;
         final Object right;
 
         Tiles(ElementType type, int size) {
+            this.type = type;
             leftBytes = type.newArray(size / type.width());
             rightBytes = type.newArray(size / type.width());
             left = leftBytes.heapBase().orElseThrow();
