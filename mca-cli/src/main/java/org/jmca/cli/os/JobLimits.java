@@ -1,14 +1,12 @@
 package org.jmca.cli.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import org.jmca.core.os.Cgroups;
+import org.jmca.spi.job.KernelFile;
 import org.jmca.spi.job.NativeFunction;
 
 /** Refuses a job that cannot fit the limits on descriptors and threads, before its JVMs each fail in their own way. */
@@ -77,30 +75,14 @@ public final class JobLimits {
     /** The least room for more threads in this process's cgroup and those above it, of version 1 or 2. */
     private static long roomInCgroup() {
         long room = Long.MAX_VALUE;
-        for (String line : read(new File("/proc/self/cgroup")).split("\n", -1)) {
-            String[] fields = line.split(":", 3);
-            if (fields.length == 3 && (fields[1].equals("pids") || fields[1].isEmpty())) {
-                for (File group = new File(fields[2]); group != null; group = group.getParentFile()) {
-                    room = Math.min(room, roomIn(new File("/sys/fs/cgroup/" + fields[1], group.getPath())));
-                }
+        for (Path group : Cgroups.above(Path.of("/"), "pids")) {
+            String max = KernelFile.readOrEmpty(group.resolve("pids.max")).text();
+            if (!max.isEmpty() && !max.equals("max")) {
+                String current =
+                        KernelFile.readOrEmpty(group.resolve("pids.current")).text();
+                room = Math.min(room, Long.parseLong(max) - Long.parseLong("0" + current));
             }
         }
         return room;
-    }
-
-    private static long roomIn(File group) {
-        String max = read(new File(group, "pids.max"));
-        if (max.isEmpty() || max.equals("max")) {
-            return Long.MAX_VALUE;
-        }
-        return Long.parseLong(max) - Long.parseLong("0" + read(new File(group, "pids.current")));
-    }
-
-    private static String read(File file) {
-        try (InputStream in = new FileInputStream(file)) {
-            return new String(in.readAllBytes(), ISO_8859_1).strip();
-        } catch (IOException noSuchController) {
-            return "";
-        }
     }
 }

@@ -15,14 +15,10 @@ public final class HostMemory {
     /** Version 1 shows no limit as a number just below the largest long. */
     private static final long UNLIMITED = 1L << 62;
 
-    private static final Names VERSION_1 = new Names(
-            "sys/fs/cgroup/memory",
-            "memory.limit_in_bytes",
-            "memory.usage_in_bytes",
-            "total_inactive_file ",
-            "total_active_file ");
-    private static final Names VERSION_2 =
-            new Names("sys/fs/cgroup", "memory.max", "memory.current", "inactive_file ", "active_file ");
+    /** The files of cgroups of version 2 and of version 1. */
+    private static final List<Names> VERSIONS = List.of(
+            new Names("memory.max", "memory.current", "inactive_file ", "active_file "),
+            new Names("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file ", "total_active_file "));
 
     private final Path root;
 
@@ -35,7 +31,7 @@ public final class HostMemory {
         public static final String HOST = "host";
     }
 
-    private record Names(String mount, String limit, String usage, String inactiveFile, String activeFile) {}
+    private record Names(String limit, String usage, String inactiveFile, String activeFile) {}
 
     /** Reads {@code proc} and {@code sys} under that root. */
     public HostMemory(Path root) {
@@ -54,30 +50,22 @@ public final class HostMemory {
     /** What each cgroup above this process can still give, if it has a limit. */
     public List<Room> cgroups() {
         List<Room> rooms = new ArrayList<>();
-        for (String line :
-                KernelFile.readOrEmpty(root.resolve("proc/self/cgroup")).lines()) {
-            String[] parts = line.split(":", 3);
-            if (parts[1].isEmpty()) {
-                addAncestors(VERSION_2, parts[2], rooms);
-            } else if (List.of(parts[1].split(",", -1)).contains("memory")) {
-                addAncestors(VERSION_1, parts[2], rooms);
+        for (Path group : Cgroups.above(root, "memory")) {
+            for (Names names : VERSIONS) {
+                long limit = field(group.resolve(names.limit), "", UNLIMITED);
+                if (limit < UNLIMITED) {
+                    rooms.add(new Room(idOf(group), lessMargin(limit - used(group, names))));
+                }
             }
         }
         return rooms;
     }
 
-    private void addAncestors(Names names, String group, List<Room> rooms) {
-        Path top = root.resolve(names.mount);
-        for (Path at = top.resolve(group.substring(1)); at != null && at.startsWith(top); at = at.getParent()) {
-            long limit = field(at.resolve(names.limit), "", UNLIMITED);
-            if (limit < UNLIMITED) {
-                // The kernel reclaims both lists of the file cache before it kills. Shared memory is on neither.
-                Path statistics = at.resolve("memory.stat");
-                long cache = field(statistics, names.inactiveFile, 0) + field(statistics, names.activeFile, 0);
-                long used = Math.max(0, field(at.resolve(names.usage), "", 0) - cache);
-                rooms.add(new Room(idOf(at), lessMargin(limit - used)));
-            }
-        }
+    private static long used(Path group, Names names) {
+        // The kernel reclaims both lists of the file cache before it kills. Shared memory is on neither.
+        Path statistics = group.resolve("memory.stat");
+        long cache = field(statistics, names.inactiveFile, 0) + field(statistics, names.activeFile, 0);
+        return Math.max(0, field(group.resolve(names.usage), "", 0) - cache);
     }
 
     /** A container sees its cgroup under another path, but with the same inode. */

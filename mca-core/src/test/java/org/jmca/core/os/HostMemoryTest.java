@@ -51,6 +51,15 @@ public class HostMemoryTest {
         assertThat(rooms()).containsExactly(8192 * MIB - MARGIN, 412 * MIB - MARGIN);
     }
 
+    /** No path can have this name, just as none can have "büro" in the C locale. */
+    @Test
+    public void aGroupThatNoPathCanNameLeavesItsAncestorsInForce() throws IOException {
+        write("proc/self/cgroup", "0::/job/b\0ro/step");
+        write("sys/fs/cgroup/job/memory.max", 1024 * MIB);
+
+        assertThat(rooms()).containsExactly(8192 * MIB - MARGIN, 1024 * MIB - MARGIN);
+    }
+
     private List<Long> rooms() {
         return new HostMemory(root).rooms().stream().map(HostMemory.Room::bytes).toList();
     }
