@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Execution {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
-    private final KeyValueStore store;
+    final KeyValueStore store;
     private final ThreadGroup group = new ThreadGroup("test job");
     private final Map<PeThread, Thread> pes = new LinkedHashMap<>();
     private final CountDownLatch running;
@@ -44,15 +44,11 @@ final class Execution {
     void add(PeThread pe, PeThread.Body body) {
         pes.put(
                 pe,
-                Thread.ofPlatform().group(group).name("PE " + pe.pe()).daemon().unstarted(() -> pe.main(body)));
+                Thread.ofPlatform().group(group).name("PE " + pe.pe).daemon().unstarted(() -> pe.main(body)));
     }
 
     int nPes() {
         return pes.size();
-    }
-
-    KeyValueStore store() {
-        return store;
     }
 
     ThreadGroup threads() {
@@ -75,7 +71,7 @@ final class Execution {
     private void stop() {
         store.breakFences("it was stopped");
         pes.forEach((pe, thread) -> {
-            pe.launcher().tell((pe.pe() + 1) % nPes(), "the job was stopped");
+            pe.launcher.tell((pe.pe + 1) % nPes(), "the job was stopped");
             thread.interrupt();
         });
         if (!await(GRACE)) {
@@ -96,12 +92,12 @@ final class Execution {
     private String describe() {
         Map<String, List<Integer>> alike = new LinkedHashMap<>();
         pes.forEach((pe, thread) -> alike.computeIfAbsent(whereIs(pe, thread), _ -> new ArrayList<>())
-                .add(pe.pe()));
+                .add(pe.pe));
         StringJoiner text = new StringJoiner("\n");
         alike.forEach((where, members) ->
                 text.add("PEs " + members + ":\n" + where.indent(4).stripTrailing()));
         Map<Integer, List<Attendance>> answers = new LinkedHashMap<>();
-        pes.keySet().forEach(pe -> answers.put(pe.pe(), pe.launcher().attendance()));
+        pes.keySet().forEach(pe -> answers.put(pe.pe, pe.launcher.attendance()));
         Attendance.absences(answers, absent -> absent.size() == 1 ? "PE " + absent.getFirst() : "PEs " + absent)
                 .forEach(text::add);
         return text.toString();
@@ -112,7 +108,7 @@ final class Execution {
             return "ended";
         }
         StringJoiner text = new StringJoiner("\n");
-        text.add(pe.launcher().describe().replace(thread.getName(), "main"));
+        text.add(pe.launcher.describe().replace(thread.getName(), "main"));
         for (StackTraceElement frame : thread.getStackTrace()) {
             if (frame.getClassName().equals(PeThread.class.getName())) {
                 break;
@@ -153,12 +149,12 @@ final class Execution {
     }
 
     void ended(PeThread pe) {
-        store.breakFences("PE " + pe.pe() + " has ended");
-        if (pe.launcher().leftOpen()) {
-            fail(1, "PE " + pe.pe() + " ended without closing its Shmem");
-            tellOthers(pe.pe(), "it ended without closing");
-        } else if (hasThrown(pe.pe())) {
-            tellOthers(pe.pe(), "it ended with status 1");
+        store.breakFences("PE " + pe.pe + " has ended");
+        if (pe.launcher.leftOpen()) {
+            fail(1, "PE " + pe.pe + " ended without closing its Shmem");
+            tellOthers(pe.pe, "it ended without closing");
+        } else if (hasThrown(pe.pe)) {
+            tellOthers(pe.pe, "it ended with status 1");
         }
         running.countDown();
     }
@@ -171,8 +167,8 @@ final class Execution {
         store.breakFences("PE " + failedPe + " failed: " + how);
         if (firstLoss.compareAndSet(null, new Loss(failedPe, how))) {
             for (PeThread pe : pes.keySet()) {
-                if (pe.pe() != failedPe) {
-                    pe.launcher().tell(failedPe, how);
+                if (pe.pe != failedPe) {
+                    pe.launcher.tell(failedPe, how);
                 }
             }
         }

@@ -128,7 +128,7 @@ public final class Fabric {
         if (seed != null) {
             throw new IllegalStateException("only an ideal fabric counts steps");
         }
-        return latest().lockstep().measure(shmem, operation);
+        return latest().lockstep.measure(shmem, operation);
     }
 
     Simulation start(int nPes) {

@@ -12,8 +12,8 @@ import org.jmca.stack.Launch;
 /** One PE of a test job: its surroundings, and what its main thread does. */
 final class PeThread {
     private final Execution execution;
-    private final int pe;
-    private final TestLauncher launcher;
+    final int pe;
+    final TestLauncher launcher;
     private final Launch launch;
 
     interface Body {
@@ -37,14 +37,6 @@ final class PeThread {
         List<Component<?>> all = new ArrayList<>(components);
         all.add(launcher);
         this.launch = new Launch(variables, properties, all, execution::exited);
-    }
-
-    int pe() {
-        return pe;
-    }
-
-    TestLauncher launcher() {
-        return launcher;
     }
 
     void main(Body body) {

@@ -27,11 +27,11 @@ final class SimComponent extends AbstractComponent<Transport> {
     @Override
     public void open(Context context) {
         Card card = context.get(Card.class);
-        var ports = simulation.options().ports();
+        var ports = simulation.options.ports();
         if (ports != null) {
             RdmaPort.publish(card, ports.apply(host));
         }
-        if (simulation.options().deviceAtomics()) {
+        if (simulation.options.deviceAtomics()) {
             card.setTrait(Network.DEVICE_ATOMICS, NAME);
         }
     }

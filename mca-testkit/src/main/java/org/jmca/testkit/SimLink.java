@@ -19,7 +19,7 @@ final class SimLink implements Endpoint {
     private static final int SHORTEST_LOAN = 256;
 
     private final Simulation simulation;
-    private final SimNode source;
+    final SimNode source;
     private final SimNode target;
     private final Progress progress;
     private final List<Rail> rails;
@@ -52,15 +52,10 @@ final class SimLink implements Endpoint {
         this.target = target;
         this.progress = progress;
         this.rails = rails;
-        this.faults = simulation.faults(source.pe(), target.pe(), 0);
-        FaultSchedule ofPair =
-                simulation.faults(Math.min(source.pe(), target.pe()), Math.max(source.pe(), target.pe()), 1);
+        this.faults = simulation.faults(source.pe, target.pe, 0);
+        FaultSchedule ofPair = simulation.faults(Math.min(source.pe, target.pe), Math.max(source.pe, target.pe), 1);
         this.maxPayload = ofPair.among(8192, MIN_PAYLOAD, MIN_PAYLOAD + 8, 4096 - 24, LARGEST_PAYLOAD);
         this.capacity = faults.among(256, 1, 3, 16, 64);
-    }
-
-    SimNode source() {
-        return source;
     }
 
     @Override
@@ -76,7 +71,7 @@ final class SimLink implements Endpoint {
 
     @Override
     public boolean borrows(MemorySegment payload, int length) {
-        return simulation.options().lending() && length >= SHORTEST_LOAN;
+        return simulation.options.lending() && length >= SHORTEST_LOAN;
     }
 
     @Override
@@ -106,16 +101,7 @@ final class SimLink implements Endpoint {
             return false;
         }
         MemorySegment kept = returned == null ? MemorySegment.ofArray(payload.toArray(ValueLayout.JAVA_BYTE)) : payload;
-        coalesced.add(new Message(
-                tag,
-                a,
-                b,
-                c,
-                d,
-                kept,
-                returned,
-                faults.due(),
-                simulation.lockstep().round()));
+        coalesced.add(new Message(tag, a, b, c, d, kept, returned, faults.due(), simulation.lockstep.round()));
         if (returned != null) {
             unreturned++;
             source.loans.incrementAndGet();

@@ -32,7 +32,7 @@ final class SimNode {
     final AtomicLong railOperations = new AtomicLong();
     final AtomicLong refusals = new AtomicLong();
 
-    private final int pe;
+    final int pe;
     private final Set<SimNode> connected = ConcurrentHashMap.newKeySet();
     private final AtomicLong messages = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
@@ -44,10 +44,6 @@ final class SimNode {
 
     SimNode(int pe) {
         this.pe = pe;
-    }
-
-    int pe() {
-        return pe;
     }
 
     /** From now on, each of the two notices when the other goes. */

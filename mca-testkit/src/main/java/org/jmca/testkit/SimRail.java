@@ -39,8 +39,8 @@ final class SimRail implements Rail {
         this.simulation = simulation;
         this.source = source;
         this.target = target;
-        this.faults = simulation.faults(source.pe(), target.pe(), 2 + index);
-        this.atomics = index == 0 && simulation.options().deviceAtomics();
+        this.faults = simulation.faults(source.pe, target.pe, 2 + index);
+        this.atomics = index == 0 && simulation.options.deviceAtomics();
         this.maxNative = faults.among(1 << 20, 4096 + 8, 65536);
         this.maxOnHeap = faults.among(8192, Endpoint.MIN_PAYLOAD, 65536 - 8);
         this.capacity = faults.among(64, 1, 4, 16);
@@ -145,7 +145,7 @@ final class SimRail implements Rail {
     private MemorySegment remote(int segment, long offset, long length) {
         MemorySegment memory = target.exposed.get(segment);
         if (memory == null) {
-            throw new IllegalStateException("PE " + target.pe() + " has not exposed segment " + segment);
+            throw new IllegalStateException("PE " + target.pe + " has not exposed segment " + segment);
         }
         return memory.asSlice(offset, length);
     }
@@ -173,7 +173,7 @@ final class SimRail implements Rail {
         if (next == null) {
             return false;
         }
-        simulation.lockstep().stirred(source.pe());
+        simulation.lockstep.stirred(source.pe);
         try {
             next.effect.run();
         } catch (IllegalStateException e) {

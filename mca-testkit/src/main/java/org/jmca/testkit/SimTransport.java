@@ -56,23 +56,23 @@ final class SimTransport implements Transport {
         this.progress = context.get(Progress.class);
         this.receiver = context.get(Receiver.class);
         this.portPairs = context.get(PortPairs.class);
-        this.faults = simulation.faults(node.pe(), node.pe(), -1);
+        this.faults = simulation.faults(node.pe, node.pe, -1);
     }
 
     @Override
     public boolean reaches(int pe) {
-        return pairsTo(pe) > 0 && (pe != node.pe() || simulation.options().rails());
+        return pairsTo(pe) > 0 && (pe != node.pe || simulation.options.rails());
     }
 
     private int pairsTo(int pe) {
-        return simulation.options().ports() == null ? 1 : portPairs.to(pe).size();
+        return simulation.options.ports() == null ? 1 : portPairs.to(pe).size();
     }
 
     @Override
     public Endpoint endpoint(int pe) {
         SimNode peer = simulation.node(pe);
         List<SimRail> toPeer = new ArrayList<>();
-        for (int index = 0; simulation.options().rails() && index < pairsTo(pe); index++) {
+        for (int index = 0; simulation.options.rails() && index < pairsTo(pe); index++) {
             toPeer.add(new SimRail(simulation, node, peer, index));
         }
         rails.addAll(toPeer);
@@ -98,7 +98,7 @@ final class SimTransport implements Transport {
         }
         if (work > 0) {
             vainPolls = 0;
-        } else if (!simulation.lockstep().foundNothing(node.pe())) {
+        } else if (!simulation.lockstep.foundNothing(node.pe)) {
             dozeIfThronged();
         }
         return work;
@@ -119,7 +119,7 @@ final class SimTransport implements Transport {
             SimLink link = node.inbound.get((first + i) % links);
             int most = BATCH - faults.below(BATCH);
             for (SimLink.Message next = link.peek(); next != null; next = link.peek()) {
-                if (simulation.lockstep().holds(next.round())) {
+                if (simulation.lockstep.holds(next.round())) {
                     break;
                 }
                 if (next.due() - now > 0 || most-- == 0) {
@@ -139,14 +139,14 @@ final class SimTransport implements Transport {
         try {
             payload.copyFrom(message.payload());
         } catch (IllegalStateException freed) {
-            job.peerFailed(link.source().pe(), "it freed a payload that it had lent");
+            job.peerFailed(link.source.pe, "it freed a payload that it had lent");
             return;
         } finally {
             link.remove();
         }
-        simulation.lockstep().stirred(node.pe());
-        int source = link.source().pe();
-        if (!simulation.options().lending() || length < SHORTEST_LANDING || !askForPlace(source, message)) {
+        simulation.lockstep.stirred(node.pe);
+        int source = link.source.pe;
+        if (!simulation.options.lending() || length < SHORTEST_LANDING || !askForPlace(source, message)) {
             receive(source, message, buffer, PAYLOAD_OFFSET);
         } else if (land(source, message, payload)) {
             receive(source, message, place.memory(), place.offset());
@@ -209,9 +209,9 @@ final class SimTransport implements Transport {
     /** Reports a lost peer once all that it had sent is delivered. */
     private void reportLosses() {
         for (SimNode peer : List.copyOf(node.lost)) {
-            if (node.inbound.stream().noneMatch(link -> link.source() == peer && link.peek() != null)) {
+            if (node.inbound.stream().noneMatch(link -> link.source == peer && link.peek() != null)) {
                 node.lost.remove(peer);
-                job.peerFailed(peer.pe(), peer.isKilled() ? "the fabric has killed it" : "it has left the fabric");
+                job.peerFailed(peer.pe, peer.isKilled() ? "the fabric has killed it" : "it has left the fabric");
             }
         }
     }

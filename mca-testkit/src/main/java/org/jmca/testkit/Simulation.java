@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class Simulation {
     private static final int NOBODY = -1;
 
-    private final Options options;
+    final Options options;
     private final SimNode[] nodes;
-    private final Lockstep lockstep;
+    final Lockstep lockstep;
     private final AtomicInteger killed = new AtomicInteger(NOBODY);
     private final int doomed;
     private final long doomedAfter;
@@ -40,16 +40,8 @@ final class Simulation {
         this.doomedAfter = 1 + random.nextLong(Math.max(1, options.killWithin));
     }
 
-    Options options() {
-        return options;
-    }
-
     SimNode node(int pe) {
         return nodes[Objects.checkIndex(pe, nodes.length)];
-    }
-
-    Lockstep lockstep() {
-        return lockstep;
     }
 
     /** The choices for one purpose between two PEs. They are the same in every run with this seed. */
@@ -63,8 +55,8 @@ final class Simulation {
     }
 
     void sent(SimNode source, int length) {
-        lockstep.sent(source.pe());
-        if (source.countMessage(length) == doomedAfter && source.pe() == doomed) {
+        lockstep.sent(source.pe);
+        if (source.countMessage(length) == doomedAfter && source.pe == doomed) {
             kill(doomed);
         }
     }

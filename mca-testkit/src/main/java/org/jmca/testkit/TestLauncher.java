@@ -59,17 +59,17 @@ final class TestLauncher extends AbstractComponent<Launcher> implements Launcher
         if (!KEY.matcher(key).matches() || !VALUE.matcher(value).matches()) {
             throw new IllegalArgumentException("a launcher cannot carry " + key + "=" + value);
         }
-        execution.store().put(pe, key, value);
+        execution.store.put(pe, key, value);
     }
 
     @Override
     public void fence() {
-        execution.store().fence();
+        execution.store.fence();
     }
 
     @Override
     public String get(int pe, String key) {
-        return execution.store().get(pe, key);
+        return execution.store.get(pe, key);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package org.jmca.component.discovery;
 
+import java.net.URI;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -14,7 +16,7 @@ public final class Discovery {
     private static final int MAX_ERRORS = 32;
 
     private final ClassLoader application;
-    private final List<Found> found = new ArrayList<>();
+    private final List<Component<?>> found = new ArrayList<>();
     private final List<Rejected> rejected = new ArrayList<>();
 
     public Discovery(ClassLoader application) {
@@ -33,12 +35,26 @@ public final class Discovery {
         }
     }
 
-    public List<Found> found() {
+    public List<Component<?>> found() {
         return found;
     }
 
     public List<Rejected> rejected() {
         return rejected;
+    }
+
+    /** The jar or folder that a class came from. */
+    public static String originOf(Class<?> type) {
+        CodeSource source = type.getProtectionDomain().getCodeSource();
+        if (source == null || source.getLocation() == null) {
+            return type.getModule().toString();
+        }
+        String url = source.getLocation().toString();
+        try {
+            return url.startsWith("file:/") ? URI.create(url).getPath() : url;
+        } catch (IllegalArgumentException unescaped) {
+            return url;
+        }
     }
 
     /** Finds those of one plugin: a jar, or a folder of jars. */
@@ -57,10 +73,10 @@ public final class Discovery {
                     return;
                 }
                 provider = providers.next();
-                found.add(new Found((Component<?>) provider.get()));
+                found.add((Component<?>) provider.get());
             } catch (ServiceConfigurationError | LinkageError e) {
                 errors++;
-                String origin = provider == null ? "the application's path" : Found.originOf(provider.type());
+                String origin = provider == null ? "the application's path" : originOf(provider.type());
                 rejected.add(new Rejected(origin, Rejected.explain(e)));
             }
         }

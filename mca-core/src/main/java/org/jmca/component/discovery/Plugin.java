@@ -29,7 +29,7 @@ final class Plugin {
         this.application = application;
     }
 
-    static void load(Path path, ClassLoader application, List<Found> found, List<Rejected> rejected) {
+    static void load(Path path, ClassLoader application, List<Component<?>> found, List<Rejected> rejected) {
         try {
             Plugin plugin = new Plugin(path, application);
             List<Path> files = plugin.files();
@@ -44,7 +44,7 @@ final class Plugin {
         }
     }
 
-    private record Outcome(List<Found> found, List<Rejected> rejected) {}
+    private record Outcome(List<Component<?>> found, List<Rejected> rejected) {}
 
     private List<Path> files() throws IOException, BadPlugin {
         if (!Files.isDirectory(path)) {
@@ -96,9 +96,9 @@ final class Plugin {
     private Outcome constructSharingFrameworks() throws IOException, BadPlugin {
         Outcome outcome = construct(List.of());
         List<Class<?>> shared = new ArrayList<>();
-        for (Found found : outcome.found()) {
+        for (Component<?> found : outcome.found()) {
             try {
-                Class<?> own = found.component().framework().moduleType();
+                Class<?> own = found.framework().moduleType();
                 inApplication(own.getName()).filter(type -> type != own).ifPresent(shared::add);
             } catch (Throwable e) {
                 // The selector asks again, and reports it.
@@ -119,7 +119,7 @@ final class Plugin {
         for (PluginJar jar : jars) {
             for (String provider : jar.providers()) {
                 try {
-                    outcome.found().add(new Found(instantiate(provider, loader)));
+                    outcome.found().add(instantiate(provider, loader));
                 } catch (Throwable e) {
                     Throwable cause = e instanceof InvocationTargetException && e.getCause() != null ? e.getCause() : e;
                     String reason = provider + ": " + Rejected.explain(cause);

@@ -10,7 +10,7 @@ import org.jmca.component.InitContext;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.component.config.ParameterGroup;
-import org.jmca.component.discovery.Found;
+import org.jmca.component.discovery.Discovery;
 import org.jmca.component.discovery.Rejected;
 import org.jmca.component.select.ComponentReport.Status;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 /** Takes one component through its phases. Every call into it is made here, and what it throws is caught. */
 final class Candidate<M> implements Comparable<Candidate<M>> {
     private final Framework<M> framework;
-    private final String name;
-    private final Found found;
-    private final Component<M> component;
+    final String name;
+
+    final Component<M> component;
     private final SelectorState state;
-    private final ParameterGroup parameters;
+    final ParameterGroup parameters;
     private int priority;
     private Log log;
     private Status status = Status.REGISTERED;
@@ -30,11 +30,11 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
     private @Nullable M module;
 
     @SuppressWarnings("unchecked") // The component has named this framework, and init checks its module's type.
-    Candidate(Framework<M> framework, String name, Found found, SelectorState state) {
+    Candidate(Framework<M> framework, String name, Component<?> found, SelectorState state) {
         this.framework = framework;
         this.name = name;
-        this.found = found;
-        this.component = (Component<M>) found.component();
+
+        this.component = (Component<M>) found;
         this.state = state;
         this.parameters = state.parameters.group(framework.name() + "_" + name);
         this.log = new ComponentLog(fullName(), 0, state);
@@ -164,16 +164,12 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         return status == Status.DECLINED || status == Status.FAILED;
     }
 
-    String name() {
-        return name;
-    }
-
     String fullName() {
         return framework.name() + "/" + name;
     }
 
     String origin() {
-        return found.origin();
+        return Discovery.originOf(component.getClass());
     }
 
     int priority() {
@@ -192,16 +188,8 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
         return log;
     }
 
-    Component<M> component() {
-        return component;
-    }
-
     M module() {
         return Objects.requireNonNull(module);
-    }
-
-    ParameterGroup parameters() {
-        return parameters;
     }
 
     ComponentReport report() {

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.config.Names;
-import org.jmca.component.discovery.Found;
+import org.jmca.component.discovery.Discovery;
 import org.jmca.component.discovery.Rejected;
 import org.jmca.component.select.ComponentReport.Status;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +30,21 @@ final class Catalog {
     }
 
     /** Adds one. A component that was {@code given} replaces a discovered one on purpose, so without a warning. */
-    void add(Found found, boolean given) {
+    void add(Component<?> found, boolean given) {
         Framework<?> framework;
         String name;
         try {
-            framework = Objects.requireNonNull(found.component().framework(), "framework() returned null");
-            name = Objects.requireNonNull(found.component().name(), "name() returned null");
+            framework = Objects.requireNonNull(found.framework(), "framework() returned null");
+            name = Objects.requireNonNull(found.name(), "name() returned null");
             Objects.requireNonNull(framework.name(), "its framework has no name");
         } catch (Throwable e) {
-            reject(new Rejected(found.origin(), Rejected.explain(e)));
+            reject(new Rejected(Discovery.originOf(found.getClass()), Rejected.explain(e)));
             return;
         }
         String fullName = framework.name() + "/" + name;
         String flaw = flaw(framework, name);
         if (flaw != null) {
-            reject(new Rejected(found.origin(), fullName + ": " + flaw));
+            reject(new Rejected(Discovery.originOf(found.getClass()), fullName + ": " + flaw));
             return;
         }
         FrameworkSelection<?> selection = find(framework.name());
@@ -58,7 +59,8 @@ final class Catalog {
             String reason = "the one from " + first.origin() + " was found first";
             selection.addShadowed(name, found, reason);
             if (given || !givenNames.contains(fullName)) {
-                state.diagnostics.warn("ignoring " + fullName + " from " + found.origin() + ": " + reason);
+                state.diagnostics.warn(
+                        "ignoring " + fullName + " from " + Discovery.originOf(found.getClass()) + ": " + reason);
             }
         }
         if (given) {
@@ -76,9 +78,7 @@ final class Catalog {
             return "that name is reserved";
         }
         FrameworkSelection<?> selection = find(framework.name());
-        if (selection != null
-                && selection.framework() != framework
-                && !selection.framework().equals(framework)) {
+        if (selection != null && selection.framework != framework && !selection.framework.equals(framework)) {
             return "another framework has that name. If both are meant to be one, put the jar that defines it on"
                     + " the application's path";
         }

@@ -32,12 +32,12 @@ final class ComponentInitializer<M> {
             Candidate<M> wrapper = wrapperOf.get(candidate);
             if (winners.contains(candidate)) {
                 candidate.decide(Status.SELECTED, picksOne() ? "it ranks first of the usable" : "it is usable");
-                selected.add(new Selected<>(candidate.name(), candidate.module()));
+                selected.add(new Selected<>(candidate.name, candidate.module()));
             } else if (wrapper != null) {
-                candidate.decide(Status.WRAPPED, "it serves behind " + wrapper.name());
+                candidate.decide(Status.WRAPPED, "it serves behind " + wrapper.name);
             } else if (candidate.status() == Status.USABLE) {
                 Candidate<M> winner = winners.getFirst();
-                candidate.decide(Status.LOST, winner.name() + " ranks higher, at priority " + winner.priority());
+                candidate.decide(Status.LOST, winner.name + " ranks higher, at priority " + winner.priority());
             }
         }
         return List.copyOf(selected);
@@ -91,7 +91,7 @@ final class ComponentInitializer<M> {
             String refusal = "it wraps " + framework.name() + "/" + name + ", which ";
             for (int i = 0; i < ranked.size(); i++) {
                 Candidate<M> inner = ranked.get(i);
-                if (!inner.name().equals(name)) {
+                if (!inner.name.equals(name)) {
                     continue;
                 }
                 if (i > rank && initIfFree(i)) {

@@ -9,20 +9,21 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jmca.component.Component;
 import org.jmca.component.Framework;
 import org.jmca.component.SetupException;
 import org.jmca.component.config.Declared;
 import org.jmca.component.config.ParameterGroup;
 import org.jmca.component.config.Setting;
-import org.jmca.component.discovery.Found;
+import org.jmca.component.discovery.Discovery;
 import org.jmca.component.select.ComponentReport.Status;
 import org.jspecify.annotations.Nullable;
 
 /** The components of one framework, and the choice among them. */
 final class FrameworkSelection<M> implements Function<List<String>, SelectionFilter> {
-    private final Framework<M> framework;
+    final Framework<M> framework;
     private final SelectorState state;
-    private final ParameterGroup parameters;
+    final ParameterGroup parameters;
     private final List<Candidate<M>> ranked = new ArrayList<>();
     private final List<ComponentReport> shadowed = new ArrayList<>();
     private SelectionFilter filter = SelectionFilter.parse(List.of());
@@ -34,18 +35,10 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
         this.parameters = state.parameters.group(framework.name());
     }
 
-    Framework<M> framework() {
-        return framework;
-    }
-
-    ParameterGroup parameters() {
-        return parameters;
-    }
-
     @Nullable
     Candidate<M> find(String name) {
         for (Candidate<M> candidate : ranked) {
-            if (candidate.name().equals(name)) {
+            if (candidate.name.equals(name)) {
                 return candidate;
             }
         }
@@ -54,19 +47,20 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
 
     <T> Optional<T> offered(Class<T> type) {
         for (Candidate<M> candidate : ranked) {
-            if (type.isInstance(candidate.component()) && !candidate.hasDroppedOut()) {
-                return Optional.of(type.cast(candidate.component()));
+            if (type.isInstance(candidate.component) && !candidate.hasDroppedOut()) {
+                return Optional.of(type.cast(candidate.component));
             }
         }
         return Optional.empty();
     }
 
-    void add(String name, Found found) {
+    void add(String name, Component<?> found) {
         ranked.add(new Candidate<>(framework, name, found, state));
     }
 
-    void addShadowed(String name, Found found, String reason) {
-        shadowed.add(new ComponentReport(name, found.origin(), 0, Status.SHADOWED, reason, List.of()));
+    void addShadowed(String name, Component<?> found, String reason) {
+        shadowed.add(
+                new ComponentReport(name, Discovery.originOf(found.getClass()), 0, Status.SHADOWED, reason, List.of()));
     }
 
     /** Reads the selection, and registers all: the parameters of an excluded component are still known. */
@@ -78,7 +72,7 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
         warnOfBareName();
         for (Candidate<M> candidate : ranked) {
             candidate.register();
-            if (candidate.status() == Status.REGISTERED && !filter.admits(candidate.name())) {
+            if (candidate.status() == Status.REGISTERED && !filter.admits(candidate.name)) {
                 candidate.decide(Status.EXCLUDED, "by " + selection());
             }
             checkDemand(candidate);
@@ -106,7 +100,7 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
     private String validNames() {
         SortedSet<String> names = new TreeSet<>(framework.implicit());
         for (Candidate<M> candidate : ranked) {
-            names.add(candidate.name());
+            names.add(candidate.name);
         }
         return ranked.isEmpty() ? noneFound() : "the valid ones are " + String.join(", ", names);
     }
@@ -139,7 +133,7 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
     }
 
     private boolean isUnmetDemand(Candidate<M> candidate) {
-        return candidate.hasDroppedOut() && filter.demands(candidate.name());
+        return candidate.hasDroppedOut() && filter.demands(candidate.name);
     }
 
     private String unmetDemand(Candidate<M> candidate) {
@@ -177,7 +171,7 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
             }
             if (candidate.status() == Status.EXCLUDED) {
                 text.append(filter.excludes() ? "; to try it, remove " : "; to try it, add ")
-                        .append(candidate.name());
+                        .append(candidate.name);
             }
         }
         return text.toString();
@@ -193,10 +187,10 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
         List<String> names = new ArrayList<>();
         for (Candidate<M> candidate : ranked) {
             if (candidate.isOpen()) {
-                names.add(candidate.name());
-                addJobWide(candidate.parameters(), agreement);
+                names.add(candidate.name);
+                addJobWide(candidate.parameters, agreement);
                 if (framework.jobWide() || framework.choice() == Framework.Choice.SEVERAL) {
-                    String priority = framework.name() + "_" + candidate.name() + "_priority";
+                    String priority = framework.name() + "_" + candidate.name + "_priority";
                     agreement.put(priority, Integer.toString(candidate.priority()));
                 }
             }
@@ -211,7 +205,7 @@ final class FrameworkSelection<M> implements Function<List<String>, SelectionFil
         List<String> names = new ArrayList<>();
         for (Candidate<M> candidate : ranked) {
             if (candidate.status() == Status.SELECTED || candidate.status() == Status.WRAPPED) {
-                names.add(candidate.name());
+                names.add(candidate.name);
             }
         }
         return String.join(",", names);

@@ -19,7 +19,6 @@ import org.jmca.component.config.ParameterGroup;
 import org.jmca.component.config.Parameters;
 import org.jmca.component.config.Sources;
 import org.jmca.component.discovery.Discovery;
-import org.jmca.component.discovery.Found;
 import org.jmca.component.discovery.Rejected;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +70,7 @@ public final class Selector implements AutoCloseable {
 
     private void discover(List<Component<?>> extraComponents, ClassLoader loader, Map<String, String> properties) {
         for (Component<?> component : extraComponents) {
-            catalog.add(new Found(component), true);
+            catalog.add(component, true);
         }
         Discovery discovery = new Discovery(loader);
         discovery.findBundled();
@@ -79,7 +78,7 @@ public final class Selector implements AutoCloseable {
         for (Path plugin : path.plugins(registrar(FrameworkReport.PLUGINS), properties)) {
             discovery.findIn(plugin);
         }
-        for (Found found : discovery.found()) {
+        for (Component<?> found : discovery.found()) {
             catalog.add(found, false);
         }
         for (Rejected rejected : discovery.rejected()) {
@@ -90,8 +89,8 @@ public final class Selector implements AutoCloseable {
     /** Declares the host's own parameters, as {@code prefix_name}. Do so before asking for {@link #problems}. */
     public Registrar registrar(String prefix) {
         FrameworkSelection<?> selection = catalog.find(prefix);
-        if (selection != null && catalog.isKnown(selection.framework())) {
-            return selection.parameters();
+        if (selection != null && catalog.isKnown(selection.framework)) {
+            return selection.parameters;
         }
         ParameterGroup group = groups.get(prefix);
         if (group == null) {
@@ -121,7 +120,7 @@ public final class Selector implements AutoCloseable {
     public List<Framework<?>> frameworks() {
         List<Framework<?>> frameworks = new ArrayList<>();
         for (FrameworkSelection<?> selection : catalog.selections()) {
-            frameworks.add(selection.framework());
+            frameworks.add(selection.framework);
         }
         return List.copyOf(frameworks);
     }
@@ -186,8 +185,8 @@ public final class Selector implements AutoCloseable {
     public SortedMap<String, String> protocols() {
         SortedMap<String, String> protocols = new TreeMap<>();
         for (FrameworkSelection<?> selection : catalog.selections()) {
-            if (selection.framework().jobWide()) {
-                protocols.put(selection.framework().name(), selection.serving());
+            if (selection.framework.jobWide()) {
+                protocols.put(selection.framework.name(), selection.serving());
             }
         }
         return protocols;
@@ -250,7 +249,7 @@ public final class Selector implements AutoCloseable {
     @SuppressWarnings("unchecked") // The module types are compared.
     private <M> FrameworkSelection<M> selection(Framework<M> framework) {
         FrameworkSelection<?> selection = catalog.find(framework.name());
-        if (selection == null || selection.framework().moduleType() != framework.moduleType()) {
+        if (selection == null || selection.framework.moduleType() != framework.moduleType()) {
             throw new IllegalArgumentException("unknown framework " + framework.name());
         }
         return (FrameworkSelection<M>) selection;

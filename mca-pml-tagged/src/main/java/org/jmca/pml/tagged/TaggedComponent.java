@@ -1,7 +1,6 @@
 package org.jmca.pml.tagged;
 
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.btl.Network;
@@ -12,25 +11,12 @@ import org.jmca.spi.job.Progress;
 import org.jmca.spi.pml.Messages;
 
 /** {@code pml/tagged}: matches messages at their receiver, and moves them eagerly or by rendezvous. */
-public final class TaggedComponent implements Component<Messages> {
+public final class TaggedComponent extends AbstractComponent<Messages> {
     private long directSize;
 
     /** For {@link java.util.ServiceLoader}. */
-    public TaggedComponent() {}
-
-    @Override
-    public Framework<Messages> framework() {
-        return Messages.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "tagged";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 20;
+    public TaggedComponent() {
+        super(Messages.FRAMEWORK, "tagged", 20);
     }
 
     @Override

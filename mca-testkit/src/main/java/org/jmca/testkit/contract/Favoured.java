@@ -1,30 +1,24 @@
 package org.jmca.testkit.contract;
 
 import java.util.function.UnaryOperator;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Component;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 
 /** The component under test, ranked above all others, and with its module passed through an observer. */
-record Favoured<M>(Component<M> component, UnaryOperator<M> observer) implements Component<M> {
+final class Favoured<M> extends AbstractComponent<M> {
     private static final int PRIORITY = 1000;
 
-    @Override
-    public Framework<M> framework() {
-        return component.framework();
-    }
+    private final Component<M> component;
+    private final UnaryOperator<M> observer;
 
-    @Override
-    public String name() {
-        return component.name();
-    }
-
-    @Override
-    public int defaultPriority() {
-        return PRIORITY;
+    Favoured(Component<M> component, UnaryOperator<M> observer) {
+        super(component.framework(), component.name(), PRIORITY);
+        this.component = component;
+        this.observer = observer;
     }
 
     @Override

@@ -17,7 +17,7 @@ final class Member implements AutoCloseable {
     private static final long FIRST_ID = 0x7e57L << 48;
 
     final Group group;
-    final List<Integer> pes;
+
     final int index;
     final int size;
     private final Pe<Collectives> pe;
@@ -26,7 +26,7 @@ final class Member implements AutoCloseable {
     Member(Pe<Collectives> pe, int number, List<Integer> pes) {
         assertTrue(pe.module.serves(pes), "it serves " + pes + "; override job() so that it can");
         this.pe = pe;
-        this.pes = pes;
+
         this.index = pes.indexOf(pe.me);
         this.size = pes.size();
         this.group = pe.module.join(FIRST_ID + number, pes);
