@@ -46,8 +46,9 @@ final class CollectiveCalls {
             int root) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        try (var _ = use(destination, null);
-                var _ = use(source, destination);
+        UseCount first = usesOf(destination, UseCount.NONE);
+        try (var _ = first.acquireForCollective(progress);
+                var _ = usesOf(source, first).acquireForCollective(progress);
                 var _ = engine.enter()) {
             engine.profile().count(kind, to, from, root);
             engine.data().run(kind, to, from, type, reduction, root);
@@ -71,8 +72,9 @@ final class CollectiveCalls {
             List<UseCount.Use> uses = new ArrayList<>();
             Runnable release = () -> uses.forEach(UseCount.Use::close);
             try (var _ = engine.profile().beginAsync()) {
-                uses.add(use(destination, null));
-                uses.add(use(source, destination));
+                UseCount first = usesOf(destination, UseCount.NONE);
+                uses.add(first.acquireForCollective(progress));
+                uses.add(usesOf(source, first).acquireForCollective(progress));
                 engine.profile().count(kind, to, from, root);
                 return engine.start(engine.data().staged(kind, to, from, type, reduction, root), release);
             } catch (RuntimeException notStarted) {
@@ -89,8 +91,9 @@ final class CollectiveCalls {
             BiFunction<LocalBuffer, LocalBuffer, R> collective) {
         LocalBuffer to = destination == null ? LocalBuffer.EMPTY : destination.lendBufferToFill(job);
         LocalBuffer from = source == null ? LocalBuffer.EMPTY : source.lendBuffer(job);
-        try (var _ = use(destination, null);
-                var _ = use(source, destination);
+        UseCount first = usesOf(destination, UseCount.NONE);
+        try (var _ = first.acquireForCollective(progress);
+                var _ = usesOf(source, first).acquireForCollective(progress);
                 var _ = engine.enter()) {
             return collective.apply(to, from);
         } catch (Error e) {
@@ -132,11 +135,9 @@ final class CollectiveCalls {
         }
     }
 
-    /** Takes a use of the span's array, unless the span {@code used} has one: a second would hold up {@code free}. */
-    private UseCount.Use use(@Nullable Span<?> span, @Nullable Span<?> used) {
-        if (span == null || (used != null && span.memory.scope().equals(used.memory.scope()))) {
-            return UseCount.NONE.acquire();
-        }
-        return heap.usesOf(span.memory).acquireForCollective(progress);
+    /** The uses of the span's array, unless the call has {@code taken} one: to wait for a second would stall a free. */
+    private UseCount usesOf(@Nullable Span<?> span, UseCount taken) {
+        UseCount found = span == null ? UseCount.NONE : heap.usesOf(span.memory);
+        return found == taken ? UseCount.NONE : found;
     }
 }

@@ -75,9 +75,13 @@ public abstract class Operation {
     /** Adds the source to the payload. One that is neither empty nor as long as the payload is this rank's block of it. */
     public final void pack(Envelope envelope) {
         long bytes = source.byteSize();
-        boolean isBlock = bytes > 0 && bytes < inlineBytes();
-        envelope.carry((int) (isBlock ? inlineBytes() : bytes));
-        MemorySegment.copy(source, 0, envelope.payload(), isBlock ? rank * bytes : 0, bytes);
+        if (bytes == 0 || bytes == inlineBytes()) {
+            envelope.carry((int) bytes);
+            envelope.payload().copyFrom(source);
+        } else {
+            envelope.carry((int) inlineBytes());
+            MemorySegment.copy(source, 0, envelope.payload(), rank * bytes, bytes);
+        }
     }
 
     /** Takes the result from the merged payload. */
