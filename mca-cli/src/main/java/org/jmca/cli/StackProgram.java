@@ -1,9 +1,6 @@
 package org.jmca.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,9 +10,8 @@ import java.util.stream.IntStream;
 import org.jmca.cli.launch.PeNames;
 import org.jmca.component.select.ComponentReport;
 import org.jmca.component.select.FrameworkReport;
-import org.jmca.shmem.Op;
+import org.jmca.shmem.Codec;
 import org.jmca.shmem.Shmem;
-import org.jmca.shmem.Span;
 import org.jmca.spi.sbgp.Subgroup;
 import org.jmca.stack.Composition;
 
@@ -117,14 +113,6 @@ final class StackProgram {
 
     /** Every PE's text on PE 0, and nothing elsewhere. */
     private List<String> gather(String mine) {
-        byte[] bytes = mine.getBytes(UTF_8);
-        int longest = (int) shmem.world().allReduce(bytes.length, Op.MAX);
-        byte[] all = new byte[shmem.myPe() == 0 ? longest * shmem.nPes() : 0];
-        shmem.world().gather(Span.of(all), Span.of(Arrays.copyOf(bytes, longest)), 0);
-        List<String> texts = new ArrayList<>();
-        for (int pe = 0; shmem.myPe() == 0 && pe < shmem.nPes(); pe++) {
-            texts.add(new String(all, pe * longest, longest, UTF_8).replace("\0", ""));
-        }
-        return texts;
+        return shmem.world().objects(Codec.strings()).gather(mine, 0);
     }
 }

@@ -20,7 +20,7 @@ final class Execution {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     final KeyValueStore store;
-    private final ThreadGroup group = new ThreadGroup("test job");
+    final ThreadGroup group = new ThreadGroup("test job");
     private final Map<PeThread, Thread> pes = new LinkedHashMap<>();
     private final CountDownLatch running;
     private final Consumer<String> reportListener;
@@ -49,10 +49,6 @@ final class Execution {
 
     int nPes() {
         return pes.size();
-    }
-
-    ThreadGroup threads() {
-        return group;
     }
 
     void runFor(Duration timeout) {

@@ -3,7 +3,6 @@ package org.jmca.testkit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jmca.component.Component;
 import org.jmca.shmem.Program;
 import org.jmca.shmem.Shmem;
@@ -184,11 +184,7 @@ public final class TestJob {
     public <T extends @Nullable Object> List<T> call(PeFunction<T> function) {
         AtomicReferenceArray<T> results = new AtomicReferenceArray<>(nPes);
         run(shmem -> results.set(shmem.myPe(), function.apply(shmem)));
-        List<T> list = new ArrayList<>();
-        for (int pe = 0; pe < nPes; pe++) {
-            list.add(results.get(pe));
-        }
-        return Collections.unmodifiableList(list);
+        return IntStream.range(0, nPes).mapToObj(results::get).toList();
     }
 
     /** Runs an application's {@code main} on every PE. Its {@code run} and {@code exit} end the job, not the JVM. */
@@ -223,7 +219,7 @@ public final class TestJob {
             execution.add(new PeThread(execution, pe, "host" + hosts[pe], environments.get(pe), settings, extra), body);
         }
         execution.runFor(timeout);
-        List<String> leaked = leaks == null ? List.of() : leaks.since(execution.threads());
+        List<String> leaked = leaks == null ? List.of() : leaks.since(execution.group);
         return execution.outcome(toString(), expectedWarnings, leaked);
     }
 

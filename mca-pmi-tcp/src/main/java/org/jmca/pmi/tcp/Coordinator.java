@@ -20,7 +20,7 @@ final class Coordinator implements Role, Link.Handler {
     private final int nPes;
     private final boolean fixedPort;
     private final Consumer<Message> firstPe;
-    private final Acceptor acceptor;
+    final Acceptor acceptor;
     private final Map<Link, Integer> members = new LinkedHashMap<>();
     private final BitSet came = new BitSet();
     private final BitSet left = new BitSet();
@@ -41,10 +41,6 @@ final class Coordinator implements Role, Link.Handler {
         this.firstPe = firstPe;
         this.acceptor = new Acceptor(loop, secret, this, nPes);
         came.set(0);
-    }
-
-    Acceptor acceptor() {
-        return acceptor;
     }
 
     boolean hasStarted() {

@@ -84,7 +84,7 @@ final class FixedAddress implements Member.Addresses {
 
     private void listen(Coordinator coordinator, InetSocketAddress where, List<InetSocketAddress> rivals) {
         try {
-            coordinator.acceptor().listen(where);
+            coordinator.acceptor.listen(where);
         } catch (IOException e) {
             unlessAnotherPeZero(rivals, () -> cannotListen(e.getMessage() + ". Give each job a free port of its own"));
             return;

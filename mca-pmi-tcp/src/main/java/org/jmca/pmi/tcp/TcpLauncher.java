@@ -74,7 +74,7 @@ final class TcpLauncher implements Launcher {
         String secret = Secret.generate();
         Coordinator coordinator = new Coordinator(loop, new Secret(secret), nPes(), false, inbox);
         role = coordinator;
-        String string = GatheredAddress.listen(request, secret, coordinator.acceptor(), policy, log);
+        String string = GatheredAddress.listen(request, secret, coordinator.acceptor, policy, log);
         coordinator.startIfAllCame();
         return string;
     }

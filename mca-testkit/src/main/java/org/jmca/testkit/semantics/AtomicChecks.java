@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jmca.shmem.IntArray;
 import org.jmca.shmem.LongArray;
+import org.jmca.shmem.Op;
 import org.jmca.shmem.RemoteInts;
 import org.jmca.shmem.RemoteLongs;
 import org.jmca.shmem.Span;
@@ -143,17 +144,10 @@ final class AtomicChecks {
         pe.world.allGather(Span.of(all), Span.of(tickets));
         Arrays.sort(all);
         Expect.equal(all, LongStream.range(0, all.length).toArray(), "the tickets");
-        long[] tallies = new long[3 * pe.count];
-        pe.world.allGather(Span.of(tallies), Span.of(new long[] {added, mixed, round}));
-        long[] total = new long[3];
-        for (int i = 0; i < tallies.length; i += 3) {
-            total[0] += tallies[i];
-            total[1] ^= tallies[i + 1];
-            total[2] += tallies[i + 2];
-        }
-        Expect.equal(words.getAtomic(1), total[0], "the sum");
-        Expect.equal(words.getAtomic(2), total[1], "the xor");
-        Expect.equal(ints.on(owner).getAtomic(0), (int) (3 * total[2]), "the int sum");
+
+        Expect.equal(words.getAtomic(1), pe.world.allReduce(added, Op.SUM), "the sum");
+        Expect.equal(words.getAtomic(2), pe.world.allReduce(mixed, Op.XOR), "the xor");
+        Expect.equal(ints.on(owner).getAtomic(0), (int) (3 * pe.world.allReduce(round, Op.SUM)), "the int sum");
         ints.free();
         longs.free();
     }
