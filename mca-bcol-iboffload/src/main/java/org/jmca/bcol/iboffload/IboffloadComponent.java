@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jmca.bcol.iboffload.config.Settings;
 import org.jmca.bcol.iboffload.engine.Engine;
-import org.jmca.component.Component;
-import org.jmca.component.Framework;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.bcol.Collectives;
@@ -15,26 +14,13 @@ import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
 /** bcol/iboffload: collectives for any group, over whichever transports join its members. */
-public final class IboffloadComponent implements Component<Collectives> {
+public final class IboffloadComponent extends AbstractComponent<Collectives> {
     private @Nullable Settings settings;
     private @Nullable Engine engine;
 
     /** For the service loader. */
-    public IboffloadComponent() {}
-
-    @Override
-    public Framework<Collectives> framework() {
-        return Collectives.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "iboffload";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 90;
+    public IboffloadComponent() {
+        super(Collectives.FRAMEWORK, "iboffload", 90);
     }
 
     @Override

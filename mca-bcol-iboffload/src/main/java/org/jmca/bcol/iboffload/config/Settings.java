@@ -1,6 +1,5 @@
 package org.jmca.bcol.iboffload.config;
 
-import java.util.Locale;
 import org.jmca.component.Registrar;
 
 /** The component's parameters. */
@@ -9,78 +8,43 @@ public final class Settings {
     public enum Barrier {
         RECURSIVE_DOUBLING,
         K_NOMIAL,
-        FAN_IN_OUT;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        FAN_IN_OUT
     }
 
     public enum Broadcast {
         AUTO,
         K_NOMIAL,
-        SCATTER_ALLGATHER;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        SCATTER_ALLGATHER
     }
 
     public enum AllReduce {
         AUTO,
         RECURSIVE_DOUBLING,
-        REDUCE_SCATTER_ALLGATHER;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        REDUCE_SCATTER_ALLGATHER
     }
 
     public enum Reduce {
         AUTO,
         K_NOMIAL,
-        REDUCE_SCATTER_GATHER;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        REDUCE_SCATTER_GATHER
     }
 
     public enum Scan {
         AUTO,
         RECURSIVE_DOUBLING,
-        CHAIN;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        CHAIN
     }
 
     public enum Gather {
         AUTO,
         K_NOMIAL,
-        DIRECT;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        DIRECT
     }
 
     public enum AllToAll {
         AUTO,
         BRUCK,
-        PAIRWISE;
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
+        PAIRWISE
     }
 
     /** Credits travel in 16 bits. */
@@ -174,10 +138,6 @@ public final class Settings {
                 .level(5)
                 .jobWide()
                 .declare("The algorithm of " + of + ".");
-    }
-
-    private static String spelling(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** Rounds down to whole words, so that no element is ever cut in two. */

@@ -135,10 +135,4 @@ final class Task implements Completion {
     public void complete(long value) {
         request.returned(this);
     }
-
-    /** A round goes on with its waits meanwhile, and the peer's receipt comes at about the time that they end. */
-    @Override
-    public boolean isPatient() {
-        return true;
-    }
 }

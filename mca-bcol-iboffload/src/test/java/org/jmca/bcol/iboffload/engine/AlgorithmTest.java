@@ -67,7 +67,7 @@ public class AlgorithmTest {
     public void forcingAnAlgorithmChangesTheMessages(String step, List<?> algorithms) {
         Set<List<String>> patterns = new HashSet<>();
         List<?> forced =
-                algorithms.stream().filter(a -> !a.toString().equals("auto")).toList();
+                algorithms.stream().filter(a -> !a.toString().equals("AUTO")).toList();
         for (Object algorithm : forced) {
             patterns.add(pattern(step, 40, step + "_algorithm=" + algorithm));
         }
