@@ -19,6 +19,7 @@ import org.jmca.btl.verbs.device.Adapter;
 import org.jmca.btl.verbs.device.CompletionQueue;
 import org.jmca.btl.verbs.device.DatagramPort;
 import org.jmca.btl.verbs.device.WorkId;
+import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.job.Job;
@@ -39,20 +40,13 @@ final class CompletionDispatcher {
     /** Connections that could not send a key or credits because the send queue was full. Each poll retries. */
     private final List<Connection> owing = new ArrayList<>();
 
-    CompletionDispatcher(
-            Job job,
-            Receiver receiver,
-            RailPlan plan,
-            EndpointTable endpoints,
-            Connector connector,
-            Log log,
-            int maxPayload) {
-        this.job = job;
-        this.receiver = receiver;
+    CompletionDispatcher(Context context, RailPlan plan, EndpointTable endpoints, Connector connector, int maxPayload) {
+        this.job = context.get(Job.class);
+        this.receiver = context.get(Receiver.class);
         this.plan = plan;
         this.endpoints = endpoints;
         this.connector = connector;
-        this.log = log;
+        this.log = context.log();
         this.maxPayload = maxPayload;
         adapters = plan.adapters().toArray(Adapter[]::new);
         ports = plan.ports();
@@ -129,10 +123,10 @@ final class CompletionDispatcher {
         }
         Connection connection = endpoints.connection(completion.immediate());
         if (connection == null || !carries(connection, adapter, completion)) {
-            job.fail("a message on " + adapter.device.name() + " names a connection that it did not come through");
+            job.fail("a message on " + adapter.device.name + " names a connection that it did not come through");
             return;
         }
-        MemorySegment buffer = adapter.buffers.receives.memory();
+        MemorySegment buffer = adapter.buffers.receives.memory;
         long at = adapter.buffers.receives.offset(slot);
         if (!MessageHeader.valid(buffer, at, completion.length(), maxPayload) || !connection.received(buffer, at)) {
             connection.close();
@@ -198,7 +192,7 @@ final class CompletionDispatcher {
 
     private DatagramPort port(Adapter adapter, long id) {
         return ports.stream()
-                .filter(port -> port.adapter.equals(adapter) && port.port.number() == WorkId.owner(id))
+                .filter(port -> port.adapter.equals(adapter) && port.port.number == WorkId.owner(id))
                 .findFirst()
                 .orElseThrow();
     }

@@ -50,7 +50,7 @@ final class CompletionWaiter {
         watch(0, eventfd);
         for (int i = 0; i < adapters.size(); i++) {
             watch(2 * i + 1, adapters.get(i).completions.descriptor());
-            watch(2 * i + 2, CONTEXT_ASYNC_FD.at(adapters.get(i).device.context()));
+            watch(2 * i + 2, CONTEXT_ASYNC_FD.at(adapters.get(i).device.context));
         }
     }
 
@@ -103,10 +103,10 @@ final class CompletionWaiter {
     }
 
     private void deviceEvent(Device device) {
-        device.checkErrno("read an event", device.verbs().ibv_get_async_event(device.context(), event.address()));
+        device.checkErrno("read an event", device.verbs.ibv_get_async_event(device.context, event.address()));
         int type = ASYNC_EVENT_TYPE.getInt(event);
-        device.verbs().ibv_ack_async_event(event.address());
-        String report = device.name() + " reports: " + device.verbs().ibv_event_type_str(type);
+        device.verbs.ibv_ack_async_event(event.address());
+        String report = device.name + " reports: " + device.verbs.ibv_event_type_str(type);
         switch (type) {
             case IBV_EVENT_DEVICE_FATAL, IBV_EVENT_CQ_ERR, IBV_EVENT_SRQ_ERR, IBV_EVENT_QP_FATAL -> job.fail(report);
             case IBV_EVENT_PORT_ERR -> log.warn(report);

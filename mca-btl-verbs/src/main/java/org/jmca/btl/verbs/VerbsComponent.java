@@ -4,10 +4,9 @@ import java.io.File;
 import java.util.Objects;
 import org.jmca.btl.verbs.device.DeviceInventory;
 import org.jmca.btl.verbs.device.Settings;
-import org.jmca.component.Component;
+import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
 import org.jmca.component.Declined;
-import org.jmca.component.Framework;
 import org.jmca.component.InitContext;
 import org.jmca.component.Registrar;
 import org.jmca.spi.btl.Transport;
@@ -15,26 +14,16 @@ import org.jmca.spi.job.Card;
 import org.jspecify.annotations.Nullable;
 
 /** btl/verbs: messages, remote memory access and atomics over InfiniBand and RoCE. */
-public final class VerbsComponent implements Component<Transport> {
+public final class VerbsComponent extends AbstractComponent<Transport> {
     private static final String KERNEL_DEVICES = "/sys/class/infiniband_verbs";
 
     private @Nullable Settings settings;
     private @Nullable DeviceInventory inventory;
     private @Nullable VerbsTransport transport;
 
-    @Override
-    public Framework<Transport> framework() {
-        return Transport.FRAMEWORK;
-    }
-
-    @Override
-    public String name() {
-        return "verbs";
-    }
-
-    @Override
-    public int defaultPriority() {
-        return 50;
+    /** For {@link java.util.ServiceLoader}. */
+    public VerbsComponent() {
+        super(Transport.FRAMEWORK, "verbs", 50);
     }
 
     @Override

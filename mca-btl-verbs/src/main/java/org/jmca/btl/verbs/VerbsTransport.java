@@ -14,9 +14,7 @@ import org.jmca.component.Context;
 import org.jmca.component.Declined;
 import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Endpoint;
-import org.jmca.spi.btl.Receiver;
 import org.jmca.spi.btl.Transport;
-import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
@@ -44,10 +42,9 @@ final class VerbsTransport implements Transport {
         job = context.get(Job.class);
         progress = context.get(Progress.class);
         adapters = plan.adapters();
-        connector = new Connector(job, context.get(JobMap.class), plan, settings, context.log());
-        endpoints = new EndpointTable(job, context.get(Heap.class), plan, settings, connector, this::connect);
-        dispatcher = new CompletionDispatcher(
-                job, context.get(Receiver.class), plan, endpoints, connector, context.log(), settings.maxPayload());
+        connector = new Connector(context, plan, settings);
+        endpoints = new EndpointTable(context, plan, settings, connector, this::connect);
+        dispatcher = new CompletionDispatcher(context, plan, endpoints, connector, settings.maxPayload());
         waiter = new CompletionWaiter(adapters, job, context.log());
     }
 
@@ -163,7 +160,7 @@ final class VerbsTransport implements Transport {
         }
     }
 
-    /** Memory that stays registered stays locked, and open to endpoints. */
+    /** Memory that stays registered stays locked, and peers can still reach it. */
     private void withdraw(Adapter adapter, Segment segment) {
         try {
             adapter.withdraw(segment.id());

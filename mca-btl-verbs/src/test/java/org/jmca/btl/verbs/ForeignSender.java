@@ -33,7 +33,7 @@ public final class ForeignSender {
         adapter = port.adapter;
         QueuePair pair = QueuePair.datagram(adapter, port.port);
         pair.listen(0, DatagramPort.QUEUE_KEY);
-        request = new SendRequest(adapter.device, pair.handle());
+        request = new SendRequest(adapter.device, pair.handle);
         request.datagram(port.resolve(target).handle(), target.datagramPair(), DatagramPort.QUEUE_KEY);
     }
 
@@ -72,8 +72,8 @@ public final class ForeignSender {
 
     void send(byte[] datagram) {
         BufferPool buffer = adapter.buffers.bounces;
-        MemorySegment.copy(datagram, 0, buffer.memory(), JAVA_BYTE, 0, datagram.length);
-        request.local(buffer.address(0), datagram.length, buffer.localKey());
+        MemorySegment.copy(datagram, 0, buffer.memory, JAVA_BYTE, 0, datagram.length);
+        request.local(buffer.address(0), datagram.length, buffer.localKey);
         request.post(0, IBV_WR_SEND, IBV_SEND_SIGNALED);
         while (!adapter.completions.fetch()) {
             Thread.yield();

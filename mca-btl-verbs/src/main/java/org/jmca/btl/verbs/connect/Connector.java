@@ -14,6 +14,7 @@ import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.btl.verbs.device.PortAddress;
 import org.jmca.btl.verbs.device.Settings;
 import org.jmca.btl.verbs.ffi.VerbsException;
+import org.jmca.component.Context;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
 import org.jmca.spi.job.Job;
@@ -31,12 +32,12 @@ public final class Connector {
     private final Map<Connection, Handshake> handshakes = new HashMap<>();
     private final Map<Integer, Future<?>> lookUps = new HashMap<>();
 
-    public Connector(Job job, JobMap map, RailPlan plan, Settings settings, Log log) {
-        this.job = job;
-        this.map = map;
+    public Connector(Context context, RailPlan plan, Settings settings) {
+        this.job = context.get(Job.class);
+        this.map = context.get(JobMap.class);
         this.plan = plan;
         this.settings = settings;
-        this.log = log;
+        this.log = context.log();
     }
 
     /** From any context. */

@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import org.jmca.btl.verbs.datapath.Connection;
 import org.jmca.btl.verbs.datapath.VerbsRail;
 import org.jmca.btl.verbs.device.Settings;
+import org.jmca.component.Context;
 import org.jmca.spi.btl.Rail;
 import org.jmca.spi.job.Heap;
 import org.jmca.spi.job.Job;
@@ -26,9 +27,9 @@ public final class EndpointTable {
     private boolean closed;
 
     public EndpointTable(
-            Job job, Heap heap, RailPlan plan, Settings settings, Connector connector, Consumer<Connection> connect) {
-        this.job = job;
-        this.heap = heap;
+            Context context, RailPlan plan, Settings settings, Connector connector, Consumer<Connection> connect) {
+        this.job = context.get(Job.class);
+        this.heap = context.get(Heap.class);
         this.plan = plan;
         this.settings = settings;
         this.connector = connector;

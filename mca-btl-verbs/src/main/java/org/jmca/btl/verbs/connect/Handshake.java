@@ -54,9 +54,9 @@ public final class Handshake {
         secret = job.secret();
         pair = QueuePair.reliable(adapter, connection.local.port, settings.maxInline());
         var info = new QueuePair.ConnectInfo(
-                pair.number(),
+                pair.number,
                 new SecureRandom().nextInt(PACKET_NUMBERS),
-                adapter.device.limits().responderDepth(),
+                adapter.device.limits.responderDepth(),
                 allowAtomics,
                 adapter.target.remoteKey(),
                 adapter.target.address());
@@ -145,7 +145,7 @@ public final class Handshake {
         int here = Connection.id(connection.pe, connection.rail);
         int there = Connection.id(mine.source(), connection.rail);
         SendQueue queue = new SendQueue(connection.local.adapter, pair, here, there, this::refused);
-        connection.attach(new Connection.Attachment(queue, pair.number(), peer));
+        connection.attach(new Connection.Attachment(queue, pair.number, peer));
     }
 
     /** On whichever thread has posted, under the connection's lock. */

@@ -76,14 +76,14 @@ public final class RailPlan {
      * are atomic only against themselves.
      */
     boolean allowsAtomics(Adapter adapter) {
-        return adapter.device.limits().hasAtomics()
+        return adapter.device.limits.hasAtomics()
                 && firstAdapters.stream()
                         .allMatch(other -> other.equals(adapter) || (global(other) && global(adapter)));
     }
 
     /**
-     * Whether a rail should have atomics. Only its target knows where all the other rails end: it says so when the connection
-     * connects, and its rail to itself says so from the start.
+     * Whether a rail should have atomics. Only its target knows where all the other rails end: it says so in its
+     * hello, and its rail to itself says so from the start.
      */
     public boolean expectsAtomics(Connection connection, int myPe) {
         Adapter adapter = connection.local.adapter;
@@ -91,11 +91,11 @@ public final class RailPlan {
             return allowsAtomics(adapter);
         }
         return connection.rail == 0
-                && adapter.device.limits().hasAtomics()
+                && adapter.device.limits.hasAtomics()
                 && map.trait(connection.pe, Network.DEVICE_ATOMICS) != null;
     }
 
     private static boolean global(Adapter adapter) {
-        return adapter.device.limits().atomics() == Constants.IBV_ATOMIC_GLOB;
+        return adapter.device.limits.atomics() == Constants.IBV_ATOMIC_GLOB;
     }
 }

@@ -74,13 +74,13 @@ public final class SendQueue {
         this.owner = owner;
         this.refused = refused;
         buffers = adapter.buffers;
-        request = new SendRequest(adapter.device, pair.handle());
+        request = new SendRequest(adapter.device, pair.handle);
         request.immediate(remoteOwner);
-        entries = new Entry[pair.sendDepth()];
+        entries = new Entry[pair.sendDepth];
         Arrays.setAll(entries, _ -> new Entry());
         maxUnsignalled = entries.length / 4;
-        maxInline = pair.maxInline();
-        inline = adapter.device.arena().allocate(maxInline, Long.BYTES);
+        maxInline = pair.maxInline;
+        inline = adapter.device.arena.allocate(maxInline, Long.BYTES);
     }
 
     public boolean send(
@@ -100,11 +100,11 @@ public final class SendQueue {
         if (entry == null) {
             return false;
         }
-        MemorySegment memory = pool == null ? inline : pool.memory();
+        MemorySegment memory = pool == null ? inline : pool.memory;
         long at = pool == null ? 0 : pool.offset(entry.slot);
         MessageHeader.write(memory, at, type, credits, tag, a, b, c, d);
         fill(entry, payload, from, memory, at + MessageHeader.SIZE, length);
-        request.local(memory.address() + at, total, buffers.sends.localKey());
+        request.local(memory.address() + at, total, buffers.sends.localKey);
         return post(entry, IBV_WR_SEND_WITH_IMM, pool == null ? IBV_SEND_INLINE : 0);
     }
 
@@ -121,10 +121,10 @@ public final class SendQueue {
         if (entry == null) {
             return false;
         }
-        MemorySegment memory = pool == null ? inline : pool.memory();
+        MemorySegment memory = pool == null ? inline : pool.memory;
         long at = pool == null ? 0 : pool.offset(entry.slot);
         fill(entry, source, from, memory, at, length);
-        request.local(memory.address() + at, length, buffers.sends.localKey());
+        request.local(memory.address() + at, length, buffers.sends.localKey);
         request.remote(address, key);
         return post(entry, IBV_WR_RDMA_WRITE, pool == null ? IBV_SEND_INLINE : 0);
     }
@@ -139,7 +139,7 @@ public final class SendQueue {
         entry.destination = destination;
         entry.from = from;
         entry.length = length;
-        request.local(pool.address(entry.slot), length, pool.localKey());
+        request.local(pool.address(entry.slot), length, pool.localKey);
         request.remote(address, key);
         return post(entry, IBV_WR_RDMA_READ, 0);
     }
@@ -162,7 +162,7 @@ public final class SendQueue {
             return false;
         }
         long result = fetched == null ? buffers.sink.address(0) : buffers.words.address(entry.slot);
-        request.local(result, Long.BYTES, buffers.words.localKey());
+        request.local(result, Long.BYTES, buffers.words.localKey);
         request.atomic(address, key, compareOrAdd, swap);
         // InfiniBand orders an atomic after earlier writes, but after an earlier atomic only with a fence.
         int flags = retired < lastAtomic ? IBV_SEND_FENCE : 0;
@@ -253,10 +253,10 @@ public final class SendQueue {
             if (pool != null && entry.destination != null) {
                 if (completion == null || !completion.isAbandoned()) {
                     MemorySegment.copy(
-                            pool.memory(), pool.offset(entry.slot), entry.destination, entry.from, entry.length);
+                            pool.memory, pool.offset(entry.slot), entry.destination, entry.from, entry.length);
                 }
             } else if (pool != null && isAtomic(entry.opcode)) {
-                value = pool.memory().get(JAVA_LONG, pool.offset(entry.slot));
+                value = pool.memory.get(JAVA_LONG, pool.offset(entry.slot));
             }
         } finally {
             retire(entry);

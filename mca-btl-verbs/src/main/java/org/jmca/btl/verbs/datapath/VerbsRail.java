@@ -34,8 +34,8 @@ public final class VerbsRail implements Rail {
         this.heap = heap;
         this.expectsAtomics = expectsAtomics;
         adapter = connection.local.adapter;
-        long longest = connection.local.port.maxMessage() & -Long.BYTES;
-        maxCopied = (int) Math.min(longest, adapter.buffers.bounces.size());
+        long longest = connection.local.port.maxMessage & -Long.BYTES;
+        maxCopied = (int) Math.min(longest, adapter.buffers.bounces.size);
         maxDirect = (int) Math.min(longest, MAX_ZERO_COPY);
     }
 

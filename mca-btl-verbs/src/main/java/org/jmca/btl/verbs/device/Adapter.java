@@ -26,32 +26,32 @@ public final class Adapter {
             new AtomicReferenceArray<>(Heap.MAX_SEGMENTS);
 
     Adapter(Device device, Settings settings) {
-        if (device.limits().sharedReceives() == 0) {
-            throw new VerbsException(device.name() + " has no shared receive queues");
+        if (device.limits.sharedReceives() == 0) {
+            throw new VerbsException(device.name + " has no shared receive queues");
         }
         this.device = device;
         device.onClose(this::withdrawAll);
-        sizes = QueueSizes.fit(settings, device.limits());
+        sizes = QueueSizes.fit(settings, device.limits);
         buffers = new Buffers(device, sizes, settings);
-        target = device.pin("buffers", device.arena().allocate(Long.BYTES, Long.BYTES), READ_WRITE);
+        target = device.pin("buffers", device.arena.allocate(Long.BYTES, Long.BYTES), READ_WRITE);
         completions = new CompletionQueue(device, sizes.completions());
         receives = new ReceiveQueue(device, CONTEXT_POST_SRQ_RECV, sharedQueue(), buffers.receives, WorkId.MESSAGE, 0);
     }
 
     private long sharedQueue() {
-        MemorySegment attributes = SRQ_INIT.allocate(device.arena());
+        MemorySegment attributes = SRQ_INIT.allocate(device.arena);
         SRQ_INIT_MAX_WR.set(attributes, sizes.receives());
         SRQ_INIT_MAX_SGE.set(attributes, 1);
         return device.create(
                 "create a shared receive queue",
                 DEVICE_ATTR_MAX_SRQ,
-                () -> device.verbs().ibv_create_srq(device.domain(), attributes.address()),
-                device.verbs()::ibv_destroy_srq);
+                () -> device.verbs.ibv_create_srq(device.domain, attributes.address()),
+                device.verbs::ibv_destroy_srq);
     }
 
     /** What peers may do to this PE's heap through this device. */
     int access() {
-        return READ_WRITE | (device.limits().hasAtomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
+        return READ_WRITE | (device.limits.hasAtomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
     }
 
     public void expose(Segment segment) {

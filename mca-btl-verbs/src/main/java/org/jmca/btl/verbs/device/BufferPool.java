@@ -7,9 +7,9 @@ import java.util.stream.IntStream;
 public final class BufferPool {
     public static final int EMPTY = -1;
 
-    private final MemorySegment memory;
-    private final int size;
-    private final int localKey;
+    public final MemorySegment memory;
+    public final int size;
+    public final int localKey;
     private final int[] free;
     private int available;
 
@@ -39,14 +39,6 @@ public final class BufferPool {
         return free.length;
     }
 
-    public int size() {
-        return size;
-    }
-
-    public MemorySegment memory() {
-        return memory;
-    }
-
     /** Where a slot starts in {@link #memory}. */
     public long offset(int slot) {
         return (long) slot * size;
@@ -54,9 +46,5 @@ public final class BufferPool {
 
     public long address(int slot) {
         return memory.address() + offset(slot);
-    }
-
-    public int localKey() {
-        return localKey;
     }
 }

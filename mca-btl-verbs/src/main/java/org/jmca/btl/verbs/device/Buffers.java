@@ -32,7 +32,7 @@ public final class Buffers {
                 + (long) sizes.bounces() * settings.bounceSize()
                 + (sizes.words() + 1L) * Long.BYTES
                 + (long) sizes.ports() * datagrams * (DatagramPort.OUTGOING_SIZE + DatagramPort.INCOMING_SIZE);
-        memory = device.arena().allocate(total, PAGE);
+        memory = device.arena.allocate(total, PAGE);
         localKey =
                 device.pin("buffers", memory, Constants.IBV_ACCESS_LOCAL_WRITE).localKey();
         receives = carve(sizes.receives(), message);
@@ -49,7 +49,7 @@ public final class Buffers {
 
     /** The pool for a put or get of so many bytes. */
     public BufferPool fitting(int length) {
-        return length <= sends.size() ? sends : bounces;
+        return length <= sends.size ? sends : bounces;
     }
 
     private BufferPool carve(int count, int size) {

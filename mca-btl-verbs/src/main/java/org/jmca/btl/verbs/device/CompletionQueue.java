@@ -17,27 +17,27 @@ public final class CompletionQueue {
     private final MemorySegment entries;
     private final MemorySegment eventOutput;
     private final long channel;
-    private final long handle;
+    public final long handle;
     private int fetched;
     private int next;
     private long current;
 
     CompletionQueue(Device device, int capacity) {
-        Ibverbs verbs = device.verbs();
+        Ibverbs verbs = device.verbs;
         this.device = device;
         poll = device.function(CONTEXT_POLL_CQ);
         requestNotification = device.function(CONTEXT_REQ_NOTIFY_CQ);
-        entries = WC.allocate(device.arena(), BATCH);
-        eventOutput = device.arena().allocate(2L * Long.BYTES, Long.BYTES);
+        entries = WC.allocate(device.arena, BATCH);
+        eventOutput = device.arena.allocate(2L * Long.BYTES, Long.BYTES);
         channel = device.create(
                 "create a completion channel",
                 null,
-                () -> verbs.ibv_create_comp_channel(device.context()),
+                () -> verbs.ibv_create_comp_channel(device.context),
                 verbs::ibv_destroy_comp_channel);
         handle = device.create(
                 "create a completion queue",
                 DEVICE_ATTR_MAX_CQ,
-                () -> verbs.ibv_create_cq(device.context(), capacity, 0, channel, 0),
+                () -> verbs.ibv_create_cq(device.context, capacity, 0, channel, 0),
                 verbs::ibv_destroy_cq);
     }
 
@@ -46,7 +46,7 @@ public final class CompletionQueue {
         if (next == fetched) {
             int count = (int) poll.invoke(handle, BATCH, entries.address(), 0);
             if (count < 0) {
-                throw new VerbsException("cannot poll the completion queue of " + device.name());
+                throw new VerbsException("cannot poll the completion queue of " + device.name);
             }
             fetched = count;
             next = 0;
@@ -84,7 +84,7 @@ public final class CompletionQueue {
     }
 
     public String describeStatus() {
-        return device.verbs().ibv_wc_status_str(status()) + " (status " + status() + ", vendor error 0x"
+        return device.verbs.ibv_wc_status_str(status()) + " (status " + status() + ", vendor error 0x"
                 + Long.toHexString(WC_VENDOR_ERR.get(entries, current)) + ")";
     }
 
@@ -103,11 +103,7 @@ public final class CompletionQueue {
     public void consumeEvent() {
         long output = eventOutput.address();
         device.checkErrno(
-                "read the completion channel", device.verbs().ibv_get_cq_event(channel, output, output + Long.BYTES));
-        device.verbs().ibv_ack_cq_events(handle, 1);
-    }
-
-    public long handle() {
-        return handle;
+                "read the completion channel", device.verbs.ibv_get_cq_event(channel, output, output + Long.BYTES));
+        device.verbs.ibv_ack_cq_events(handle, 1);
     }
 }

@@ -40,13 +40,13 @@ public final class DatagramPort {
         this.adapter = adapter;
         this.port = port;
         pair = QueuePair.datagram(adapter, port);
-        request = new SendRequest(adapter.device, pair.handle());
+        request = new SendRequest(adapter.device, pair.handle);
         outgoing = adapter.buffers.takeDatagrams(OUTGOING_SIZE);
         incoming = adapter.buffers.takeDatagrams(INCOMING_SIZE);
     }
 
     public PortAddress address() {
-        return port.address(pair.number());
+        return port.address(pair.number);
     }
 
     /** Makes the queue pair ready, once the partition is known. What peers sent before is lost, and they send it again. */
@@ -54,7 +54,7 @@ public final class DatagramPort {
         if (receives == null) {
             pair.listen(partitionKey, QUEUE_KEY);
             receives = new ReceiveQueue(
-                    adapter.device, CONTEXT_POST_RECV, pair.handle(), incoming, WorkId.DATAGRAM_IN, port.number());
+                    adapter.device, CONTEXT_POST_RECV, pair.handle, incoming, WorkId.DATAGRAM_IN, port.number);
         }
     }
 
@@ -66,8 +66,8 @@ public final class DatagramPort {
             long handle = device.create(
                     "find a path to " + (to.lid() == 0 ? to.gid().ip().getHostAddress() : "LID " + to.lid()),
                     DEVICE_ATTR_MAX_AH,
-                    () -> device.verbs().ibv_create_ah(device.domain(), vector.address()),
-                    device.verbs()::ibv_destroy_ah);
+                    () -> device.verbs.ibv_create_ah(device.domain, vector.address()),
+                    device.verbs::ibv_destroy_ah);
             return new Destination(to, handle);
         }
     }
@@ -78,11 +78,11 @@ public final class DatagramPort {
         if (slot == BufferPool.EMPTY) {
             return false;
         }
-        MemorySegment.copy(datagram, 0, outgoing.memory(), JAVA_BYTE, outgoing.offset(slot), datagram.length);
-        request.local(outgoing.address(slot), datagram.length, outgoing.localKey());
+        MemorySegment.copy(datagram, 0, outgoing.memory, JAVA_BYTE, outgoing.offset(slot), datagram.length);
+        request.local(outgoing.address(slot), datagram.length, outgoing.localKey);
         request.datagram(to.handle(), to.address().datagramPair(), QUEUE_KEY);
         try {
-            request.post(WorkId.of(WorkId.DATAGRAM_OUT, port.number(), slot), IBV_WR_SEND, IBV_SEND_SIGNALED);
+            request.post(WorkId.of(WorkId.DATAGRAM_OUT, port.number, slot), IBV_WR_SEND, IBV_SEND_SIGNALED);
         } catch (VerbsException e) {
             outgoing.give(slot);
             throw e;
@@ -100,7 +100,7 @@ public final class DatagramPort {
 
     /** Returns what has arrived in a buffer, which is posted again. */
     public byte[] received(int slot, int length) {
-        byte[] datagram = incoming.memory()
+        byte[] datagram = incoming.memory
                 .asSlice(
                         incoming.offset(slot) + GRH.size(),
                         Math.clamp(length - GRH.size(), 0, INCOMING_SIZE - GRH.size()))

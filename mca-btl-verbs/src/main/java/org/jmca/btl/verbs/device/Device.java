@@ -21,14 +21,17 @@ public final class Device implements AutoCloseable {
     /** Roughly what a driver locks for a queue. */
     private static final long QUEUE_BYTES = 256 << 10;
 
-    private final Ibverbs verbs;
-    private final String name;
+    public final Ibverbs verbs;
+    public final String name;
     private final Deque<Runnable> undo = new ArrayDeque<>();
-    private final Arena arena = Arena.ofShared();
-    private final long context;
-    private final long domain;
+
+    /** Native memory that lives as long as the device is open. */
+    public final Arena arena = Arena.ofShared();
+
+    public final long context;
+    final long domain;
     private final MemorySegment attributes = DEVICE_ATTR.allocate(arena);
-    private final Limits limits;
+    public final Limits limits;
     private boolean hasRegistered;
 
     /** Registered memory. */
@@ -152,31 +155,6 @@ public final class Device implements AutoCloseable {
     /** One of the data path's functions. */
     public NativeFunction function(Field operation) {
         return NativeFunction.ofInt(operation.at(context));
-    }
-
-    public Ibverbs verbs() {
-        return verbs;
-    }
-
-    public String name() {
-        return name;
-    }
-
-    /** Native memory that lives as long as the device is open. */
-    public Arena arena() {
-        return arena;
-    }
-
-    public long context() {
-        return context;
-    }
-
-    long domain() {
-        return domain;
-    }
-
-    public Limits limits() {
-        return limits;
     }
 
     @Override

@@ -90,7 +90,7 @@ public final class DeviceInventory {
         try {
             Device device = new Device(verbs, handle);
             devices.add(device);
-            for (int number = 1; number <= device.limits().ports(); number++) {
+            for (int number = 1; number <= device.limits.ports(); number++) {
                 ports.add(new Port(device, number, settings));
             }
             ready = prepare(device, ports);
@@ -102,10 +102,10 @@ public final class DeviceInventory {
             }
         }
         for (Port port : ports) {
-            if (ready.containsKey(port.number())) {
-                usable.put(described.size(), ready.get(port.number()));
+            if (ready.containsKey(port.number)) {
+                usable.put(described.size(), ready.get(port.number));
             }
-            described.add(port.describe(ready.containsKey(port.number())));
+            described.add(port.describe(ready.containsKey(port.number)));
         }
         closeAllBut(usable.values().stream().map(port -> port.adapter).toList());
     }
@@ -117,7 +117,7 @@ public final class DeviceInventory {
             Adapter adapter = new Adapter(device, settings);
             ports.stream()
                     .filter(Port::usable)
-                    .forEach(port -> ready.put(port.number(), new DatagramPort(adapter, port)));
+                    .forEach(port -> ready.put(port.number, new DatagramPort(adapter, port)));
         }
         return ready;
     }
@@ -132,7 +132,7 @@ public final class DeviceInventory {
         card.setTrait(TRAIT, "true");
         card.setTrait(Network.INTRODUCTIONS, "true");
         card.setDetail(PortAddress.DETAIL, PortAddress.format(addresses));
-        if (devices.stream().anyMatch(device -> device.limits().hasAtomics())) {
+        if (devices.stream().anyMatch(device -> device.limits.hasAtomics())) {
             card.setTrait(Network.DEVICE_ATOMICS, "true");
         }
     }

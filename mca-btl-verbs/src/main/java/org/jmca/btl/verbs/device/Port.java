@@ -28,14 +28,14 @@ public final class Port {
     private static final int USABLE_GIDS = 256;
 
     private final Device device;
-    private final int number;
+    public final int number;
     private final Settings settings;
     private final boolean up;
     private final boolean ethernet;
     private final boolean global;
     private final int mtu;
     private final int lid;
-    private final long maxMessage;
+    public final long maxMessage;
     private final int speed;
     private final List<Integer> partitionTable;
     private final @Nullable GidEntry gid;
@@ -46,8 +46,7 @@ public final class Port {
         this.settings = settings;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment port = PORT_ATTR.allocate(arena);
-            device.check(
-                    "query port " + number, device.verbs().ibv_query_port(device.context(), number, port.address()));
+            device.check("query port " + number, device.verbs.ibv_query_port(device.context, number, port.address()));
             up = PORT_ATTR_STATE.get(port) == IBV_PORT_ACTIVE;
             ethernet = PORT_ATTR_LINK_LAYER.get(port) == IBV_LINK_LAYER_ETHERNET;
             global = ethernet || (PORT_ATTR_FLAGS.get(port) & IBV_QPF_GRH_REQUIRED) != 0;
@@ -91,7 +90,7 @@ public final class Port {
         MemorySegment key = arena.allocate(layout);
         List<Integer> table = new ArrayList<>();
         for (int index = 0; index < length; index++) {
-            boolean read = device.verbs().ibv_query_pkey(device.context(), number, index, key.address()) == 0;
+            boolean read = device.verbs.ibv_query_pkey(device.context, number, index, key.address()) == 0;
             table.add(read ? (int) key.get(layout, 0) : 0);
         }
         return table;
@@ -101,7 +100,7 @@ public final class Port {
         MemorySegment entry = GID_ENTRY.allocate(arena);
         List<GidEntry> table = new ArrayList<>();
         for (int index = 0; index < length; index++) {
-            if (device.verbs()._ibv_query_gid_ex(device.context(), number, index, entry.address(), 0, GID_ENTRY.size())
+            if (device.verbs._ibv_query_gid_ex(device.context, number, index, entry.address(), 0, GID_ENTRY.size())
                     == 0) {
                 table.add(gidEntry(index, entry));
             }
@@ -159,7 +158,7 @@ public final class Port {
     public RdmaPort describe(boolean active) {
         RdmaPort.Link kind = ethernet ? RdmaPort.Link.ROCE_V2 : RdmaPort.Link.INFINIBAND;
         return new RdmaPort(
-                device.name(),
+                device.name,
                 number,
                 gid == null ? kind : gid.link(),
                 active,
@@ -213,16 +212,8 @@ public final class Port {
         return ethernet && failure.mayBeUnresolved();
     }
 
-    public int number() {
-        return number;
-    }
-
-    public long maxMessage() {
-        return maxMessage;
-    }
-
     @Override
     public String toString() {
-        return device.name() + ":" + number;
+        return device.name + ":" + number;
     }
 }

@@ -17,10 +17,10 @@ public final class QueuePair {
 
     private final Adapter adapter;
     private final Port port;
-    private final long handle;
-    private final int number;
-    private final int maxInline;
-    private final int sendDepth;
+    public final long handle;
+    public final int number;
+    public final int maxInline;
+    public final int sendDepth;
     private int state;
 
     /**
@@ -36,8 +36,8 @@ public final class QueuePair {
 
     private QueuePair(Adapter adapter, Port port, MemorySegment init, int wantedInline) {
         Device device = adapter.device;
-        QP_INIT_SEND_CQ.set(init, adapter.completions.handle());
-        QP_INIT_RECV_CQ.set(init, adapter.completions.handle());
+        QP_INIT_SEND_CQ.set(init, adapter.completions.handle);
+        QP_INIT_RECV_CQ.set(init, adapter.completions.handle);
         QP_INIT_MAX_SEND_SGE.set(init, 1);
         this.adapter = adapter;
         this.port = port;
@@ -45,7 +45,7 @@ public final class QueuePair {
                 "create a queue pair",
                 DEVICE_ATTR_MAX_QP,
                 () -> create(device, init, wantedInline),
-                device.verbs()::ibv_destroy_qp);
+                device.verbs::ibv_destroy_qp);
         this.number = (int) QP_NUM.at(handle);
         this.sendDepth = Math.min(adapter.sizes.queueDepth(), QP_INIT_MAX_SEND_WR.getInt(init));
         this.maxInline = Math.min(wantedInline, QP_INIT_MAX_INLINE_DATA.getInt(init));
@@ -57,7 +57,7 @@ public final class QueuePair {
      */
     private static long create(Device device, MemorySegment init, int inline) {
         QP_INIT_MAX_INLINE_DATA.set(init, inline);
-        long made = Ibverbs.withClearedErrno(() -> device.verbs().ibv_create_qp(device.domain(), init.address()));
+        long made = Ibverbs.withClearedErrno(() -> device.verbs.ibv_create_qp(device.domain, init.address()));
         return made == 0 && inline > 0 ? create(device, init, inline / 2) : made;
     }
 
@@ -110,7 +110,7 @@ public final class QueuePair {
             int path = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
             move(attributes, IBV_QPS_RTR, path | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
 
-            int reads = Math.min(adapter.device.limits().initiatorDepth(), theirs.responderDepth());
+            int reads = Math.min(adapter.device.limits.initiatorDepth(), theirs.responderDepth());
             QP_ATTR_MAX_RD_ATOMIC.set(attributes, reads);
             QP_ATTR_SQ_PSN.set(attributes, mine.firstPacket());
             QP_ATTR_TIMEOUT.set(attributes, settings.ackTimeout());
@@ -123,7 +123,7 @@ public final class QueuePair {
 
     private void initialize(MemorySegment attributes, int partitionKey, int mask) {
         QP_ATTR_PKEY_INDEX.set(attributes, port.partitionIndex(partitionKey));
-        QP_ATTR_PORT_NUM.set(attributes, port.number());
+        QP_ATTR_PORT_NUM.set(attributes, port.number);
         move(attributes, IBV_QPS_INIT, mask | IBV_QP_PKEY_INDEX | IBV_QP_PORT);
     }
 
@@ -132,24 +132,8 @@ public final class QueuePair {
             return;
         }
         QP_ATTR_STATE.set(attributes, next);
-        int errno = adapter.device.verbs().ibv_modify_qp(handle, attributes.address(), mask | IBV_QP_STATE);
+        int errno = adapter.device.verbs.ibv_modify_qp(handle, attributes.address(), mask | IBV_QP_STATE);
         adapter.device.check("take a queue pair to state " + next, errno);
         state = next;
-    }
-
-    public long handle() {
-        return handle;
-    }
-
-    public int number() {
-        return number;
-    }
-
-    public int sendDepth() {
-        return sendDepth;
-    }
-
-    public int maxInline() {
-        return maxInline;
     }
 }

@@ -26,13 +26,13 @@ public final class ReceiveQueue {
         this.pool = pool;
         this.kind = kind;
         this.owner = owner;
-        request = RECV_WR.allocate(device.arena());
-        element = SGE.allocate(device.arena());
-        badRequest = device.arena().allocate(Long.BYTES, Long.BYTES);
+        request = RECV_WR.allocate(device.arena);
+        element = SGE.allocate(device.arena);
+        badRequest = device.arena.allocate(Long.BYTES, Long.BYTES);
         RECV_WR_SG_LIST.set(request, element.address());
         RECV_WR_NUM_SGE.set(request, 1);
-        SGE_LENGTH.set(element, pool.size());
-        SGE_LKEY.set(element, pool.localKey());
+        SGE_LENGTH.set(element, pool.size);
+        SGE_LKEY.set(element, pool.localKey);
         for (int slot = 0; slot < pool.count(); slot++) {
             post(slot);
         }

@@ -18,9 +18,9 @@ public final class SendRequest {
         this.device = device;
         this.queuePair = queuePair;
         post = device.function(CONTEXT_POST_SEND);
-        request = SEND_WR.allocate(device.arena());
-        element = SGE.allocate(device.arena());
-        badRequest = device.arena().allocate(Long.BYTES, Long.BYTES);
+        request = SEND_WR.allocate(device.arena);
+        element = SGE.allocate(device.arena);
+        badRequest = device.arena.allocate(Long.BYTES, Long.BYTES);
         SEND_WR_SG_LIST.set(request, element.address());
     }
 

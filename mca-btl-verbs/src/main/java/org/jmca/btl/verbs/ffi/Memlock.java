@@ -4,13 +4,10 @@ import static org.jmca.btl.verbs.ffi.Abi.RLIMIT;
 import static org.jmca.btl.verbs.ffi.Abi.RLIMIT_CUR;
 import static org.jmca.btl.verbs.ffi.Constants.RLIMIT_MEMLOCK;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jmca.spi.job.KernelFile;
 import org.jmca.spi.job.NativeFunction;
 
 /**
@@ -31,16 +28,8 @@ public record Memlock(long limit, long used) {
     }
 
     private static long pinned() {
-        try {
-            for (String line : Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1)) {
-                if (line.startsWith("VmPin:")) {
-                    return 1024 * Long.parseLong(line.replaceAll("\\D", ""));
-                }
-            }
-            return 0;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String kibibytes = KernelFile.readOrEmpty(Path.of("/proc/self/status")).field("VmPin:");
+        return 1024 * Long.parseLong("0" + kibibytes.replaceAll("\\D", ""));
     }
 
     /** Whether locking so many more bytes would pass the limit. A range that is not aligned takes a page more. */
