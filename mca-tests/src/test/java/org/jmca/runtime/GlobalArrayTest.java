@@ -75,6 +75,33 @@ public class GlobalArrayTest {
         assertThat(fabric.traffic(0).bytes()).isLessThan(2 * 16L * block);
     }
 
+    /** The first half is sorted, so that whole rounds go to one PE, and then to another. */
+    public void aGatherFollowsIndicesThatCrowdAndSpreadWhereverTheyLie() {
+        TestJob.of(3).hosts(3).fabric(Fabric.ideal()).run(shmem -> {
+            LongArray table = shmem.allocateLongs(BLOCK);
+            LongArray symmetric = shmem.allocateLongs(COUNT);
+            for (int i = 0; i < BLOCK; i++) {
+                table.set(i, ~(BLOCK * shmem.myPe() + i));
+            }
+            shmem.barrier();
+            long[] indices =
+                    new SplittableRandom(1).longs(COUNT + 3, 0, 3 * BLOCK).toArray();
+            Arrays.sort(indices, 0, COUNT / 2);
+            long[] expected =
+                    LongStream.of(indices).skip(3).map(index -> ~index).toArray();
+
+            Span<long[]> values = Span.of(new long[COUNT + 5]).slice(5, COUNT);
+            table.global().gather(values, Span.of(indices).slice(3, COUNT));
+            assertThat(values.toArray()).isEqualTo(expected);
+
+            for (int i = 0; i < COUNT; i++) {
+                symmetric.set(i, indices[3 + i]);
+            }
+            table.global().gather(symmetric, symmetric);
+            assertThat(symmetric.toArray()).isEqualTo(expected);
+        });
+    }
+
     /** From 65 PEs on, a round no longer fits a staging buffer. */
     @Test(groups = "system", timeOut = 90_000)
     public void roundsGrowInALargeJob() {

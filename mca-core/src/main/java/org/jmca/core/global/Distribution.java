@@ -36,49 +36,48 @@ final class Distribution {
 
     /** Throws for the first bad index. */
     void checkAll(LocalBuffer indices, long[] scratch) {
+        long[] array = Words.arrayOf(indices);
         for (long done = 0; done < indices.length(); done += scratch.length) {
-            read(indices, done, (int) Math.min(scratch.length, indices.length() - done), scratch);
+            int count = (int) Math.min(scratch.length, indices.length() - done);
+            if (array == null || !areInside(array, Words.positionOf(indices, done), count)) {
+                read(indices, done, count, scratch, 0);
+            }
         }
     }
 
-    /** Copies indices to the start of an array. The copy is checked, since another PE may be writing the original. */
-    void read(LocalBuffer indices, long from, int count, long[] words) {
-        indices.read(from, count, MemorySegment.ofArray(words), 0);
-        if (areInside(words, count)) {
+    /** Copies indices to {@code words[at]} and on. The copy is checked, since another PE may be writing the original. */
+    void read(LocalBuffer indices, long from, int count, long[] words, int at) {
+        indices.read(from, count, MemorySegment.ofArray(words), (long) at * Long.BYTES);
+        if (areInside(words, at, count)) {
             return;
         }
         for (int i = 0; i < count; i++) {
-            if (words[i] < 0 || words[i] >= length) {
-                throw new IndexOutOfBoundsException("element " + (from + i) + " of the indices is " + words[i]
+            if (words[at + i] < 0 || words[at + i] >= length) {
+                throw new IndexOutOfBoundsException("element " + (from + i) + " of the indices is " + words[at + i]
                         + ", but the global array has length " + length + " (" + block + " on each of " + nPes
                         + " PEs); pass indices of 0 or more and less than that");
             }
         }
     }
 
-    /**
-     * The first half of a counting sort: sets each PE's cursor to where its batch will start.
-     *
-     * @param first where the batch of PE 0 starts
-     * @param step how many places an index takes
-     */
-    void startBatches(long[] indices, int count, int[] cursors, int first, int step) {
+    /** The first half of a counting sort: sets each PE's cursor to where its batch of pairs will start. */
+    void startBatches(long[] indices, int count, int[] cursors) {
         Arrays.fill(cursors, 0);
         for (int i = 0; i < count; i++) {
             cursors[ownerOf(indices[i])]++;
         }
-        for (int pe = 0, start = first; pe < nPes; pe++) {
-            int size = cursors[pe] * step;
+        for (int pe = 0, start = 0; pe < nPes; pe++) {
+            int size = 2 * cursors[pe];
             cursors[pe] = start;
             start += size;
         }
     }
 
     /** Without a branch, so that the JIT vectorizes it. */
-    private boolean areInside(long[] indices, int count) {
+    private boolean areInside(long[] indices, int from, int count) {
         long last = length - 1;
         long signs = 0;
-        for (int i = 0; i < count; i++) {
+        for (int i = from; i < from + count; i++) {
             signs |= indices[i] | (last - indices[i]);
         }
         return signs >= 0;

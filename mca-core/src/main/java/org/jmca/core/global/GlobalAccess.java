@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls on one global array, for any threads. Each checks all its indices before it does anything else. */
 public final class GlobalAccess {
-    /** The indices in a round. A round takes two words for each, and should stay in the second-level cache. */
+    /** The indices in a round. A round touches two words for each, and should stay in the second-level cache. */
     private static final int SHORTEST_ROUND = Words.STAGED / 2;
 
     /** In a large job rounds grow, up to a limit, so that a batch is still worth a message. */
@@ -111,7 +111,7 @@ public final class GlobalAccess {
         for (long done = 0; done < indices.length(); done += LOCAL_ROUND) {
             int count = (int) Math.min(LOCAL_ROUND, indices.length() - done);
             job.check();
-            distribution.read(indices, done, count, words.array);
+            distribution.read(indices, done, count, words.array, 0);
             words.load(count, source, done, count);
             results.combine(words.array, count);
         }
@@ -179,7 +179,7 @@ public final class GlobalAccess {
         for (long done = 0; done < indices.length(); done += LOCAL_ROUND) {
             int count = (int) Math.min(LOCAL_ROUND, indices.length() - done);
             job.check();
-            distribution.read(indices, done, count, words.array);
+            distribution.read(indices, done, count, words.array, 0);
             locate(starts, words.array, count);
             IndexedAccess.gather(everywhere, destination.width(), words.array, 0, count);
             words.store(destination, done, count);
@@ -196,10 +196,15 @@ public final class GlobalAccess {
     private void gatherInBatches(LocalBuffer destination, LocalBuffer indices) {
         int size = (int) Math.min(round, indices.length());
         long rounds = Math.ceilDiv(indices.length(), round);
-        int[] cursors = new int[distribution.nPes];
+        BatchLayout layout = new BatchLayout(distribution, size);
         GatherRound[] ring = new GatherRound[(int) Math.min(DEPTH, rounds)];
         for (int i = 0; i < ring.length; i++) {
-            ring[i] = new GatherRound(job, progress, distribution, new Words(staging, 2 * size));
+            ring[i] = new GatherRound(
+                    job,
+                    progress,
+                    distribution,
+                    new Words(staging, 2 * size),
+                    new Words(staging, BatchLayout.ROOM * size));
         }
         for (long turn = 0; turn < rounds + ring.length; turn++) {
             GatherRound next = ring[(int) (turn % ring.length)];
@@ -207,8 +212,8 @@ public final class GlobalAccess {
                 next.finish(destination);
             }
             if (turn < rounds) {
-                next.sort(indices, turn * round, (int) Math.min(round, indices.length() - turn * round), cursors);
-                next.send(routes, destination.width(), cursors);
+                next.sort(indices, turn * round, (int) Math.min(round, indices.length() - turn * round), layout);
+                next.send(routes, destination.width(), layout);
             }
         }
         for (GatherRound finished : ring) {
@@ -225,9 +230,9 @@ public final class GlobalAccess {
         for (long done = 0; done < indices.length(); done += size) {
             int count = (int) Math.min(size, indices.length() - done);
             job.check();
-            distribution.read(indices, done, count, unsorted.array);
+            distribution.read(indices, done, count, unsorted.array, 0);
             unsorted.load(count, source, done, count);
-            distribution.startBatches(unsorted.array, count, cursors, 0, 2);
+            distribution.startBatches(unsorted.array, count, cursors);
             sortPairs(unsorted.array, count, pairs.array, cursors);
             // Each PE starts with its successor, so that they do not all turn to the same one.
             for (int distance = 1; distance <= cursors.length; distance++) {

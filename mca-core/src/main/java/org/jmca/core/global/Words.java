@@ -3,6 +3,7 @@ package org.jmca.core.global;
 import java.lang.foreign.MemorySegment;
 import org.jmca.core.heap.StagingBuffers;
 import org.jmca.spi.job.LocalBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A round's working memory, with a long for each index or element, so that one set of loops serves every type. */
 final class Words {
@@ -17,6 +18,19 @@ final class Words {
         this.staging = staging;
         this.memory = count <= STAGED ? staging.take() : MemorySegment.ofArray(new long[count]);
         this.array = (long[]) memory.heapBase().orElseThrow();
+    }
+
+    /** The Java array in which a buffer's elements lie side by side, if it is one of longs. */
+    static long @Nullable [] arrayOf(LocalBuffer buffer) {
+        boolean packed = !buffer.hasGaps()
+                && buffer.width() == Long.BYTES
+                && buffer.memory().address() % Long.BYTES == 0;
+        return packed && buffer.memory().heapBase().orElse(null) instanceof long[] array ? array : null;
+    }
+
+    /** Where an element lies in {@link #arrayOf}. */
+    static int positionOf(LocalBuffer buffer, long index) {
+        return (int) (buffer.memory().address() / Long.BYTES + index);
     }
 
     /** Sets {@code count} words, from {@code at} on, to the source's elements from {@code from} on. */
