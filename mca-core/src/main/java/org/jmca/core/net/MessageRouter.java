@@ -159,34 +159,31 @@ public final class MessageRouter implements Network, Receiver {
     @Override
     public void receive(
             int source, int tag, long a, long b, long c, long d, MemorySegment buffer, long offset, int length) {
-        for (Registration channel : channels) {
-            if (channel.tag == (tag & ~KIND_MASK)) {
-                if (channel.outlivesFailure || job.ending() == null) {
-                    try {
-                        channel.receiver.receive(source, tag & KIND_MASK, a, b, c, d, buffer, offset, length);
-                    } catch (RuntimeException | Error e) {
-                        failed(channel, source, e);
-                    }
-                }
-                return;
+        Registration channel = channelOf(tag);
+        if (channel == null) {
+            job.fail("PE " + source + " sent a message of a protocol that is not loaded here (tag 0x"
+                    + Integer.toHexString(tag) + "); give all PEs the same plugins");
+        } else if (channel.outlivesFailure || job.ending() == null) {
+            try {
+                channel.receiver.receive(source, tag & KIND_MASK, a, b, c, d, buffer, offset, length);
+            } catch (RuntimeException | Error e) {
+                failed(channel, source, e);
             }
         }
-        job.fail("PE " + source + " sent a message of a protocol that is not loaded here (tag 0x"
-                + Integer.toHexString(tag) + "); give all PEs the same plugins");
     }
 
     @Override
     public boolean landing(int source, int tag, long a, long b, long c, long d, int length, Landing place) {
-        for (Registration channel : channels) {
-            if (channel.tag == (tag & ~KIND_MASK) && job.ending() == null) {
-                try {
-                    return channel.receiver.landing(source, tag & KIND_MASK, a, b, c, d, length, place);
-                } catch (RuntimeException | Error e) {
-                    failed(channel, source, e);
-                }
-            }
+        Registration channel = channelOf(tag);
+        if (channel == null || job.ending() != null) {
+            return false;
         }
-        return false;
+        try {
+            return channel.receiver.landing(source, tag & KIND_MASK, a, b, c, d, length, place);
+        } catch (RuntimeException | Error e) {
+            failed(channel, source, e);
+            return false;
+        }
     }
 
     /** A transport that asks this way can fill only native memory, and passes it on at offset 0. */
@@ -198,6 +195,16 @@ public final class MessageRouter implements Network, Receiver {
                 && place.offset() == 0
                 && place.memory().byteSize() == length;
         return fits ? place.memory() : null;
+    }
+
+    /** The JIT counts a loop's turns as heat, so inside its callers this one would have them compiled far too soon. */
+    private @Nullable Registration channelOf(int tag) {
+        for (Registration channel : channels) {
+            if (channel.tag == (tag & ~KIND_MASK)) {
+                return channel;
+            }
+        }
+        return null;
     }
 
     /** Keeps a receiver's exception out of the transport, which still has to carry the notice. */
