@@ -127,6 +127,10 @@ final class Inbox {
         }
     }
 
+    boolean owesCredit() {
+        return !owedCredit.isEmpty();
+    }
+
     long consumedWords() {
         return consumedWords;
     }

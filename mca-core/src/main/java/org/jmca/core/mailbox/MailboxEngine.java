@@ -39,6 +39,10 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     private volatile boolean alerted;
 
     private volatile boolean finishing;
+
+    /** Whether a wait has nothing to do until the next alert. */
+    private boolean settled;
+
     private boolean closed;
     private int round;
 
@@ -233,11 +237,12 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
 
     private void awaitRoom(Outbox outbox, long words) {
         stalls.beginSend(outbox);
+        settled = false;
         try {
             for (long wait = Progress.START; outbox.shippedWords() < words; ) {
                 stalls.check();
                 wait = progress.idle(wait, stalls);
-                wait = serve() ? Progress.START : wait;
+                wait = isDue() && serveInWait(false) ? Progress.START : wait;
             }
         } finally {
             stalls.endSend();
@@ -251,6 +256,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     private void awaitTermination() {
         // The first sum does not wait for items, so that it finds a member that has made another call.
         stalls.beginSum(true);
+        settled = false;
         sumCounts();
         long consumed;
         do {
@@ -274,11 +280,10 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         }
     }
 
-    /** Batches that are not full leave only when there is nothing to handle, since handlers may yet fill them. */
     private boolean finishTurn() {
         try {
             stalls.check();
-            boolean worked = serve() || outboxes.flush(round);
+            boolean worked = isDue() && serveInWait(true);
             if (worked) {
                 pollTransports();
             }
@@ -286,6 +291,19 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         } catch (RuntimeException e) {
             throw failed(e);
         }
+    }
+
+    /** A turn with nothing to do must not visit every neighbour, or the JIT spends a PE's core on compiling that. */
+    private boolean isDue() {
+        return alerted || !settled;
+    }
+
+    /** Batches that are not full leave only when there is nothing to handle, since handlers may yet fill them. */
+    private boolean serveInWait(boolean flush) {
+        boolean worked = serve() || (flush && outboxes.flush(round));
+        // Batches and credit that arrive raise an alert, but room in a transport does not.
+        settled = !worked && !outboxes.waitForTransport() && !inbox.owesCredit();
+        return worked;
     }
 
     private boolean serve() {

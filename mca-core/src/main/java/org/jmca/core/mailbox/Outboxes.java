@@ -73,6 +73,16 @@ final class Outboxes {
         return true;
     }
 
+    /** Whether a batch that has its credit is still here. */
+    boolean waitForTransport() {
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).isBacklogged() && !all.get(i).lacksCredit()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean areEmpty() {
         for (int i = 0; i < all.size(); i++) {
             if (all.get(i).length > 0 || all.get(i).isBacklogged()) {
