@@ -1,18 +1,13 @@
 package org.jmca.core.mailbox;
 
-import java.util.function.BooleanSupplier;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.profile.Activity;
 import org.jmca.core.profile.Call;
 import org.jmca.core.progress.ProgressEngine;
-import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
-/** This member's end of one mailbox: who may call what, and how a call waits. Subclasses write and read the records. */
+/** This member's end of one mailbox: who may call what, and what each call does. Subclasses write and read the records. */
 public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngine {
-    private static final int WRITTEN = 0;
-    private static final int CONSUMED = 1;
-
     final JobState job;
     final Owner owner;
     final Wire wire;
@@ -31,18 +26,13 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     private final TeamMailboxes siblings;
     private final ProgressEngine progress;
     private final Dispatcher dispatcher;
+    private final Waits waits;
     private final @Nullable Outbox[] byTarget;
-    private final BooleanSupplier finishTurn = this::finishTurn;
-    private final long[] sums = new long[2];
 
     /** Whether the next send has more to do than to write its record. */
     private volatile boolean alerted;
 
     private volatile boolean finishing;
-
-    /** Whether a wait has nothing to do until the next alert. */
-    private boolean settled;
-
     private boolean closed;
     private int round;
 
@@ -62,6 +52,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         this.stalls = new StallCheck(all, this, siblings.team);
         this.absence = new AbsenceNote(all, this);
         this.dispatcher = new Dispatcher(this, all.lifecycle);
+        this.waits = new Waits(this, siblings);
     }
 
     /** Runs the handler on each record. */
@@ -98,7 +89,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
             siblings.team.enterToFinish();
             try {
                 finishing = true;
-                awaitTermination();
+                waits.awaitTermination();
             } finally {
                 finishing = false;
                 siblings.team.leave();
@@ -186,6 +177,10 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         alerted = true;
     }
 
+    final boolean isAlerted() {
+        return alerted;
+    }
+
     final boolean isFinishing() {
         return finishing;
     }
@@ -230,83 +225,12 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         pollTransports();
         boolean _ = serve();
         if (outbox.shippedWords() < words) {
-            awaitRoom(outbox, words);
+            waits.awaitRoom(outbox, words);
         }
         progress.flush();
     }
 
-    private void awaitRoom(Outbox outbox, long words) {
-        stalls.beginSend(outbox);
-        settled = false;
-        try {
-            for (long wait = Progress.START; outbox.shippedWords() < words; ) {
-                stalls.check();
-                wait = progress.idle(wait, stalls);
-                wait = isDue() && serveInWait(false) ? Progress.START : wait;
-            }
-        } finally {
-            stalls.endSend();
-        }
-    }
-
-    /**
-     * The four-counter method. The members sum the words that they have written and consumed, again and again. If one
-     * sum of the consumed equals the next sum of the written, nothing was left at a moment between the two.
-     */
-    private void awaitTermination() {
-        // The first sum does not wait for items, so that it finds a member that has made another call.
-        stalls.beginSum(true);
-        settled = false;
-        sumCounts();
-        long consumed;
-        do {
-            consumed = sums[CONSUMED];
-            stalls.beginSum(false);
-            awaitIdle();
-            sumCounts();
-        } while (sums[WRITTEN] != consumed);
-    }
-
-    private void sumCounts() {
-        sums[WRITTEN] = outboxes.writtenWords();
-        sums[CONSUMED] = inbox.consumedWords();
-        siblings.sum(wire.number, sums, finishTurn);
-    }
-
-    private void awaitIdle() {
-        long wait = Progress.START;
-        for (boolean worked; (worked = finishTurn()) || !outboxes.areEmpty(); ) {
-            wait = worked ? Progress.START : progress.idle(wait, this);
-        }
-    }
-
-    private boolean finishTurn() {
-        try {
-            stalls.check();
-            boolean worked = isDue() && serveInWait(true);
-            if (worked) {
-                pollTransports();
-            }
-            return worked;
-        } catch (RuntimeException e) {
-            throw failed(e);
-        }
-    }
-
-    /** A turn with nothing to do must not visit every neighbour, or the JIT spends a PE's core on compiling that. */
-    private boolean isDue() {
-        return alerted || !settled;
-    }
-
-    /** Batches that are not full leave only when there is nothing to handle, since handlers may yet fill them. */
-    private boolean serveInWait(boolean flush) {
-        boolean worked = serve() || (flush && outboxes.flush(round));
-        // Batches and credit that arrive raise an alert, but room in a transport does not.
-        settled = !worked && !outboxes.waitForTransport() && !inbox.owesCredit();
-        return worked;
-    }
-
-    private boolean serve() {
+    final boolean serve() {
         clearAlert();
         return dispatcher.serve(round);
     }
@@ -323,12 +247,12 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
         return call == null ? null : call.on(siblings.team.name());
     }
 
-    private void pollTransports() {
+    final void pollTransports() {
         long _ = progress.idle(ProgressEngine.POLLING, this);
     }
 
     /** Items may be lost when a call stops half way, so the job fails. A peer's loss takes precedence as the cause. */
-    private RuntimeException failed(RuntimeException thrown) {
+    final RuntimeException failed(RuntimeException thrown) {
         sender = null;
         if (!job.hasStopped(owner.thread)) {
             job.checkAfterSuspicion();
