@@ -79,6 +79,18 @@ public class GarbageTest {
         assertThat(bytes).containsOnly(0L);
     }
 
+    public void stridedTransfersWithinAPesOwnCopyMakeNoGarbage() {
+        List<Long> bytes = TestJob.of(1).call(shmem -> {
+            LongArray cells = shmem.allocateLongs(64);
+            Span<long[]> packed = cells.slice(8, 16);
+            return leastGarbage(THIS_THREAD, () -> {
+                cells.on(0).putStrided(0, 3, packed);
+                cells.on(0).getStrided(0, 3, packed);
+            });
+        });
+        assertThat(bytes).containsOnly(0L);
+    }
+
     /** A receive's Status is left to the JIT to remove. */
     public void aSendMakesNoGarbageAndAReceiveAtMostItsStatus() {
         List<Long> bytes = TestJob.of(2).call(shmem -> {

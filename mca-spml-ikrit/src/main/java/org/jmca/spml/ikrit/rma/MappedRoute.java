@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jmca.spi.amo.AtomicOp;
 import org.jmca.spi.amo.AtomicRoute;
-import org.jmca.spi.job.LocalBuffer;
 import org.jmca.spi.spml.Route;
 
 /** Loads and stores on memory that this PE has mapped. The fences keep the JIT from hoisting a copy out of a loop. */
@@ -53,7 +52,7 @@ public record MappedRoute(MemorySegment mapped) implements Route {
     public void putStrided(long offset, long stride, MemorySegment source, int width) {
         VarHandle.releaseFence();
         if (overlaps(source)) {
-            spread(offset, stride, source, width).copyFrom(LocalBuffer.of(source, width));
+            scatterInPlace(source, offset, stride, width);
         } else {
             Elements.scatter(source, 0, source.byteSize(), mapped, offset, stride, width);
         }
@@ -62,7 +61,7 @@ public record MappedRoute(MemorySegment mapped) implements Route {
     @Override
     public void getStrided(long offset, long stride, MemorySegment destination, int width) {
         if (overlaps(destination)) {
-            LocalBuffer.of(destination, width).copyFrom(spread(offset, stride, destination, width));
+            gatherInPlace(destination, offset, stride, width);
         } else {
             Elements.gather(mapped, offset, stride, destination, width);
         }
@@ -84,8 +83,37 @@ public record MappedRoute(MemorySegment mapped) implements Route {
                 && mapped.address() < local.address() + local.byteSize();
     }
 
-    /** The remote elements of a transfer. A copy between two buffers reads each element before it is overwritten. */
-    private LocalBuffer spread(long offset, long stride, MemorySegment packed, int width) {
-        return LocalBuffer.of(mapped.asSlice(offset), width).strided(0, stride / width, packed.byteSize() / width, 1);
+    /**
+     * Gives the result of reading all elements before writing any, without a copy. As in {@code memmove}, elements that
+     * move down go in ascending order, and those that move up in descending order. Neither group touches the other's
+     * places. {@code LocalBuffer.copyFrom} does the same for any layout, but is slower and needs views to be allocated.
+     */
+    private void scatterInPlace(MemorySegment packed, long offset, long stride, int width) {
+        long count = packed.byteSize() / width;
+        long movingDown = countBelow(packed, offset, stride, width);
+        for (long step = 0; step < count; step++) {
+            long i = step < movingDown ? step : count - 1 - (step - movingDown);
+            Elements.store(mapped, offset + i * stride, Elements.load(packed, i * width, width), width);
+        }
+    }
+
+    /** The reverse of {@link #scatterInPlace}. */
+    private void gatherInPlace(MemorySegment packed, long offset, long stride, int width) {
+        long count = packed.byteSize() / width;
+        long movingUp = countBelow(packed, offset, stride, width);
+        for (long step = 0; step < count; step++) {
+            long i = step < movingUp ? movingUp - 1 - step : step;
+            Elements.store(packed, i * width, Elements.load(mapped, offset + i * stride, width), width);
+        }
+    }
+
+    /** How many elements have their strided place below their packed one. They are always the first ones. */
+    private long countBelow(MemorySegment packed, long offset, long stride, int width) {
+        long count = packed.byteSize() / width;
+        long lead = packed.address() - (mapped.address() + offset);
+        if (lead <= 0) {
+            return 0;
+        }
+        return stride == width ? count : Math.min(count, Math.ceilDiv(lead, stride - width));
     }
 }
