@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.LongMailbox;
 import org.jmca.shmem.Program;
@@ -131,6 +132,29 @@ public class MailboxStallTest {
             }
         });
         assertThat(outcome.reports()).isEmpty();
+    }
+
+    /** Two looks are at least 20 ms apart, so only a thread that has lost its core for that long may be blamed. */
+    public void aMemberThatServesTheMailboxBetweenShortWaitsGetsNoNote() {
+        AtomicLong longestPause = new AtomicLong();
+        Outcome outcome = job(2).set("mailbox_report_after", "160ms").run(shmem -> {
+            LongArray flag = shmem.allocateLongs(1);
+            try (LongMailbox mailbox = shmem.world().longMailbox(1, IGNORE)) {
+                long before = System.nanoTime();
+                for (int turn = 0; shmem.myPe() == 1 && turn < 100; turn++) {
+                    long start = System.nanoTime();
+                    mailbox.poll();
+                    longestPause.accumulateAndGet(System.nanoTime() - before, Math::max);
+                    before = start;
+                    var _ = flag.await(0, value -> value == 1, Duration.ofMillis(4));
+                }
+                mailbox.finish();
+                longestPause.accumulateAndGet(shmem.myPe() == 1 ? System.nanoTime() - before : 0, Math::max);
+            }
+        });
+        if (longestPause.get() < Duration.ofMillis(20).toNanos()) {
+            assertThat(outcome.reports()).isEmpty();
+        }
     }
 
     private static void flood(LongMailbox mailbox, int rank) {

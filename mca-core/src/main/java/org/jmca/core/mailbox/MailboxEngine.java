@@ -232,6 +232,7 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
 
     final boolean serve() {
         clearAlert();
+        absence.onVisit();
         return dispatcher.serve(round);
     }
 
