@@ -19,8 +19,8 @@ import org.jmca.spi.job.LocalBuffer;
  * }
  *
  * <p>A call takes as many indices as elements. Indices may repeat, and a bad one throws {@link
- * IndexOutOfBoundsException} before anything is sent. If a call writes an element of the array that it also reads, such
- * as through a source that is a slice of the array, it may read the old value or the new.
+ * IndexOutOfBoundsException} before anything is sent. A span may be a part of the array itself, as in a permutation in
+ * place. The call then works on a copy of that span, so it reads none of its own writes.
  *
  * @param <A> the array type of the elements, such as {@code long[]}
  */
@@ -54,16 +54,20 @@ public final class GlobalArray<A> {
     public void gather(Span<A> destination, Span<long[]> indices) {
         checkPaired(indices, destination);
         SpanChecks.sameOrApart("the destination", destination, "the indices", indices);
-        LocalBuffer to = destination.lendBufferToFill(job);
+        Span<A> results = apartFromArray(destination);
+        LocalBuffer to = results.lendBufferToFill(job);
         LocalBuffer at = indices.lendBuffer(job);
         run(at, true, () -> access.gather(to, at));
+        if (results != destination) {
+            destination.copyFrom(results);
+        }
     }
 
     /** Writes each element of the source to its index, and completes like a put. Of those with one index, one stays. */
     public void scatter(Span<long[]> indices, Span<A> source) {
         checkPaired(indices, source);
-        LocalBuffer at = indices.lendBuffer(job);
-        LocalBuffer from = source.lendBuffer(job);
+        LocalBuffer at = apartFromArray(indices).lendBuffer(job);
+        LocalBuffer from = apartFromArray(source).lendBuffer(job);
         run(at, false, () -> access.scatter(at, from));
     }
 
@@ -76,8 +80,8 @@ public final class GlobalArray<A> {
     public void accumulate(Span<long[]> indices, Span<A> source, Op op) {
         checkPaired(indices, source);
         Update update = op.updating(array.type);
-        LocalBuffer at = indices.lendBuffer(job);
-        LocalBuffer from = source.lendBuffer(job);
+        LocalBuffer at = apartFromArray(indices).lendBuffer(job);
+        LocalBuffer from = apartFromArray(source).lendBuffer(job);
         run(
                 at,
                 false,
@@ -98,6 +102,11 @@ public final class GlobalArray<A> {
             throw new IllegalArgumentException("there are " + indices.length + " indices for " + elements
                     + "; slice the longer span to the same length");
         }
+    }
+
+    /** A call works in rounds, so without the copy a later round would read what an earlier one has written. */
+    private <T> Span<T> apartFromArray(Span<T> span) {
+        return span.buffer().overlaps(array.buffer()) ? span.copy() : span;
     }
 
     /** A gather's requests are in no ordering, so only this use of the array keeps {@code free} waiting for them. */

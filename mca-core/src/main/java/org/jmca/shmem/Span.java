@@ -182,13 +182,18 @@ public sealed class Span<A> permits SymmetricArray {
     /** Copies the elements into a new array. */
     @SuppressWarnings("unchecked")
     public final A toArray() {
+        return (A) copy().memory.heapBase().orElseThrow();
+    }
+
+    /** Copies the elements into a new array, and views that. */
+    final Span<A> copy() {
         checkAlive();
         if (length > LONGEST_ARRAY) {
             throw new IllegalStateException(this + " do not fit a Java array; copy slices of the span");
         }
         MemorySegment array = type.newArray((int) length);
         buffer().read(0, length, array, 0);
-        return (A) array.heapBase().orElseThrow();
+        return new Span<>(type, array);
     }
 
     /** The length and type, such as "8 longs". */

@@ -99,7 +99,7 @@ public abstract sealed class SymmetricArray<A> extends Span<A>
     }
 
     final Remote<A> remote(int pe, ShmemContext context) {
-        @Nullable Remote<A>[] table = contextRemotes.get(context);
+        @Nullable Remote<A>[] table = contextRemotes.get(Objects.requireNonNull(context, "the context is null"));
         Remote<A> known = table != null && pe >= 0 && pe < table.length ? table[pe] : null;
         if (known != null) {
             return known;

@@ -45,6 +45,30 @@ public class GlobalArrayTest {
         });
     }
 
+    @Test(dataProvider = "transports", timeOut = 90_000)
+    public void aCallOnTheArrayItselfReadsNoneOfItsOwnWrites(String btl) {
+        long[] rising = LongStream.range(0, COUNT).toArray();
+        long[] falling = LongStream.range(0, COUNT).map(i -> COUNT - 1 - i).toArray();
+        TestJob.of(2).set("btl", btl).run(shmem -> {
+            LongArray table = shmem.allocateLongs(COUNT);
+            if (shmem.myPe() == 0) {
+                table.copyFrom(Span.of(rising));
+                table.global().gather(table, Span.of(falling));
+                assertThat(table.toArray()).isEqualTo(falling);
+
+                table.global().scatter(Span.of(falling), table);
+                shmem.quiet();
+                assertThat(table.toArray()).isEqualTo(rising);
+
+                table.copyFrom(Span.of(falling));
+                table.global().accumulate(table, table, Op.SUM);
+                shmem.quiet();
+                assertThat(table.toArray())
+                        .isEqualTo(Arrays.stream(falling).map(_ -> COUNT - 1).toArray());
+            }
+        });
+    }
+
     public void aCallSendsBatchesAndNotElements() {
         Fabric fabric = Fabric.ideal();
         TestJob.of(3).hosts(3).fabric(fabric).run(shmem -> {
