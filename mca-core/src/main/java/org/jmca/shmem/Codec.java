@@ -32,6 +32,11 @@ public interface Codec<T> {
             public T decode(byte[] bytes) {
                 return decode.apply(bytes);
             }
+
+            @Override
+            public String toString() {
+                return "Codec.of(...)";
+            }
         };
     }
 

@@ -11,8 +11,9 @@ import org.jmca.core.mailbox.TeamMailboxes;
  *
  * <p>A mailbox belongs to the thread that made it, and throws {@link IllegalStateException} on any other. Its handler
  * runs on that thread, inside {@link #send}, {@link #poll} and {@link #finish}, and never inside itself, so it needs no
- * locks. It may send on this mailbox and use one-sided calls. An exception from it, or from decoding, fails the job and
- * comes out of the call that ran it.
+ * locks. It may send on this mailbox, and use one-sided calls and messages, but must not wait for what another member
+ * does only after {@code finish}. An exception from it fails the job and comes out of the call that ran it. So does an
+ * {@link IllegalArgumentException} for an item that the codec cannot decode.
  *
  * <p>Once any member sends, every member must call {@code finish} before it waits for another in any other way. On a
  * thread with unfinished sends, a collective, a send on another mailbox and {@link #close} throw {@link
@@ -38,8 +39,7 @@ public final class Mailbox<T> implements AutoCloseable {
     Mailbox(TeamMailboxes team, Codec<T> codec, Handler<T> handler) {
         requireNonNull(handler, "handler");
         this.codec = requireNonNull(codec, "codec");
-        this.engine = team.encoded((source, bytes) ->
-                handler.handle(this, source, requireNonNull(codec.decode(bytes), "the codec's decode returned null")));
+        this.engine = team.encoded((source, bytes) -> handler.handle(this, source, decode(source, bytes)));
     }
 
     /**
@@ -90,5 +90,13 @@ public final class Mailbox<T> implements AutoCloseable {
     @Override
     public String toString() {
         return engine.toString();
+    }
+
+    private T decode(int source, byte[] bytes) {
+        try {
+            return requireNonNull(codec.decode(bytes), "the codec's decode returned null");
+        } catch (RuntimeException e) {
+            throw engine.cannotDecode(source, codec.toString(), e);
+        }
     }
 }

@@ -57,6 +57,11 @@ final class SerializationCodec<T extends Serializable> implements Codec<T> {
         return type.cast(value);
     }
 
+    @Override
+    public String toString() {
+        return "Codec.serializable(" + type.getSimpleName() + ".class)";
+    }
+
     /** Asks its parent, and then a second loader. It defines no class. */
     private static final class EitherLoader extends ClassLoader {
         private final @Nullable ClassLoader second;

@@ -32,4 +32,9 @@ final class StringCodec implements Codec<String> {
                     "these " + bytes.length + " bytes are not UTF-8. Did their sender use another codec?", e);
         }
     }
+
+    @Override
+    public String toString() {
+        return "Codec.strings()";
+    }
 }

@@ -14,6 +14,7 @@ import org.jmca.shmem.Mailbox;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.ShmemException;
+import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
 import org.jmca.testkit.Fabric;
 import org.jmca.testkit.Outcome;
@@ -183,6 +184,49 @@ public class MailboxEndingTest {
         });
         assertThat(thrown.getFirst()).isInstanceOf(IllegalArgumentException.class);
         assertThat(thrown.getLast()).hasMessageContainingAll("PE 0 failed", "UTF-8");
+    }
+
+    public void codecsThatDifferAreBlamedAndTheHandlerIsNot() {
+        Outcome outcome = job(2).attemptMain(_ -> Shmem.run(shmem -> {
+            Codec<String> codec = shmem.myPe() == 0 ? Codec.strings() : Codec.serializable(String.class);
+            Mailbox<String> mailbox = shmem.world().mailbox(codec, (_, _, _) -> {});
+            if (shmem.myPe() == 0) {
+                mailbox.send(1, "hello");
+            }
+            mailbox.finish();
+        }));
+        assertThat(String.join("\n", outcome.reports()))
+                .contains("an item that PE 0 sent", "by Codec.serializable(String.class)", "the same codec")
+                .contains("PE 1 failed: the codec of mailbox 1 of the world threw")
+                .doesNotContain("the handler");
+    }
+
+    public void aForgottenFinishIsShownOnce() {
+        Outcome outcome = job(3).attemptMain(_ -> Shmem.run(shmem -> {
+            LongMailbox mailbox = shmem.world().longMailbox(1, IGNORE);
+            if (shmem.myPe() == 0) {
+                mailbox.send(1, 0);
+            }
+        }));
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(String.join("\n", outcome.reports()))
+                .containsOnlyOnce("has unfinished sends")
+                .containsOnlyOnce("mca: error");
+    }
+
+    public void aHandlerMaySendMessagesAsTheErrorForACollectiveSays() {
+        job(2).run(shmem -> {
+            try (LongMailbox mailbox = shmem.world().longMailbox(1, (_, source, item) -> {
+                assertThatThrownBy(shmem::barrier).hasMessageContaining("one-sided calls and messages");
+                shmem.world().send(source, 1, Span.of(item));
+            })) {
+                mailbox.send(1 - shmem.myPe(), 7);
+                mailbox.finish();
+            }
+            long[] answer = new long[1];
+            shmem.world().receive(1 - shmem.myPe(), 1, Span.of(answer));
+            assertThat(answer).containsExactly(7);
+        });
     }
 
     private static TestJob job(int nPes) {

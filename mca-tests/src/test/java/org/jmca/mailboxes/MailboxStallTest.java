@@ -14,6 +14,7 @@ import org.jmca.shmem.SymmetricLock;
 import org.jmca.shmem.Team;
 import org.jmca.testkit.Outcome;
 import org.jmca.testkit.TestJob;
+import org.testng.SkipException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -152,9 +153,11 @@ public class MailboxStallTest {
                 longestPause.accumulateAndGet(shmem.myPe() == 1 ? System.nanoTime() - before : 0, Math::max);
             }
         });
-        if (longestPause.get() < Duration.ofMillis(20).toNanos()) {
-            assertThat(outcome.reports()).isEmpty();
+        Duration pause = Duration.ofNanos(longestPause.get());
+        if (!outcome.reports().isEmpty() && pause.toMillis() >= 20) {
+            throw new SkipException("the note may be right: the polling thread was held up for " + pause);
         }
+        assertThat(outcome.reports()).isEmpty();
     }
 
     private static void flood(LongMailbox mailbox, int rank) {

@@ -127,10 +127,7 @@ public final class Lifecycle {
             return;
         }
         try {
-            launcher.programThrew(thrown);
-            if (!thrown.equals(shown)) {
-                reporter.programThrew(thrown, job);
-            }
+            show(thrown);
         } finally {
             job.fail("it threw " + thrown);
             closeAndExit();
@@ -164,10 +161,31 @@ public final class Lifecycle {
                 closeTogether();
             }
         } catch (RuntimeException | Error e) {
-            job.fail("it could not close: " + e.getMessage());
+            failToClose(e);
             throw e;
         } finally {
             release();
+        }
+    }
+
+    /** A program's mistake is shown before the job fails, or the other PEs would tell of it too. */
+    private void failToClose(Throwable thrown) {
+        try {
+            if (showsExceptions
+                    && thrown instanceof RuntimeException
+                    && !reporter.errors().isOurs(thrown)) {
+                show(thrown);
+            }
+        } finally {
+            job.fail("it could not close: " + thrown.getMessage());
+        }
+    }
+
+    private void show(Throwable thrown) {
+        launcher.programThrew(thrown);
+        if (!thrown.equals(shown)) {
+            reporter.programThrew(thrown, job);
+            shown = thrown;
         }
     }
 

@@ -80,7 +80,7 @@ final class Dispatcher {
             mailbox.handle(batch);
         } catch (Throwable thrown) {
             handlerFailure = thrown;
-            lifecycle.callbackThrew("the handler of " + mailbox, thrown);
+            lifecycle.callbackThrew(mailbox.culprit() + " of " + mailbox, thrown);
             throw thrown;
         } finally {
             mailbox.owner.inHandler = false;

@@ -7,6 +7,7 @@ import java.lang.foreign.MemorySegment;
 /** A mailbox whose items are bytes. One that is longer than a batch gets a batch of its own size. */
 public final class EncodedEngine extends MailboxEngine {
     private final Handler handler;
+    private boolean codecFailed;
 
     /** Takes an item, in a new array. */
     public interface Handler {
@@ -35,6 +36,21 @@ public final class EncodedEngine extends MailboxEngine {
             job.cutShortBy = e;
             throw job.cutShort();
         }
+    }
+
+    /** Returns what to throw for an item that the codec has refused, and has the job's failure blame the codec. */
+    public IllegalArgumentException cannotDecode(int source, String codec, RuntimeException cause) {
+        codecFailed = true;
+        return new IllegalArgumentException(
+                "an item that PE " + wire.pes.get(source) + " sent on " + this + " cannot be decoded by " + codec
+                        + ". Give every member the same codec, whose decode reads what its encode writes. It threw "
+                        + cause,
+                cause);
+    }
+
+    @Override
+    String culprit() {
+        return codecFailed ? "the codec" : super.culprit();
     }
 
     @Override

@@ -61,6 +61,11 @@ public abstract sealed class MailboxEngine permits FixedWidthEngine, EncodedEngi
     /** The length of the record that has this header, with the header. */
     abstract int recordWords(long header);
 
+    /** Which of the application's code has thrown, if {@link #handle} does. */
+    String culprit() {
+        return "the handler";
+    }
+
     /** Handles what has arrived, and sends on what is buffered. */
     public final void poll() {
         checkUsable();

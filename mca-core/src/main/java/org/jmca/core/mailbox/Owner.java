@@ -30,8 +30,8 @@ final class Owner {
     void checkOutsideHandlers(String call) {
         if (inHandler) {
             throw new IllegalStateException(call
-                    + " is not allowed in a mailbox's handler, which may only send on that mailbox and use one-sided"
-                    + " calls");
+                    + " is not allowed in a mailbox's handler, which may send on that mailbox, and use one-sided calls"
+                    + " and messages. Make this call outside the handler");
         }
     }
 
