@@ -81,6 +81,7 @@ public class ProfileIT {
         run("-n 3 --fake-hosts 2 --profile " + profile, "slow").run().expect(0);
 
         assertFindsSlowPe(report(profile));
+        assertThat(report(profile).getStringList("notes")).isEmpty();
     }
 
     public void refusesFoldersThatWillNotDo() throws IOException {
@@ -122,7 +123,7 @@ public class ProfileIT {
             assertSite(report, "global", "transfer", 48);
             assertSite(report, "accumulate", "transfer", 64);
             assertSite(report, "objects", "collective", 24);
-            assertSite(report, "finish", "mailbox", 16);
+            assertSite(report, "finish", "mailbox", 32); // Half of it is what each PE has sent to itself.
             // Its handler has kept PE 1 computing inside the call.
             assertThat(site(report, "finish").getInt("lastPe")).isEqualTo(1);
         }
@@ -220,17 +221,18 @@ public class ProfileIT {
     @DataProvider
     public Object[][] endings() {
         return new Object[][] {
-            {"throw", "60s", 1, line("never ends") + " +Shmem.barrier +2 "},
-            {"exit", "60s", 5, line("never ends") + " +Shmem.barrier"},
-            {"halt", "60s", 9, "There is no recording of PE 2"},
-            {"halt-later", "60s", 9, "The recording of PE 2 stops early"},
-            {"interrupt", "60s", 1, line("before the end") + " +Shmem.barrier +3 "},
-            {"hang", "12s", 124, line("never ends") + " +Shmem.barrier .*unfinished.* PE 2 "},
+            {"throw", "60s", 1, line("never ends") + " +Shmem.barrier +2 ", "IllegalStateException: planted"},
+            {"exit", "60s", 5, line("never ends") + " +Shmem.barrier", "PE 2 ended the job with exit(5)"},
+            {"halt", "60s", 9, "There is no recording of PE 2", "ended early"},
+            {"halt-later", "60s", 9, "The recording of PE 2 stops early", "ended early"},
+            {"interrupt", "60s", 1, line("before the end") + " +Shmem.barrier +3 ", "ended early: PE 2 failed"},
+            {"hang", "12s", 124, line("never ends") + " +Shmem.barrier .*unfinished.* PE 2 ", "as by a timeout"},
         };
     }
 
     @Test(groups = "system", dataProvider = "endings")
-    public void reportsOnAJobThatEndsBadly(String how, String timeout, int status, String pattern) throws IOException {
+    public void reportsOnAJobThatEndsBadly(String how, String timeout, int status, String pattern, String why)
+            throws IOException {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
 
         Jobs.Result result = run("-n 3 --timeout " + timeout + " --profile " + profile, how)
@@ -239,6 +241,9 @@ public class ProfileIT {
                 .expect(status);
 
         assertThat(result.err()).contains(line("before the end")).containsPattern(pattern);
+        assertThat(result.err().substring(result.err().indexOf("Profile of"))).contains(why);
+        assertThat(report(profile).getStringList("notes")).anyMatch(note -> note.contains(why));
+        assertThat(profile.resolve("report.html")).content().contains(why);
         assertThat(temporary).isEmptyDirectory();
     }
 

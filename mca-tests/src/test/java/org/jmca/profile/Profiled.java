@@ -102,6 +102,7 @@ public final class Profiled {
         world.objects(Codec.strings()).allGather("twelve bytes"); // objects
         try (LongMailbox mailbox = world.longMailbox(1, (_, _, item) -> pause(item[0]))) {
             mailbox.send(other, other == 1 ? 400 : 0);
+            mailbox.send(shmem.myPe(), 0);
             mailbox.finish(); // finish
         }
     }

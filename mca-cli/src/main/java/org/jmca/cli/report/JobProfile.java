@@ -21,10 +21,11 @@ import org.jmca.cli.report.PeProfile.Slice;
  * The recordings of one run.
  *
  * @param pes those that left a recording, in order
- * @param notes what is missing from them, or was left out
+ * @param notes why the job ended early, and what is missing from them, or was left out
  */
 record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
     private static final int MOST_LISTED = 8;
+    private static final int MOST_ENDINGS = 3;
 
     /** Reads the files, and keeps the newest run that they hold. */
     static JobProfile read(Path folder, List<Path> files) {
@@ -51,6 +52,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
             notes.add("Left out, as they are of an older run: " + listed(older) + ".");
         }
         JobProfile job = new JobProfile(newest.summary().nPes(), List.copyOf(byPe.values()), notes);
+        job.noteEnding();
         job.noteGaps(byPe.keySet());
         return job;
     }
@@ -123,6 +125,26 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
 
     private static PeProfile longer(PeProfile one, PeProfile other) {
         return other.summary().until() > one.summary().until() ? other : one;
+    }
+
+    /** PEs that fail at the same moment each give their own reason. */
+    private void noteEnding() {
+        List<String> endings = pes.stream()
+                .map(pe -> pe.summary().ending())
+                .filter(ending -> !ending.isEmpty())
+                .distinct()
+                .limit(MOST_ENDINGS)
+                .map(ending -> "The job ended early: " + ending.replaceAll("\\s+", " "))
+                .toList();
+        notes.addAll(0, endings);
+        List<Integer> open = pes.stream()
+                .filter(pe -> pe.summary().last() && !pe.summary().closed())
+                .map(PeProfile::pe)
+                .toList();
+        if (!open.isEmpty()) {
+            notes.add(named(open) + " had not closed Shmem: the job ended early, as by a timeout, a signal or"
+                    + " System.exit, or it went on after the recording.");
+        }
     }
 
     private void noteGaps(Set<Integer> present) {

@@ -9,6 +9,8 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
     /**
      * @param threads the most threads that were in calls at once
      * @param last false if the recording is a copy from the middle of the job
+     * @param closed whether the PE had closed or called {@code exit}
+     * @param ending why the job ended early, or empty
      */
     record Summary(
             long run,
@@ -20,7 +22,9 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long since,
             long until,
             int threads,
-            boolean last) {}
+            boolean last,
+            boolean closed,
+            String ending) {}
 
     /** The events of one snapshot. */
     record Totals(

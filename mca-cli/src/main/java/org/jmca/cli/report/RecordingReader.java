@@ -146,7 +146,9 @@ final class RecordingReader {
                 nanos(e, "since"),
                 nanos(e, "until"),
                 e.getInt("threads"),
-                e.getBoolean("last"));
+                e.getBoolean("last"),
+                e.getBoolean("closed"),
+                text(e, "ending"));
     }
 
     private static Site siteOf(RecordedEvent e) {

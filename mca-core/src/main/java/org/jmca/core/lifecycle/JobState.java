@@ -220,6 +220,12 @@ public final class JobState implements Job {
         return ending.get();
     }
 
+    /** The ending's message. It is empty if there is none, or if all PEs have completed their work all the same. */
+    public String whyEndedEarly() {
+        Ending cause = ending.get();
+        return cause == null || phase.isJobComplete() ? "" : cause.message();
+    }
+
     /** Names what is told of the ending, on whichever thread sets it. It may be told twice. */
     void onEnding(Consumer<Ending> listener) {
         this.listener = listener;

@@ -74,6 +74,7 @@ final class Outbox {
         for (Batch batch; (batch = sealed.peek()) != null; sealed.remove()) {
             if (neighbour == wire.myRank) {
                 shippedWords += batch.length;
+                wire.count(neighbour, batch.length);
                 own.addOwn(batch);
             } else if (trySend(wire, batch)) {
                 pool.recycle(batch);

@@ -79,11 +79,16 @@ final class Wire {
             }
             at += words;
         }
-        Call call = profiler.current();
-        if (call != null && at > from) {
-            call.sends(pe, (long) (at - from) * Long.BYTES);
-        }
+        count(rank, at - from);
         return at;
+    }
+
+    /** Adds words that have gone to a member, which may be this one, to the profile. */
+    void count(int rank, int words) {
+        Call call = profiler.current();
+        if (call != null && words > 0) {
+            call.sends(pes.get(rank), (long) words * Long.BYTES);
+        }
     }
 
     /** It is not posted, since the channel would then copy every batch that follows into its backlog. */

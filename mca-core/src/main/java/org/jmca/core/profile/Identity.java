@@ -4,14 +4,16 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jmca.spi.job.Job;
 
 /**
  * Whose profile it is.
  *
  * @param note tells the user of trouble that does not end the job
+ * @param ending says why the job has ended early, or is empty
  */
-public record Identity(Job job, String host, Consumer<String> note) {
+public record Identity(Job job, String host, Consumer<String> note, Supplier<String> ending) {
     /** A number that all PEs of this job share, and from which the job's secret cannot be told. */
     long run() {
         try {

@@ -21,6 +21,7 @@ final class Recorder implements FlightRecorderListener {
     private final RecordingWatch watch = new RecordingWatch(Recorder::anyRecordingRuns, this::follow);
     private volatile long origin;
     private volatile boolean started;
+    private volatile boolean closed;
 
     /** With a folder, it starts a recording of its own. */
     Recorder(Profiler profiler, Identity identity, @Nullable Path folder) {
@@ -45,10 +46,11 @@ final class Recorder implements FlightRecorderListener {
 
     void close() {
         started = false;
+        closed = true;
         Tally tally = profiler.tally;
         try {
             if (tally != null) {
-                Snapshot.recordAll(tally, identity, true);
+                Snapshot.recordAll(tally, identity, true, true);
             }
         } finally {
             // Only now: until then a shutdown that stops the recording must find the totals.
@@ -87,7 +89,7 @@ final class Recorder implements FlightRecorderListener {
     private void recordTotals() {
         Tally tally = profiler.tally;
         if (tally != null) {
-            Snapshot.recordAll(tally, identity, own == null || !own.isSaving());
+            Snapshot.recordAll(tally, identity, own == null || !own.isSaving(), closed);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.Map;
 /** Records a tally as it stands, with the calls that have not returned. */
 final class Snapshot {
     private static final int MOST_PEERS_PER_SITE = 8;
+    private static final int LONGEST_ENDING = 1000;
 
     private final Tally tally;
     private final long now = System.nanoTime();
@@ -14,12 +15,12 @@ final class Snapshot {
         this.tally = tally;
     }
 
-    static void recordAll(Tally tally, Identity identity, boolean last) {
+    static void recordAll(Tally tally, Identity identity, boolean last, boolean closed) {
         synchronized (tally) {
             Snapshot snapshot = new Snapshot(tally);
             snapshot.sitesAndTimeline();
             snapshot.traffic();
-            snapshot.summary(identity, last);
+            snapshot.summary(identity, last, closed);
         }
     }
 
@@ -125,7 +126,7 @@ final class Snapshot {
         }
     }
 
-    private void summary(Identity identity, boolean last) {
+    private void summary(Identity identity, boolean last, boolean closed) {
         TotalEvent.Summary event = new TotalEvent.Summary();
         event.pes = identity.job().nPes();
         event.host = identity.host();
@@ -133,6 +134,9 @@ final class Snapshot {
         event.since = tally.since;
         event.threads = tally.mostThreads.get();
         event.last = last;
+        event.closed = closed;
+        String ending = identity.ending().get();
+        event.ending = ending.length() > LONGEST_ENDING ? ending.substring(0, LONGEST_ENDING) + "..." : ending;
         commit(event);
     }
 

@@ -44,6 +44,14 @@ abstract class TotalEvent extends PeEvent {
         @Label("Last")
         @Description("Whether the PE or the recording ended with this snapshot")
         boolean last;
+
+        @Label("Closed")
+        @Description("Whether the PE had closed or called exit")
+        boolean closed;
+
+        @Label("Ending")
+        @Description("Why the job ended early, or empty")
+        String ending = "";
     }
 
     @Name("org.jmca.Site")

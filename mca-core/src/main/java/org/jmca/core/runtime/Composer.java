@@ -107,7 +107,8 @@ final class Composer {
         composeHeap();
         stack.survey = new StuckCloseSurvey(
                 job, network, settings.closePatience(), () -> ThreadReport.ifWaiting(progress, starter), this::note);
-        job.profiler().prepare(new Identity(job, map.hostName(job.myPe()), this::note), settings.profileFolder());
+        Identity identity = new Identity(job, map.hostName(job.myPe()), this::note, job::whyEndedEarly);
+        job.profiler().prepare(identity, settings.profileFolder());
         start();
     }
 
