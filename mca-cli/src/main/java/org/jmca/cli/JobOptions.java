@@ -5,7 +5,9 @@ import com.typesafe.config.ConfigValueFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Stack;
 import org.jmca.cli.launch.DebugTarget;
 import org.jmca.cli.launch.JobShape;
 import org.jmca.cli.launch.LocalJob;
@@ -17,7 +19,11 @@ import org.jmca.component.select.Selector;
 import org.jmca.core.pmi.ForeignLauncher;
 import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** The options of the commands that start PEs, as a picocli mixin. */
 public final class JobOptions {
@@ -59,8 +65,23 @@ public final class JobOptions {
     @Option(
             names = "--debug",
             paramLabel = "PE[:PORT]",
+            preprocessor = PeCheck.class,
             description = "Have this PE wait for a debugger on loopback. Default port: " + DebugTarget.FIRST_PORT + ".")
     List<String> debug = new ArrayList<>();
+
+    /** Refuses a {@code --debug} without its PE, before the next word is taken for one. */
+    static final class PeCheck implements IParameterPreprocessor {
+        @Override
+        public boolean preprocess(Stack<String> words, CommandSpec command, ArgSpec option, Map<String, Object> info) {
+            if (words.isEmpty() || !words.peek().matches("-?[\\d:]+")) {
+                throw new ParameterException(
+                        command.commandLine(),
+                        "--debug needs PE or PE:PORT before the program, as in \"--debug 1 App.java\", but "
+                                + (words.isEmpty() ? "nothing" : "\"" + words.peek() + "\"") + " follows it");
+            }
+            return false;
+        }
+    }
 
     /** Runs the user's program on this machine, and returns the job's status. */
     int run(Program program, Settings settings) {

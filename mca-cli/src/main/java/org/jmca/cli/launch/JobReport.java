@@ -50,7 +50,9 @@ final class JobReport {
             return "closed Shmem, but the process still runs";
         }
         if (!pe.joined) {
-            return "running, but not yet in Shmem.init or Shmem.run";
+            return pe.debugged
+                    ? "not yet in Shmem.init or Shmem.run: it may be waiting for its debugger"
+                    : "running, but not yet in Shmem.init or Shmem.run";
         }
         if (pe.fence != null) {
             return "waiting in start-up for the other PEs";

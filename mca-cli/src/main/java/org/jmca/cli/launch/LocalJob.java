@@ -126,10 +126,12 @@ public final class LocalJob {
         JobOutput.Pipes pipes = output.connect(number, userJvmOptions ? () -> hasJoined(number) : null);
         try {
             Map<String, String> environment = environment(number, socket);
-            return new PeProcess(
+            PeProcess pe = new PeProcess(
                     number,
                     ChildProcess.start(
                             invocations.get(number).command(), environment, input, pipes.output(), pipes.errors()));
+            pe.debugged = shape.debugged().stream().anyMatch(target -> target.pe() == number);
+            return pe;
         } finally {
             pipes.close();
         }

@@ -12,6 +12,9 @@ final class PeProcess {
     final int number;
     final ChildProcess process;
 
+    /** Whether its JVM waits for a debugger before the program starts. */
+    boolean debugged;
+
     volatile boolean joined;
     boolean finalized;
     boolean exited;

@@ -69,11 +69,12 @@ public class DebugIT {
                 await 'jdb -attach' err
                 address=$(sed -n 's/.*jdb -attach //p' err)
                 until grep -qs "0100007F:$(printf %04X ${address#*:}) 0*:0000 0A" /proc/net/tcp{,6}; do sleep 0.02; done
+                kill -QUIT $job; await 'it goes on' err
                 {
                     await 'VM Started' session; echo "stop in $program.sum"; echo cont
                     await 'Breakpoint hit' session; echo 'print share'
                     # The report waits 2 s for the stopped PE, so this outlasts the link's timeout.
-                    for report in 1 2; do kill -QUIT $job; await 'it goes on' err $report; done
+                    for report in 2 3; do kill -QUIT $job; await 'it goes on' err $report; done
                     echo 'set share = 1000'; await '= 1000' session; echo cont; await 'application exited' session
                 } | "${JAVA%java}jdb" -attach $address >session
                 wait $job; status=$?
@@ -82,6 +83,7 @@ public class DebugIT {
         assertThat(result.out()).contains("Breakpoint hit", "share = 101").endsWith("sum 1202\n".repeat(3));
         assertThat(result.err())
                 .startsWith("mca: PE 1 waits for a debugger. Attach your IDE to 127.0.0.1:")
+                .contains("PE 1:\n    not yet in Shmem.init or Shmem.run: it may be waiting for its debugger")
                 .contains("PE 1:\n    no answer: the process is stopped, at a breakpoint")
                 .contains("PE 1 did not answer, and may not have arrived at allReduce");
     }
