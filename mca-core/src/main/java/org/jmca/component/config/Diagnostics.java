@@ -9,12 +9,18 @@ import org.jspecify.annotations.Nullable;
 /** Holds errors and warnings until a job exists that can report each of them once. */
 public final class Diagnostics {
     private final Set<String> problems = new LinkedHashSet<>();
+    private final Set<String> refusals = new LinkedHashSet<>();
     private final Set<String> heldWarnings = new LinkedHashSet<>();
     private @Nullable Consumer<String> listener;
 
     /** Records a mistake that stops start-up. */
     public synchronized void problem(String text) {
         problems.add(text);
+    }
+
+    /** Records why a component stops start-up. It is listed last, since a mistake such as a typo may be its cause. */
+    public synchronized void refusal(String text) {
+        refusals.add(text);
     }
 
     /** Records a mistake that stops start-up if it is {@code fatal}, and else is a warning. */
@@ -39,7 +45,9 @@ public final class Diagnostics {
     }
 
     public synchronized List<String> problems() {
-        return List.copyOf(problems);
+        Set<String> all = new LinkedHashSet<>(problems);
+        all.addAll(refusals);
+        return List.copyOf(all);
     }
 
     /** Hands over the warnings so far, and all later ones. */

@@ -119,7 +119,7 @@ final class Candidate<M> implements Comparable<Candidate<M>> {
             decide(Status.DECLINED, explain(thrown));
         } else if (thrown instanceof SetupException) {
             decide(Status.FAILED, explain(thrown));
-            state.diagnostics.problem(reason);
+            state.diagnostics.refusal(reason);
         } else {
             decide(Status.FAILED, "in " + phase + ": " + Rejected.explain(thrown));
             warnOfFailure(phase, thrown);

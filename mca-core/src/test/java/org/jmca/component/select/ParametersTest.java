@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import org.jmca.component.Declined;
 import org.jmca.component.Folders;
 import org.jmca.component.Registrar;
+import org.jmca.component.SetupException;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
@@ -317,6 +318,17 @@ public class ParametersTest {
         assertThat(problem()).contains("\"many_a_max_sise\"", "the nearest is many_a_max_size");
         assertThat(bench.selector.problems()).hasSize(1);
         assertThat(bench.warnings).singleElement().asString().contains("MCA_many_a_fats", "is many_a_fast");
+    }
+
+    @Test
+    public void aTypoIsListedBeforeTheRefusalThatItMayHaveCaused() {
+        bench.add(MANY, "c", 1).registering(_ -> {
+            throw new SetupException("c needs a count");
+        });
+        bench.set("many_a_cuont", "1");
+        assertThat(String.join("\n", bench.create().problems()))
+                .startsWith("unknown parameter \"many_a_cuont\"")
+                .endsWith("c needs a count");
     }
 
     @Test

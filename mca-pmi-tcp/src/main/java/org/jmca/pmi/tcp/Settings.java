@@ -132,7 +132,8 @@ record Settings(
             String where = secretFile.startsWith("/")
                     ? ""
                     : ". A relative path starts at the working directory, " + System.getProperty("user.dir");
-            throw new SetupException("cannot read pmi_tcp_secret_file: " + e.getMessage() + where);
+            throw new SetupException("cannot read pmi_tcp_secret_file: " + e.getMessage() + where
+                    + ". If that is the secret itself and not a path, set pmi_tcp_secret instead");
         }
     }
 }

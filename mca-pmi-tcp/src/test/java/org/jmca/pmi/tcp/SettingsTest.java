@@ -112,6 +112,8 @@ public class SettingsTest {
                 .hasMessageContainingAll("cannot read", file + ".none");
         assertThatThrownBy(() -> settings("secret_file", "absent.secret").request(PLACE))
                 .hasMessageContainingAll("absent.secret", "working directory, " + System.getProperty("user.dir"));
+        assertThatThrownBy(() -> settings("secret_file", SECRET).request(PLACE))
+                .hasMessageContaining("set pmi_tcp_secret instead");
     }
 
     public void noReportShowsTheSecret() throws IOException {
