@@ -8,7 +8,8 @@ public interface Completion {
 
     /**
      * For a {@linkplain Endpoint#tryLend loan}: whether the lender would rather wait for a round trip to the peer than
-     * have its payload copied.
+     * have its payload copied. It is only a hint. No transport of JMCA's own consults it, and none of JMCA's lenders
+     * returns true.
      */
     default boolean isPatient() {
         return false;

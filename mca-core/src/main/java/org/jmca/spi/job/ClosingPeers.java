@@ -2,7 +2,10 @@ package org.jmca.spi.job;
 
 /** Tells a wait that the PE it depends on is in {@code close}, and so will never do its part. */
 public interface ClosingPeers {
-    /** A wait that has had fewer turns of {@link Progress#idle} is still spinning, and should not ask. */
+    /**
+     * A suggestion for a plugin's wait: with fewer turns of {@link Progress#idle} it is still spinning, and need not ask.
+     * JMCA's own code does not read it.
+     */
     int QUICK_TURNS = 512;
 
     /**
