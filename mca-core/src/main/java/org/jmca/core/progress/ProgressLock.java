@@ -13,7 +13,8 @@ final class ProgressLock {
             AtomicReferenceFieldUpdater.newUpdater(ProgressLock.class, Thread.class, "owner");
 
     private static final int SPINS = 1000;
-    private static final long PAUSE_NANOS = 20_000;
+    private static final long FIRST_PAUSE_NANOS = 20_000;
+    private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
     volatile @Nullable Thread owner;
 
@@ -27,12 +28,15 @@ final class ProgressLock {
     synchronized void lock() {
         wanted = true;
         try {
-            for (int tries = 0; !take(); tries = Math.min(tries + 1, SPINS)) {
-                if (tries < SPINS) {
-                    Thread.onSpinWait();
-                } else {
-                    Threads.park(PAUSE_NANOS);
+            for (int spins = 0; spins < SPINS; spins++) {
+                if (take()) {
+                    return;
                 }
+                Thread.onSpinWait();
+            }
+            // A release wakes nobody. The pauses grow, so that waiting leaves the cores to a holder that lacks one.
+            for (long pause = FIRST_PAUSE_NANOS; !take(); pause = Math.min(pause + pause / 4, LONGEST_PAUSE_NANOS)) {
+                Threads.park(pause);
             }
         } finally {
             wanted = false;
