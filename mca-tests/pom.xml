@@ -89,7 +89,7 @@
         </property>
       </activation>
       <properties>
-        <skipped.groups>guest</skipped.groups>
+        <skipped.groups>alone</skipped.groups>
       </properties>
       <build>
         <plugins>
@@ -100,17 +100,17 @@
               <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             </configuration>
             <executions>
-              <!-- The emulated guest needs two cores to keep its time limits, so nothing runs beside it. -->
+              <!-- The emulated guest needs both cores to keep its time limits, and dozens of JVMs would starve another test. -->
               <execution>
-                <id>guest</id>
+                <id>alone</id>
                 <goals>
                   <goal>integration-test</goal>
                   <goal>verify</goal>
                 </goals>
                 <configuration>
-                  <groups>guest</groups>
-                  <reportsDirectory>${project.build.directory}/guest-reports</reportsDirectory>
-                  <summaryFile>${project.build.directory}/guest-reports/failsafe-summary.xml</summaryFile>
+                  <groups>alone</groups>
+                  <reportsDirectory>${project.build.directory}/alone-reports</reportsDirectory>
+                  <summaryFile>${project.build.directory}/alone-reports/failsafe-summary.xml</summaryFile>
                 </configuration>
               </execution>
             </executions>

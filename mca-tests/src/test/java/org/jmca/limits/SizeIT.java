@@ -28,6 +28,7 @@ public class SizeIT {
         assertThat(result.expect(0).out()).isEqualTo("ok\nok\n");
     }
 
+    @Test(groups = {"system", "alone"})
     public void manyPesOnEightHostsSort() {
         String pes = Effort.EXHAUSTIVE ? "64" : "16";
         Jobs.Result result = Jobs.mca("run", "-n", pes, "--fake-hosts", "8", "examples/IntegerSort.java", "A")

@@ -19,7 +19,7 @@ import org.testng.annotations.Test;
  * The stack on the real libibverbs. One boot of the guest runs the sections of {@code sections.sh}, and the tests read
  * what it printed. {@code -Dmcatest.sections=start,cut} runs only those.
  */
-@Test(groups = {"system", "guest"})
+@Test(groups = {"system", "alone"})
 public class SoftRoceIT {
     /** The last two add devices, which the others must not see. */
     private static final String ALL = "jobs,launched,pause,start,throw,exit,close,early,strains,congestion,cut";
