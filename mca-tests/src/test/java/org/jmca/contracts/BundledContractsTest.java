@@ -1,13 +1,11 @@
 package org.jmca.contracts;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jmca.component.Component;
+import org.jmca.fixtures.Ports;
 import org.jmca.spi.amo.Atomics;
 import org.jmca.spi.bcol.Collectives;
 import org.jmca.spi.btl.Transport;
@@ -60,20 +58,19 @@ public class BundledContractsTest {
         }
 
         @Override
-        protected List<Map<String, String>> environments() throws IOException {
-            try (var probe = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
-                return Stream.of("0", "1", "2")
-                        .map(pe -> Map.of(
-                                "MCA_pmi_tcp_address",
-                                "127.0.0.1:" + probe.getLocalPort(),
-                                "MCA_pmi_tcp_secret",
-                                "correct horse battery staple",
-                                "WORLD_SIZE",
-                                "3",
-                                "RANK",
-                                pe))
-                        .toList();
-            }
+        protected List<Map<String, String>> environments() {
+            int port = Ports.reserve().getPort();
+            return Stream.of("0", "1", "2")
+                    .map(pe -> Map.of(
+                            "MCA_pmi_tcp_address",
+                            "127.0.0.1:" + port,
+                            "MCA_pmi_tcp_secret",
+                            "correct horse battery staple",
+                            "WORLD_SIZE",
+                            "3",
+                            "RANK",
+                            pe))
+                    .toList();
         }
     }
 

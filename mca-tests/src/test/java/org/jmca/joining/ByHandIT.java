@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import jdk.jfr.consumer.RecordingFile;
 import org.jmca.cli.Jobs;
+import org.jmca.fixtures.Ports;
 import org.jmca.shmem.Shmem;
 import org.testng.annotations.Test;
 
@@ -62,7 +63,7 @@ public class ByHandIT {
         Files.writeString(
                 config,
                 "pmi.tcp { address = \"127.0.0.1:%d\", size = 2, secret = \"%s\" }"
-                        .formatted(Embedded.freeAddress().getPort(), Embedded.SECRET));
+                        .formatted(Ports.reserve().getPort(), Embedded.SECRET));
         try (Jobs.Running second = Jobs.mca("stack", "--config", "" + config, "--mca", "pmi_tcp_pe", "1")
                 .start()) {
             Jobs.Result first = Jobs.mca("stack", "--config", "" + config, "--mca", "pmi_tcp_pe", "0")
@@ -82,7 +83,7 @@ public class ByHandIT {
     }
 
     public void eachPeSaysWhyTheJobFailedAndNeverTheSecret() throws IOException {
-        String address = "127.0.0.1:" + Embedded.freeAddress().getPort();
+        String address = "127.0.0.1:" + Ports.reserve().getPort();
         Path recording = Files.createTempFile("jmca", ".jfr");
         try (Jobs.Running first = start(
                         0,

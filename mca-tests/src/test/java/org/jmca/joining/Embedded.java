@@ -2,11 +2,7 @@ package org.jmca.joining;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,14 +22,6 @@ final class Embedded {
     private static final Duration TIMEOUT = Duration.ofSeconds(40);
 
     private Embedded() {}
-
-    static InetSocketAddress freeAddress() {
-        try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return new InetSocketAddress(probe.getInetAddress(), probe.getLocalPort());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
     static List<Rendezvous> at(InetSocketAddress address, int nPes) {
         return IntStream.range(0, nPes)

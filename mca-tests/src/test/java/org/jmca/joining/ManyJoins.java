@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.jmca.fixtures.Ports;
 import org.jmca.shmem.LongArray;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.Shmem;
@@ -29,7 +30,7 @@ public final class ManyJoins {
     private ManyJoins() {}
 
     public static void main(String[] args) throws Exception {
-        InetSocketAddress address = Embedded.freeAddress();
+        InetSocketAddress address = Ports.reserve();
         // The JDK keeps some things for good once they are first used.
         for (int job = 0; job < KINDS; job++) {
             run(job, address);

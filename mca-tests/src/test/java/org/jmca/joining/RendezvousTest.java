@@ -8,7 +8,6 @@ import static org.jmca.joining.Embedded.SHARED_MEMORY;
 import static org.jmca.joining.Embedded.TCP;
 import static org.jmca.joining.Embedded.at;
 import static org.jmca.joining.Embedded.call;
-import static org.jmca.joining.Embedded.freeAddress;
 import static org.jmca.joining.Embedded.onThreads;
 import static org.jmca.joining.Embedded.through;
 
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
+import org.jmca.fixtures.Ports;
 import org.jmca.shmem.Op;
 import org.jmca.shmem.PeerFailedException;
 import org.jmca.shmem.Rendezvous;
@@ -53,13 +53,13 @@ public class RendezvousTest {
         assertThat(onThreads(
                         2,
                         job -> job == 0
-                                ? call(at(freeAddress(), 2), SHARED_MEMORY, task)
+                                ? call(at(Ports.reserve(), 2), SHARED_MEMORY, task)
                                 : call(through(3), TCP, task)))
                 .containsExactly(List.of(3L, 3L), List.of(6L, 6L, 6L));
     }
 
     public void aTasksExceptionFailsItsJobAndNotTheNext() {
-        List<Rendezvous> pes = at(freeAddress(), 2);
+        List<Rendezvous> pes = at(Ports.reserve(), 2);
         for (Exception thrown : List.of(new IllegalStateException("out of luck"), new IOException("out of luck"))) {
             List<Object> outcomes = call(pes, thrown instanceof IOException ? TCP : SHARED_MEMORY, shmem -> {
                 shmem.barrier();
@@ -112,14 +112,14 @@ public class RendezvousTest {
             }
             joining.interrupt();
         });
-        assertThatThrownBy(() -> Shmem.init(at(freeAddress(), 2).getFirst()))
+        assertThatThrownBy(() -> Shmem.init(at(Ports.reserve(), 2).getFirst()))
                 .isInstanceOf(ShmemException.class)
                 .hasMessageContaining("interrupted");
         assertThat(Thread.interrupted()).isTrue();
     }
 
     public void theTimeoutComesFromTheRendezvousOrElseTheSettings() {
-        Rendezvous lonely = Rendezvous.at(freeAddress(), 0, 3, SECRET);
+        Rendezvous lonely = Rendezvous.at(Ports.reserve(), 0, 3, SECRET);
         Config config = with("pmi.tcp.timeout = 30ms");
         assertThatThrownBy(() -> Shmem.init(lonely, config))
                 .isInstanceOf(ShmemException.class)
@@ -136,7 +136,7 @@ public class RendezvousTest {
     }
 
     public void throughListensWhereTcpWould() {
-        int port = freeAddress().getPort();
+        int port = Ports.reserve().getPort();
         Rendezvous alone = Rendezvous.through(0, 1, mine -> {
             assertThat(mine).contains(" 127.0.0.1 " + port);
             return List.of(mine);
@@ -147,7 +147,7 @@ public class RendezvousTest {
     }
 
     public void anUnchangedProgramJoinsFromSettingsAlone() {
-        String address = "127.0.0.1:" + freeAddress().getPort();
+        String address = "127.0.0.1:" + Ports.reserve().getPort();
         List<Object> seen = new CopyOnWriteArrayList<>();
         onThreads(2, pe -> {
             var variables = Map.of(
@@ -167,7 +167,7 @@ public class RendezvousTest {
     }
 
     public void mistakesAreRefusedAtOnceAndTheSecretIsNeverShown() {
-        InetSocketAddress address = freeAddress();
+        InetSocketAddress address = Ports.reserve();
         Rendezvous good = Rendezvous.at(address, 1, 2, SECRET);
         assertThat(good).hasToString("PE 1 of 2 through " + address.getHostString() + ":" + address.getPort());
         assertThatIllegalArgumentException()

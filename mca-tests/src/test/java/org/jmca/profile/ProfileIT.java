@@ -26,6 +26,7 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.jmca.cli.Jobs;
 import org.jmca.cli.report.ProfileReport;
+import org.jmca.fixtures.Ports;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
@@ -172,7 +173,7 @@ public class ProfileIT {
 
     @Test(groups = "system")
     public void plainJvmsKeepTheProfilesOfTwoJobsThatTheyJoinInTurn() throws IOException {
-        String port = "" + Profiles.freePort();
+        String port = "" + Ports.reserve().getPort();
         IntFunction<Jobs> pe = number -> java("-Dmca.profile_dir=" + profile, "twice", port, "" + number, SECRET)
                 .environment(Map.of("MCA_btl_tcp_if_include", "lo"));
         try (Jobs.Running second = pe.apply(1).start();

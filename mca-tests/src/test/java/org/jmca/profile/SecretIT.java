@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jmca.cli.Jobs;
+import org.jmca.fixtures.Ports;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -31,7 +32,7 @@ public class SecretIT {
     public void makeFolder() throws IOException {
         folder = Files.createTempDirectory("jmca-secret");
         profile = folder.resolve("profile");
-        port = Profiles.freePort();
+        port = Ports.reserve().getPort();
     }
 
     @AfterMethod(alwaysRun = true)

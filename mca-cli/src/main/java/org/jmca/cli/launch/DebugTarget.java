@@ -3,15 +3,20 @@ package org.jmca.cli.launch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jmca.cli.os.CommandException;
 
-/** A PE that waits for a debugger before its program starts, and the port on which it does. */
-public record DebugTarget(int pe, int port) {
+/**
+ * A PE that waits for a debugger before its program starts, and the port on which it does.
+ *
+ * @param reservation bound to that port for as long as the launcher runs, so that Linux gives it to no other socket
+ *     while the PE's JVM starts. The JVM can listen there all the same, as both set SO_REUSEADDR and this never listens.
+ */
+public record DebugTarget(int pe, Socket reservation) {
     /** The one that IDEs propose. */
     public static final int FIRST_PORT = 5005;
 
@@ -20,12 +25,12 @@ public record DebugTarget(int pe, int port) {
 
     private static final int LAST_PORT = 65_535;
 
-    /** Reads the values of {@code --debug}, and makes sure that their ports are free. */
+    /** Reads the values of {@code --debug}, and reserves their ports. */
     public static List<DebugTarget> parse(List<String> values, int nPes) {
         List<DebugTarget> targets = new ArrayList<>();
         for (String value : values) {
             DebugTarget target = parse(value, nPes, FIRST_PORT + targets.size());
-            if (targets.stream().anyMatch(other -> other.pe == target.pe || other.port == target.port)) {
+            if (targets.stream().anyMatch(other -> other.pe == target.pe || other.port() == target.port())) {
                 throw CommandException.usage("--debug " + value + " repeats a PE or a port: each needs its own");
             }
             targets.add(target);
@@ -46,13 +51,19 @@ public record DebugTarget(int pe, int port) {
         if (port > LAST_PORT) {
             throw CommandException.usage("--debug " + value + ": the port must be from 0 to " + LAST_PORT);
         }
-        try (ServerSocket probe = new ServerSocket()) {
-            probe.bind(new InetSocketAddress(InetAddress.ofLiteral(LOOPBACK), port));
-            return new DebugTarget(pe, probe.getLocalPort());
+        try {
+            Socket reservation = new Socket();
+            reservation.setReuseAddress(true);
+            reservation.bind(new InetSocketAddress(InetAddress.ofLiteral(LOOPBACK), port));
+            return new DebugTarget(pe, reservation);
         } catch (IOException e) {
             throw CommandException.usage("--debug " + value + ": cannot listen on port " + port + ": " + e.getMessage()
                     + ". Give another, or " + pe + ":0 for any free one.");
         }
+    }
+
+    int port() {
+        return reservation.getLocalPort();
     }
 
     /** The agent is quiet, since it would announce itself on standard output. */
@@ -66,6 +77,6 @@ public record DebugTarget(int pe, int port) {
     }
 
     private String address() {
-        return LOOPBACK + ":" + port;
+        return LOOPBACK + ":" + port();
     }
 }

@@ -2,10 +2,8 @@ package org.jmca.pmi.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -17,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jmca.component.Log;
 import org.jmca.component.SetupException;
+import org.jmca.fixtures.Ports;
 import org.jmca.spi.pmi.JoinRequest;
 import org.jmca.spi.pmi.ListenPolicy;
 
@@ -25,15 +24,9 @@ final class Pes implements AutoCloseable, Log, ListenPolicy {
     static final String SECRET = "correct horse battery staple";
     static final Duration LONG = Duration.ofSeconds(30);
 
-    final InetSocketAddress address;
+    final InetSocketAddress address = Ports.reserve();
     private final Queue<TcpLauncher> launchers = new ConcurrentLinkedQueue<>();
     private final BlockingQueue<String> logged = new LinkedBlockingQueue<>();
-
-    Pes() throws IOException {
-        try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = new InetSocketAddress(probe.getInetAddress(), probe.getLocalPort());
-        }
-    }
 
     CompletableFuture<TcpLauncher> join(int pe, int nPes) {
         return join(pe, nPes, new JoinRequest.Address(address, SECRET), LONG);

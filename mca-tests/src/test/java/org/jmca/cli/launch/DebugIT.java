@@ -71,8 +71,9 @@ public class DebugIT {
                 until grep -qs "0100007F:$(printf %04X ${address#*:}) 0*:0000 0A" /proc/net/tcp{,6}; do sleep 0.02; done
                 kill -QUIT $job; await 'it goes on' err
                 {
-                    await 'VM Started' session; echo "stop in $program.sum"; echo cont
-                    await 'Breakpoint hit' session; echo 'print share'
+                    # jdb names an event before it has a current thread, and refuses commands until it shows the place.
+                    await 'No frames' session; echo "stop in $program.sum"; echo cont
+                    await 'line=' session; echo 'print share'
                     # The report waits 2 s for the stopped PE, so this outlasts the link's timeout.
                     for report in 2 3; do kill -QUIT $job; await 'it goes on' err $report; done
                     echo 'set share = 1000'; await '= 1000' session; echo cont; await 'application exited' session
