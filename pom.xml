@@ -158,7 +158,8 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jit}</argLine>
+            <!-- The JVM would warn on standard output, which is Surefire's channel. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xlog:disable -Xlog:all=warning:stderr ${test.jit}</argLine>
             <properties>
               <usedefaultlisteners>false</usedefaultlisteners>
             </properties>
@@ -175,6 +176,10 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
+      <properties>
+        <!-- The first javac leaves its loaded classes here, and the fifty after it start from them. -->
+        <javac.archive>${maven.multiModuleProjectDirectory}/mca-core/target/javac.jsa</javac.archive>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -199,6 +204,8 @@
                 <arg>-XDstringConcat=inline</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J-XX:+UseSerialGC</arg>
+                <arg>-J-XX:+AutoCreateSharedArchive</arg>
+                <arg>-J-XX:SharedArchiveFile=${javac.archive}</arg>
               </compilerArgs>
             </configuration>
             <executions>
@@ -214,6 +221,8 @@
                   <compilerArgs>
                     <arg>-J-XX:TieredStopAtLevel=1</arg>
                     <arg>-J-XX:+UseSerialGC</arg>
+                    <arg>-J-XX:+AutoCreateSharedArchive</arg>
+                    <arg>-J-XX:SharedArchiveFile=${javac.archive}</arg>
                   </compilerArgs>
                   <includes>
                     <include>module-info.java</include>

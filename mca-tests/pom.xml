@@ -15,8 +15,6 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
     <distribution>${project.basedir}/../mca-cli/target</distribution>
-    <!-- Garbage is counted in optimized code, and races show there. -->
-    <test.jit/>
     <skipped.groups>system</skipped.groups>
   </properties>
 
@@ -96,6 +94,8 @@
       </activation>
       <properties>
         <skipped.groups>alone</skipped.groups>
+        <!-- Races show in optimized code. Without this profile, only real processes get the optimizing compiler. -->
+        <test.jit/>
       </properties>
       <build>
         <plugins>

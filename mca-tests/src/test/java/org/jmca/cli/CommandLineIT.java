@@ -143,7 +143,7 @@ public class CommandLineIT {
                 .containsExactlyInAnyOrder("0fake0", "1fake0", "2fake0", "3fake1", "4fake1", "5fake2", "6fake2");
     }
 
-    @Test
+    @Test(groups = "system")
     public void aParameterReachesTheJvmOfAnyCommand() {
         Map<String, String> outranked = Map.of("MCA_BTL", "sm");
         assertThat(mca("run -n 2 --mca btl tcp --", Jobs.script(), "stack")

@@ -9,7 +9,7 @@ import org.testng.annotations.Test;
 
 /** A deadlock is certain only where a PE's process has no other thread, so this needs real processes. */
 public class DeadlockIT {
-    @Test
+    @Test(groups = "system")
     public void sendsThrowOnlyWhereNoThreadCouldEverReceive() {
         Jobs.Result result = Jobs.mca(
                         "run", "-n", "5", "--fake-hosts", "2", "-cp", Jobs.testClasses(), Cycles.class.getName())

@@ -78,6 +78,7 @@ public class ProfileIT {
         assertSurvivesBadFiles();
     }
 
+    @Test(groups = "system")
     public void findsTheSlowPeAcrossHosts() {
         run("-n 3 --fake-hosts 2 --profile " + profile, "slow").run().expect(0);
 

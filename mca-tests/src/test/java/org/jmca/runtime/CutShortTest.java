@@ -59,7 +59,7 @@ public class CutShortTest {
         return rows.toArray(Object[][]::new);
     }
 
-    @Test(dataProvider = "calls", timeOut = 90_000)
+    @Test(groups = "system", dataProvider = "calls", timeOut = 90_000)
     public void theCallHasNoEffectOrTheJobFailsWithTheError(String name, String btl) {
         Consumer<Pe> call = CALLS.get(name);
         List<Throwable> thrown = TestJob.of(2).set("btl", btl).call(shmem -> {

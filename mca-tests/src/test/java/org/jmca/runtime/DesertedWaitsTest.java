@@ -21,6 +21,7 @@ import org.testng.annotations.Test;
 /** Waits for a PE that is in close. */
 @Test(timeOut = 120_000)
 public class DesertedWaitsTest {
+    @Test(groups = "system", timeOut = 120_000)
     public void messagesOfAClosingPeAreReceivedAndThenItsAbsenceIsNamed() {
         TestJob.of(3)
                 .hosts(3)
@@ -72,6 +73,7 @@ public class DesertedWaitsTest {
     }
 
     /** PE 1 becomes the queue's tail, and is closed before it can tell the holder so. */
+    @Test(groups = "system", timeOut = 120_000)
     public void unlockDoesNotWaitForEverForAWaiterThatCloseCutShort() {
         CountDownLatch queued = new CountDownLatch(1);
         Outcome outcome = TestJob.of(2)

@@ -41,6 +41,7 @@ public class GarbageTest {
         assertThat(bytes).containsOnly(0L);
     }
 
+    @Test(groups = "system", timeOut = 120_000)
     public void atomicsByMessageMakeNoGarbageAmongHighPeNumbers() {
         List<Long> bytes = TestJob.of(130)
                 .hosts(pe -> pe / 129)

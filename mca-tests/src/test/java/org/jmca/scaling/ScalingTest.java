@@ -27,12 +27,12 @@ public class ScalingTest {
 
     @Test(timeOut = 300_000)
     public void costGrowsWithTheLogarithm() {
-        check(16, 128);
+        check(16, 64);
     }
 
     @Test(groups = "system", timeOut = 600_000)
     public void costGrowsWithTheLogarithmInLargeJobs() {
-        check(Effort.EXHAUSTIVE ? 1024 : 256);
+        check(128, Effort.EXHAUSTIVE ? 1024 : 256);
     }
 
     private static void check(int... sizes) {

@@ -38,16 +38,17 @@ public class ProcessesIT {
         }
     }
 
-    @DataProvider
-    public Object[][] everyday() {
-        return new Object[][] {
-            {new Layout(2, 1, Settings.NONE), 4},
-            {new Layout(3, 2, Settings.RELAYS), 1}
-        };
+    @Test
+    public void semanticsHoldOnOneHost() {
+        semanticsHold(new Layout(2, 1, Settings.NONE), 4);
     }
 
-    @Test(dataProvider = "everyday")
-    public void semanticsHold(Layout layout, int scale) {
+    @Test(groups = "system")
+    public void semanticsHoldThroughRelays() {
+        semanticsHold(new Layout(3, 2, Settings.RELAYS), 1);
+    }
+
+    private static void semanticsHold(Layout layout, int scale) {
         String out =
                 layout.run("-cp", Jobs.classPathOf(Semantics.class), Semantics.class.getName(), "" + scale, "" + scale);
         assertThat(out).contains("semantics: all checks passed");

@@ -34,6 +34,7 @@ public class TcpIT {
                 .toList();
     }
 
+    @Test(groups = "system")
     public void strangersChangeNothing() throws Exception {
         List<Socket> strangers = new ArrayList<>();
         try (var gate = new Gate();

@@ -10,7 +10,6 @@ import org.testng.annotations.Test;
 @Test(timeOut = 30_000)
 public class ThreadsTest {
     /** No address space holds this stack, and the JVM reports that as it reports a limit on threads. */
-    @Test(groups = "system")
     public void aThreadThatTheSystemRefusesNamesTheLimits() {
         Thread huge = new Thread(null, () -> {}, "huge", 1L << 60);
         assertThatThrownBy(() -> Threads.start(huge))
