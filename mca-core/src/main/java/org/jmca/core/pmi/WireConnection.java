@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Libc;
 import org.jmca.spi.pmi.PeerLost;
@@ -20,6 +22,7 @@ final class WireConnection implements AutoCloseable {
     private static final int READ_BYTES = 2048;
 
     private final int fd;
+    private final Lock asking = new ReentrantLock();
     private final StringBuilder received = new StringBuilder();
 
     WireConnection(int fd) {
@@ -47,7 +50,27 @@ final class WireConnection implements AutoCloseable {
     }
 
     /** Sends a request and returns its reply, which must be the given command and a success. */
-    synchronized WireMessage ask(String request, String replyCommand) {
+    WireMessage ask(String request, String replyCommand) {
+        asking.lock();
+        try {
+            return exchange(request, replyCommand);
+        } finally {
+            asking.unlock();
+        }
+    }
+
+    /** Does {@link #ask}, unless another thread awaits a reply: that of a fence may never come. */
+    void askIfIdle(String request, String replyCommand) {
+        if (asking.tryLock()) {
+            try {
+                exchange(request, replyCommand);
+            } finally {
+                asking.unlock();
+            }
+        }
+    }
+
+    private WireMessage exchange(String request, String replyCommand) {
         send(request);
         String line = readLine();
         WireMessage reply = new WireMessage(line);

@@ -61,6 +61,8 @@ class WireLauncher implements Launcher {
     public void abort(int status) {
         aborted = true;
         try {
+            // MPICH's mpiexec drops the output that it has not read by the abort. Any request makes it read first.
+            link.askIfIdle("cmd=get_my_kvsname", "my_kvsname");
             link.send("cmd=abort exitcode=" + status);
         } catch (SetupException launcherGone) {
             // Then it is ending the job already.
