@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -159,6 +160,8 @@ public class FailureIT {
     @Test(groups = "system", dataProvider = "transports")
     public void aTimeoutGroupsPesThatWaitAlike(String btl) {
         // The clock starts with the PEs, so a busy machine may need longer to bring them to their hang.
+        Pattern hang = Pattern.compile(
+                "PEs 0, 2:\n +in Shmem.barrier.*Faulty.java:\\d+(?s:.*)PE 1:\n +in Shmem.receive.*Faulty.java:\\d+");
         Jobs.Result result;
         int seconds = 1;
         do {
@@ -166,11 +169,10 @@ public class FailureIT {
             result = job(List.of("--mca", "btl", btl, "--timeout", seconds + "s"), "hang")
                     .run()
                     .expect(124);
-        } while (result.out().lines().count() < PES && seconds < 16);
+        } while (!hang.matcher(result.err()).find() && seconds < 16);
         assertThat(result.err())
                 .startsWith("mca: the job timed out after " + seconds + " s\n")
-                .containsPattern("PEs 0, 2:\n +in Shmem.barrier.*Faulty.java:\\d+")
-                .containsPattern("PE 1:\n +in Shmem.receive.*Faulty.java:\\d+")
+                .containsPattern(hang)
                 .contains("\nPE 1 has not arrived at sync() or barrier() on the world\n");
     }
 
