@@ -41,7 +41,10 @@ public record Launch(
         components = List.copyOf(components);
     }
 
-    /** The surroundings that this thread {@linkplain #run runs} in, or else the process's own. Those lack the launcher's variables if the process descends from a PE. */
+    /**
+     * The surroundings that this thread {@linkplain #run runs} in, or else the process's own. Those lack the launcher's
+     * variables if the process descends from a PE.
+     */
     public static Launch current() {
         if (CURRENT.isBound()) {
             return CURRENT.get();

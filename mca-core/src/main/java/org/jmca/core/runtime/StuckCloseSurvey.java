@@ -21,9 +21,9 @@ import org.jmca.spi.btl.Receiver;
  * leaves a try-with-resources block, since {@code close} cannot see it.
  *
  * <p>A PE whose {@code close} has waited long sends a token round the ring of PEs, and each adds what it waits for. A PE
- * that computes drops the token, so a job that is merely uneven gets no report. So does a closing PE with a lower number
- * than the sender's, which leaves one report for the job. That takes two laps with the same outcome, since one may
- * catch every PE between two spells of work.
+ * that computes drops the token, so a job that is merely uneven gets no report. A closing PE with a lower number than
+ * the sender's drops it too, so that only one PE reports. It does so after two laps with the same outcome, since a
+ * single lap may catch every PE between two spells of work.
  */
 final class StuckCloseSurvey implements Receiver {
     private static final String CLOSING = "in close()";
