@@ -10,6 +10,7 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigResolveOptions;
 import com.typesafe.config.ConfigResolver;
 import com.typesafe.config.ConfigSyntax;
+import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import com.typesafe.config.ConfigValueType;
@@ -174,21 +175,13 @@ final class Hocon {
 
     /** In the order of lines, so that of two spellings of a name the later wins. */
     private static List<Setting> flatten(Config config, String source) {
-        List<Leaf> leaves = new ArrayList<>();
-        collect("", config.root(), leaves);
-        leaves.sort(Comparator.comparingInt((Leaf leaf) -> leaf.value().origin().lineNumber())
-                .thenComparing(Leaf::path));
-        return leaves.stream().map(leaf -> toSetting(leaf, source)).toList();
-    }
-
-    private static void collect(String prefix, ConfigObject group, List<Leaf> leaves) {
-        group.forEach((key, value) -> {
-            if (value instanceof ConfigObject inner) {
-                collect(prefix + key + ".", inner, leaves);
-            } else if (value.valueType() != ConfigValueType.NULL) {
-                leaves.add(new Leaf(prefix + key, value));
-            }
-        });
+        return config.entrySet().stream()
+                .map(entry -> new Leaf(String.join(".", ConfigUtil.splitPath(entry.getKey())), entry.getValue()))
+                .sorted(Comparator.comparingInt(
+                                (Leaf leaf) -> leaf.value().origin().lineNumber())
+                        .thenComparing(Leaf::path))
+                .map(leaf -> toSetting(leaf, source))
+                .toList();
     }
 
     private static Setting toSetting(Leaf leaf, String source) {

@@ -1,6 +1,7 @@
 package org.jmca.component.config;
 
 import java.util.Collection;
+import java.util.Comparator;
 
 /** The spelling of names. */
 public final class Names {
@@ -22,16 +23,9 @@ public final class Names {
     /** The first of the candidates that takes the fewest edits. */
     static String nearest(String name, Collection<String> candidates) {
         String start = name.substring(0, Math.min(name.length(), MAX_COMPARED));
-        String best = "";
-        int fewest = Integer.MAX_VALUE;
-        for (String candidate : candidates) {
-            int edits = edits(start, candidate);
-            if (edits < fewest) {
-                fewest = edits;
-                best = candidate;
-            }
-        }
-        return best;
+        return candidates.stream()
+                .min(Comparator.comparingInt(candidate -> edits(start, candidate)))
+                .orElse("");
     }
 
     /** Counts insertions, deletions, replacements and swaps of neighbours. */

@@ -124,6 +124,6 @@ public final class ParameterGroup implements Registrar {
     }
 
     void problem(String text) {
-        all.diagnostics().problem(text);
+        all.diagnostics.problem(text);
     }
 }

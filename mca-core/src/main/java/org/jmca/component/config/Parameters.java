@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Matches one stack's settings with the parameters that are declared. */
 public final class Parameters {
     private final Map<String, Setting> settings;
-    private final Diagnostics diagnostics;
+    final Diagnostics diagnostics;
     private final Set<String> declared = new TreeSet<>();
     private final Set<String> reported = new HashSet<>();
     private final List<String> excusedPrefixes = new ArrayList<>();
@@ -47,12 +47,7 @@ public final class Parameters {
     }
 
     private boolean isExcused(String name) {
-        for (String prefix : excusedPrefixes) {
-            if (name.startsWith(prefix)) {
-                return true;
-            }
-        }
-        return false;
+        return excusedPrefixes.stream().anyMatch(name::startsWith);
     }
 
     @Nullable
@@ -100,9 +95,5 @@ public final class Parameters {
 
     void excuse(String prefix) {
         excusedPrefixes.add(prefix);
-    }
-
-    Diagnostics diagnostics() {
-        return diagnostics;
     }
 }
