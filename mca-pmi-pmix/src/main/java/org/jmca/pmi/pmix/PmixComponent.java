@@ -1,5 +1,6 @@
 package org.jmca.pmi.pmix;
 
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jmca.component.AbstractComponent;
 import org.jmca.component.Context;
@@ -45,17 +46,16 @@ public final class PmixComponent extends AbstractComponent<Launcher> {
             throw new SetupException(
                     "this PE has joined its job already: a launched process can call Shmem.init or Shmem.run only once");
         }
-        PmixLauncher joined = join();
-        launcher = joined;
-        context.log().log(Log.INFO, "PE " + joined.myPe() + " of " + joined.nPes() + ", through " + libraryName);
-        return joined;
+        launcher = join();
+        context.log().log(Log.INFO, "PE " + launcher.myPe() + " of " + launcher.nPes() + ", through " + libraryName);
+        return launcher;
     }
 
     /** A failure is an error, since no other component can join this launcher's job. */
     private PmixLauncher join() {
         try {
             // JNA looks a function up at its first call, so the wrong library fails only in the launcher.
-            return new PmixLauncher(new Libpmix(libraryName));
+            return new PmixLauncher(Libpmix.load(libraryName));
         } catch (LinkageError e) {
             String cause = e.toString().lines().limit(2).collect(Collectors.joining(" "));
             throw new SetupException("the launcher offers PMIx, but " + libraryName + " cannot be loaded through JNA ("
@@ -66,8 +66,6 @@ public final class PmixComponent extends AbstractComponent<Launcher> {
 
     @Override
     public void fini() {
-        if (launcher != null) {
-            launcher.finish();
-        }
+        Objects.requireNonNull(launcher).finish();
     }
 }

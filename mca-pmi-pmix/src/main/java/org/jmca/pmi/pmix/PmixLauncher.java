@@ -20,7 +20,6 @@ final class PmixLauncher implements Launcher {
     };
 
     private final Libpmix library;
-    private final Libpmix.Calls calls;
     private final String namespace;
     private final int myPe;
     private final int nPes;
@@ -35,9 +34,8 @@ final class PmixLauncher implements Launcher {
 
     PmixLauncher(Libpmix library) {
         this.library = library;
-        this.calls = library.calls;
         try (Memory self = zeroed(Abi.PROC_SIZE)) {
-            library.check(calls.PMIx_Init(self, null, 0), "reach the launcher");
+            check(library.PMIx_Init(self, null, 0), "reach the launcher");
             namespace = self.getString(Abi.PROC_NSPACE);
             myPe = self.getInt(Abi.PROC_RANK);
         }
@@ -48,12 +46,12 @@ final class PmixLauncher implements Launcher {
 
     private void watchServer() {
         lostCodes.write(0, SERVER_LOST, 0, SERVER_LOST.length);
-        calls.PMIx_Register_event_handler(lostCodes, SERVER_LOST.length, null, 0, onServerLost, onRegistered, null);
+        library.PMIx_Register_event_handler(lostCodes, SERVER_LOST.length, null, 0, onServerLost, onRegistered, null);
         // Unlike get, join is not ended by an interrupt.
         int status = registration
                 .completeOnTimeout(Abi.PMIX_ERR_TIMEOUT, REGISTRATION_SECONDS, TimeUnit.SECONDS)
                 .join();
-        library.check(status, "watch the launcher");
+        check(status, "watch the launcher");
     }
 
     @Override
@@ -78,19 +76,19 @@ final class PmixLauncher implements Launcher {
             text.setString(0, value, "US-ASCII");
             holder.setShort(Abi.VALUE_TYPE, Abi.PMIX_STRING);
             holder.setPointer(Abi.VALUE_DATA, text);
-            library.check(calls.PMIx_Put(Abi.PMIX_GLOBAL, KEY_PREFIX + key, holder), "publish " + key);
+            check(library.PMIx_Put(Abi.PMIX_GLOBAL, KEY_PREFIX + key, holder), "publish " + key);
         }
     }
 
     @Override
     public void fence() {
-        library.check(calls.PMIx_Commit(), "hand over this PE's values");
+        check(library.PMIx_Commit(), "hand over this PE's values");
         // Collected values are on this host afterwards, so that a get in progress context waits for no other host.
         try (Memory collect = zeroed(Abi.INFO_SIZE)) {
             collect.setString(Abi.INFO_KEY, Abi.PMIX_COLLECT_DATA);
             collect.setShort(Abi.INFO_VALUE + Abi.VALUE_TYPE, Abi.PMIX_BOOL);
             collect.setByte(Abi.INFO_VALUE + Abi.VALUE_DATA, (byte) 1);
-            library.check(calls.PMIx_Fence(null, 0, collect, 1), "wait for the other PEs");
+            check(library.PMIx_Fence(null, 0, collect, 1), "wait for the other PEs");
         }
     }
 
@@ -120,7 +118,7 @@ final class PmixLauncher implements Launcher {
         try (Memory proc = zeroed(Abi.PROC_SIZE)) {
             proc.setString(Abi.PROC_NSPACE, namespace);
             proc.setInt(Abi.PROC_RANK, rank);
-            library.check(calls.PMIx_Get(proc, key, null, 0, result), "get " + key);
+            check(library.PMIx_Get(proc, key, null, 0, result), "get " + key);
         }
         if (result.getValue().getShort(Abi.VALUE_TYPE) != type) {
             throw new SetupException("the launcher's PMIx server gave " + key + " an unexpected type");
@@ -137,7 +135,7 @@ final class PmixLauncher implements Launcher {
             }
             aborted = true;
         }
-        calls.PMIx_Abort(status, "PE " + myPe + " ended the job", null, 0);
+        library.PMIx_Abort(status, "PE " + myPe + " ended the job", null, 0);
     }
 
     /** An abort would have the launcher kill PEs that are about to end with this status by themselves. */
@@ -148,7 +146,7 @@ final class PmixLauncher implements Launcher {
     synchronized void finish() {
         finished = true;
         if (!aborted) {
-            calls.PMIx_Finalize(null, 0);
+            library.PMIx_Finalize(null, 0);
         }
     }
 
@@ -160,6 +158,13 @@ final class PmixLauncher implements Launcher {
         if (done != null) {
             Object[] arguments = {Abi.PMIX_EVENT_ACTION_COMPLETE, null, 0L, null, null, data};
             Function.getFunction(done).invokeVoid(arguments);
+        }
+    }
+
+    private void check(int status, String action) {
+        if (status != Abi.PMIX_SUCCESS) {
+            throw new SetupException("PMIx cannot " + action + ": " + library.PMIx_Error_string(status)
+                    + ". If the launcher is alive, set pmi_pmix_library to the libpmix that it uses");
         }
     }
 

@@ -38,6 +38,6 @@ public class OldLibraryTest {
                 "-o",
                 library,
                 "src/test/resources/pmix2.c");
-        return new Libpmix(library);
+        return Libpmix.load(library);
     }
 }
