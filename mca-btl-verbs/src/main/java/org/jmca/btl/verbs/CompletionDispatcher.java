@@ -175,7 +175,7 @@ final class CompletionDispatcher {
             Hello hello = Hello.decode(port.received(WorkId.slot(id), completion.length()), job.secret())
                     .orElse(null);
             if (hello != null && isForUs(hello)) {
-                connector.heard(endpoints.get(hello.source()).connections.get(hello.rail()), hello);
+                connector.heard(endpoints.get(hello.source()).connections().get(hello.rail()), hello);
             } else {
                 log.log(Log.TRACE, "ignored a stranger's datagram on " + port.port);
             }

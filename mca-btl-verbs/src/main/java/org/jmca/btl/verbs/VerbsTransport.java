@@ -16,10 +16,8 @@ import org.jmca.component.SetupException;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.btl.Transport;
 import org.jmca.spi.job.Job;
-import org.jmca.spi.job.JobMap;
 import org.jmca.spi.job.Progress;
 import org.jmca.spi.job.Segment;
-import org.jmca.spi.sbgp.PortPairs;
 
 /**
  * The transport. Three locks keep native calls from racing with {@link #close}: {@code polling} for progress context,
@@ -50,7 +48,7 @@ final class VerbsTransport implements Transport {
 
     static VerbsTransport start(Context context, DeviceInventory inventory, Settings settings) throws Declined {
         try {
-            RailPlan plan = new RailPlan(inventory, context.get(JobMap.class), context.get(PortPairs.class));
+            RailPlan plan = new RailPlan(context, inventory);
             inventory.closeAllBut(plan.adapters());
             if (plan.adapters().isEmpty()) {
                 throw new Declined("no subgrouper has paired any of its ports: see sbgp/ibnet");

@@ -43,7 +43,7 @@ public final class EndpointTable {
         if (peer == null) {
             peer = create(pe);
             byPe.set(pe, peer);
-            connections.addAll(peer.connections);
+            connections.addAll(peer.connections());
         }
         return peer;
     }
@@ -57,22 +57,18 @@ public final class EndpointTable {
                 connection.close();
             }
             made.add(connection);
-            rails.add(new VerbsRail(
-                    connection,
-                    job,
-                    heap,
-                    plan.expectsAtomics(connection, job.myPe()),
-                    plan.speed(connection, job.myPe())));
+            rails.add(new VerbsRail(connection, job, heap, plan.expectsAtomics(connection), plan.speed(connection)));
         }
-        return new VerbsEndpoint(made, rails, settings.maxPayload(), connector);
+        return new VerbsEndpoint(
+                made.getFirst(), List.copyOf(made), List.copyOf(rails), settings.maxPayload(), connector);
     }
 
     /** Looks up a {@link Connection#id}. It returns null for an unknown id, such as a corrupt message may carry. */
     @Nullable
     public Connection connection(int id) {
         VerbsEndpoint peer = Connection.peOf(id) < byPe.length() ? byPe.get(Connection.peOf(id)) : null;
-        return peer != null && Connection.railOf(id) < peer.connections.size()
-                ? peer.connections.get(Connection.railOf(id))
+        return peer != null && Connection.railOf(id) < peer.connections().size()
+                ? peer.connections().get(Connection.railOf(id))
                 : null;
     }
 

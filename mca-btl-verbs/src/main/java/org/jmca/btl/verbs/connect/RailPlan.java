@@ -10,7 +10,9 @@ import org.jmca.btl.verbs.device.DatagramPort;
 import org.jmca.btl.verbs.device.DeviceInventory;
 import org.jmca.btl.verbs.device.Port;
 import org.jmca.btl.verbs.ffi.Constants;
+import org.jmca.component.Context;
 import org.jmca.spi.btl.Network;
+import org.jmca.spi.job.Job;
 import org.jmca.spi.job.JobMap;
 import org.jmca.spi.sbgp.PortPair;
 import org.jmca.spi.sbgp.PortPairs;
@@ -19,6 +21,7 @@ import org.jmca.spi.sbgp.RdmaPort;
 /** What the subgroupers' choice of port pairs means for this PE: which ports work, and where atomics are safe. */
 public final class RailPlan {
     private final DeviceInventory inventory;
+    private final int myPe;
     private final JobMap map;
     private final PortPairs pairs;
     private final Set<DatagramPort> ports = new LinkedHashSet<>();
@@ -26,10 +29,11 @@ public final class RailPlan {
     private final Set<Adapter> firstAdapters = new HashSet<>();
 
     /** Has each port that is part of a pair listen for peers. */
-    public RailPlan(DeviceInventory inventory, JobMap map, PortPairs pairs) {
+    public RailPlan(Context context, DeviceInventory inventory) {
         this.inventory = inventory;
-        this.map = map;
-        this.pairs = pairs;
+        this.myPe = context.get(Job.class).myPe();
+        this.map = context.get(JobMap.class);
+        this.pairs = context.get(PortPairs.class);
         for (int pe = 0; pe < map.nPes(); pe++) {
             List<PortPair> joined = to(pe);
             for (PortPair pair : joined) {
@@ -57,7 +61,7 @@ public final class RailPlan {
     }
 
     /** The rate of the slower of a connection's ports. */
-    int speed(Connection connection, int myPe) {
+    int speed(Connection connection) {
         return Math.min(
                 RdmaPort.of(map, myPe).get(connection.pair.local()).speed(),
                 RdmaPort.of(map, connection.pe).get(connection.pair.remote()).speed());
@@ -85,7 +89,7 @@ public final class RailPlan {
      * Whether a rail should have atomics. Only its target knows where all the other rails end: it says so in its
      * hello, and its rail to itself says so from the start.
      */
-    public boolean expectsAtomics(Connection connection, int myPe) {
+    public boolean expectsAtomics(Connection connection) {
         Adapter adapter = connection.local.adapter;
         if (connection.pe == myPe) {
             return allowsAtomics(adapter);

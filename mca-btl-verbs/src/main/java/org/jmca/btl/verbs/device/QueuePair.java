@@ -65,7 +65,7 @@ public final class QueuePair {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment init = QP_INIT.allocate(arena);
             QP_INIT_TYPE.set(init, IBV_QPT_RC);
-            QP_INIT_SRQ.set(init, adapter.receives.handle());
+            QP_INIT_SRQ.set(init, adapter.receives.handle);
             QP_INIT_MAX_SEND_WR.set(init, adapter.sizes.queueDepth());
             return new QueuePair(adapter, port, init, wantedInline);
         }

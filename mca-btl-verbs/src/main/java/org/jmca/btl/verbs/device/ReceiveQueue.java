@@ -10,7 +10,7 @@ import org.jmca.spi.job.NativeFunction;
 public final class ReceiveQueue {
     private final Device device;
     private final NativeFunction post;
-    private final long queue;
+    final long handle;
     private final BufferPool pool;
     private final int kind;
     private final int owner;
@@ -19,10 +19,10 @@ public final class ReceiveQueue {
     private final MemorySegment badRequest;
 
     /** Posts every buffer, with {@link WorkId}s of that kind and owner. */
-    ReceiveQueue(Device device, Field post, long queue, BufferPool pool, int kind, int owner) {
+    ReceiveQueue(Device device, Field post, long handle, BufferPool pool, int kind, int owner) {
         this.device = device;
         this.post = device.function(post);
-        this.queue = queue;
+        this.handle = handle;
         this.pool = pool;
         this.kind = kind;
         this.owner = owner;
@@ -41,10 +41,6 @@ public final class ReceiveQueue {
     public void post(int slot) {
         RECV_WR_ID.set(request, WorkId.of(kind, owner, slot));
         SGE_ADDR.set(element, pool.address(slot));
-        device.check("post a receive", post.invoke(queue, request.address(), badRequest.address(), 0));
-    }
-
-    public long handle() {
-        return queue;
+        device.check("post a receive", post.invoke(handle, request.address(), badRequest.address(), 0));
     }
 }

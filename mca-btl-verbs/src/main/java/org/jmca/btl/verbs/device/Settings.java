@@ -39,8 +39,7 @@ public record Settings(
                         .integer("traffic_class", 0, 0, 255)
                         .level(4)
                         .declare("The traffic class; on RoCE v2 it is the DSCP times 4, plus the ECN bits."),
-                // Seven tries of 4.3 s take as long as btl_tcp_link_timeout's default, so congestion is not taken for
-                // death.
+                // Seven tries of 4.3 s match btl_tcp_link_timeout's default, so a congested peer does not seem dead.
                 registrar
                         .integer("ack_timeout", 20, 1, 31)
                         .level(4)
