@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,8 +90,8 @@ public class AddressTest {
         for (int round = 0; round < 2_000; round++) {
             var corrupt = new StringBuilder(text.substring(0, 1 + random.nextInt(text.length())));
             corrupt.setCharAt(random.nextInt(corrupt.length()), (char) random.nextInt(' ', 'g'));
-            Throwable thrown =
-                    catchThrowable(() -> PeerAddress.decode(corrupt.toString()).forEach(PeerAddress::socketAddress));
+            Throwable thrown = catchThrowable(() -> PeerAddress.decode(corrupt.toString())
+                    .forEach(address -> new InetSocketAddress(address.ip(), address.port())));
             assertThat(thrown == null || thrown instanceof IllegalArgumentException)
                     .as("%s: %s", corrupt, thrown)
                     .isTrue();

@@ -22,7 +22,8 @@ import org.testng.annotations.Test;
 @Test(timeOut = 60_000)
 public class StrangerTest {
     private static SocketChannel call(Pe pe) throws IOException {
-        SocketChannel socket = SocketChannel.open(pe.addresses().getFirst().socketAddress());
+        PeerAddress address = pe.addresses().getFirst();
+        SocketChannel socket = SocketChannel.open(new InetSocketAddress(address.ip(), address.port()));
         socket.configureBlocking(false);
         return socket;
     }

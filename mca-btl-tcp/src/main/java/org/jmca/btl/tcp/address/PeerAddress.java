@@ -2,7 +2,6 @@ package org.jmca.btl.tcp.address;
 
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -61,10 +60,6 @@ public record PeerAddress(InetAddress ip, int port, boolean bridge) {
             return Prospect.BRIDGE;
         }
         return nearby ? Prospect.SAME_SUBNET : Prospect.ROUTED;
-    }
-
-    public InetSocketAddress socketAddress() {
-        return new InetSocketAddress(ip, port);
     }
 
     @Override

@@ -5,28 +5,22 @@ public record PortRange(int first, int last) {
     /** Lets the kernel choose. */
     public static final PortRange ANY = new PortRange(0, 0);
 
-    private static final String ALLOWED =
-            "give a port or a range of ports from 1 to 65535, the lower first, such as 50000-50099";
-
     public static PortRange parse(String text) {
         if (text.isBlank()) {
             return ANY;
         }
-        int dash = text.indexOf('-');
-        int first = port(dash < 0 ? text : text.substring(0, dash));
-        int last = port(text.substring(dash + 1));
-        if (first < 1 || last < first || last > 65_535) {
-            throw new IllegalArgumentException(ALLOWED);
-        }
-        return new PortRange(first, last);
-    }
-
-    private static int port(String text) {
+        String[] ends = text.split("-", 2);
         try {
-            return Integer.parseInt(text.strip());
-        } catch (NumberFormatException e) {
-            throw new IllegalArgumentException(ALLOWED, e);
+            int first = Integer.parseInt(ends[0].strip());
+            int last = Integer.parseInt(ends[ends.length - 1].strip());
+            if (first >= 1 && first <= last && last <= 65_535) {
+                return new PortRange(first, last);
+            }
+        } catch (NumberFormatException noNumber) {
+            // The message below is clearer.
         }
+        throw new IllegalArgumentException(
+                "give a port or a range of ports from 1 to 65535, the lower first, such as 50000-50099");
     }
 
     @Override

@@ -146,8 +146,7 @@ public final class Acceptor {
 
         void drop(@Nullable String why) {
             if (context.log().enabled(Log.INFO)) {
-                Object from = socket.remote();
-                context.log().log(Log.INFO, "dropped the connection from " + from + ": " + why);
+                context.log().log(Log.INFO, "dropped the connection from " + socket.remote() + ": " + why);
             }
             visitors.remove(this);
             context.poller().close(socket);

@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A non-blocking socket of the C library's, with the calls that set a connection up. NIO's sockets would copy Java
- * arrays. No call may overlap or follow {@link #close}, since the kernel
- * gives the descriptor's number to the next file.
+ * arrays. No call may overlap or follow {@link #close}, since the kernel gives the descriptor's number to the next file.
  */
 public final class TcpSocket implements AutoCloseable {
     static final NativeFunction SEND = NativeFunction.ofLong("send");
