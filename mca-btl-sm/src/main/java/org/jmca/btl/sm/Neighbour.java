@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jmca.component.Log;
 import org.jmca.spi.btl.Endpoint;
 import org.jmca.spi.job.Heap;
@@ -16,17 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A PE of this host. Its inbox, its ring and each of its heap segments are taken up on first use. */
 final class Neighbour implements Endpoint {
-    /** Told once, from any context, that the peer is gone. */
-    interface LossListener {
-        void lost(int pe, String how);
-    }
-
     private final int pe;
     private final Inbox.Shape shape;
     private final Job job;
     private final JobMap map;
     private final Log log;
-    private final LossListener listener;
+
+    /** Told once, from any context, that the peer is gone, and how. */
+    private final Consumer<String> onLoss;
 
     /** By segment id. Copied on change, so that a look-up takes no lock. */
     private volatile @Nullable SharedMemory[] segments = {};
@@ -36,13 +34,13 @@ final class Neighbour implements Endpoint {
     private Ring.@Nullable Writer writer;
     private @Nullable String refusal;
 
-    Neighbour(int pe, Inbox.Shape shape, Job job, JobMap map, Log log, LossListener listener) {
+    Neighbour(int pe, Inbox.Shape shape, Job job, JobMap map, Log log, Consumer<String> onLoss) {
         this.pe = pe;
         this.shape = shape;
         this.job = job;
         this.map = map;
         this.log = log;
-        this.listener = listener;
+        this.onLoss = onLoss;
     }
 
     @Override
@@ -176,7 +174,7 @@ final class Neighbour implements Endpoint {
 
     private void lose(String how) {
         refusal = how;
-        listener.lost(pe, how);
+        onLoss.accept(how);
     }
 
     synchronized void close() {

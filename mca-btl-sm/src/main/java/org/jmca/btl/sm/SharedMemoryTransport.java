@@ -44,7 +44,7 @@ final class SharedMemoryTransport implements Transport {
 
     @Override
     public Endpoint endpoint(int pe) {
-        var neighbour = new Neighbour(pe, inbox.shape(), job, map, log, this::lost);
+        var neighbour = new Neighbour(pe, inbox.shape(), job, map, log, how -> lost(pe, how));
         neighbours.add(neighbour);
         return neighbour;
     }
