@@ -35,7 +35,7 @@ record PortFilter(List<String> include, List<String> exclude, int partitionKey) 
     }
 
     boolean admits(RdmaPort port) {
-        return include.isEmpty() ? !names(exclude, port) : names(include, port);
+        return include.isEmpty() ? !isListed(port, exclude) : isListed(port, include);
     }
 
     /** The names in the filter that fit none of these ports. */
@@ -51,7 +51,7 @@ record PortFilter(List<String> include, List<String> exclude, int partitionKey) 
         return include.isEmpty() ? "sbgp_ibnet_if_exclude" : "sbgp_ibnet_if_include";
     }
 
-    private static boolean names(List<String> list, RdmaPort port) {
+    private static boolean isListed(RdmaPort port, List<String> list) {
         return list.contains(port.device()) || list.contains(port.name());
     }
 
