@@ -21,7 +21,7 @@ final class Execution {
 
     final KeyValueStore store;
     final ThreadGroup group = new ThreadGroup("test job");
-    private final Map<PeThread, Thread> pes = new LinkedHashMap<>();
+    private final List<PeThread> pes = new ArrayList<>();
     private final CountDownLatch running;
     private final Consumer<String> reportListener;
     private final List<String> reports = new CopyOnWriteArrayList<>();
@@ -41,10 +41,8 @@ final class Execution {
         running = new CountDownLatch(nPes);
     }
 
-    void add(PeThread pe, PeThread.Body body) {
-        pes.put(
-                pe,
-                Thread.ofPlatform().group(group).name("PE " + pe.pe).daemon().unstarted(() -> pe.main(body)));
+    void add(PeThread pe) {
+        pes.add(pe);
     }
 
     int nPes() {
@@ -52,7 +50,7 @@ final class Execution {
     }
 
     void runFor(Duration timeout) {
-        pes.values().forEach(Thread::start);
+        pes.forEach(pe -> pe.thread.start());
         if (!await(timeout)) {
             boolean interrupted = Thread.interrupted();
             String why = interrupted ? "the test was interrupted" : "it took more than " + timeout.toMillis() + " ms";
@@ -66,10 +64,10 @@ final class Execution {
 
     private void stop() {
         store.breakFences("it was stopped");
-        pes.forEach((pe, thread) -> {
+        for (PeThread pe : pes) {
             pe.launcher.tell((pe.pe + 1) % nPes(), "the job was stopped");
-            thread.interrupt();
-        });
+            pe.thread.interrupt();
+        }
         if (!await(GRACE)) {
             report("some PEs went on after the job was stopped:\n" + describe());
         }
@@ -87,25 +85,25 @@ final class Execution {
     /** Says where each PE is, once for PEs that are alike. */
     private String describe() {
         Map<String, List<Integer>> alike = new LinkedHashMap<>();
-        pes.forEach((pe, thread) -> alike.computeIfAbsent(whereIs(pe, thread), _ -> new ArrayList<>())
-                .add(pe.pe));
+        pes.forEach(
+                pe -> alike.computeIfAbsent(whereIs(pe), _ -> new ArrayList<>()).add(pe.pe));
         StringJoiner text = new StringJoiner("\n");
         alike.forEach((where, members) ->
                 text.add("PEs " + members + ":\n" + where.indent(4).stripTrailing()));
         Map<Integer, List<Attendance>> answers = new LinkedHashMap<>();
-        pes.keySet().forEach(pe -> answers.put(pe.pe, pe.launcher.attendance()));
+        pes.forEach(pe -> answers.put(pe.pe, pe.launcher.attendance()));
         Attendance.absences(answers, absent -> absent.size() == 1 ? "PE " + absent.getFirst() : "PEs " + absent)
                 .forEach(text::add);
         return text.toString();
     }
 
-    private static String whereIs(PeThread pe, Thread thread) {
-        if (!thread.isAlive()) {
+    private static String whereIs(PeThread pe) {
+        if (!pe.thread.isAlive()) {
             return "ended";
         }
         StringJoiner text = new StringJoiner("\n");
-        text.add(pe.launcher.describe().replace(thread.getName(), "main"));
-        for (StackTraceElement frame : thread.getStackTrace()) {
+        text.add(pe.launcher.describe().replace(pe.thread.getName(), "main"));
+        for (StackTraceElement frame : pe.thread.getStackTrace()) {
             if (frame.getClassName().equals(PeThread.class.getName())) {
                 break;
             }
@@ -162,7 +160,7 @@ final class Execution {
     void tellOthers(int failedPe, String how) {
         store.breakFences("PE " + failedPe + " failed: " + how);
         if (firstLoss.compareAndSet(null, new Loss(failedPe, how))) {
-            for (PeThread pe : pes.keySet()) {
+            for (PeThread pe : pes) {
                 if (pe.pe != failedPe) {
                     pe.launcher.tell(failedPe, how);
                 }

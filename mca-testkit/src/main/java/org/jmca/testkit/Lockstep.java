@@ -113,8 +113,9 @@ final class Lockstep {
     }
 
     /**
-     * Notes a poll in vain, and returns whether steps are being counted. A PE that waits sleeps here, in progress context, until the next round: nothing can reach
-     * it before, and a thousand polling PEs would leave no time for those that have work.
+     * Notes a poll that found nothing, and returns whether steps are being counted. A PE that waits sleeps here, in
+     * progress context, until the next round: nothing can reach it before, and a thousand polling PEs would leave no
+     * time for those that have work.
      */
     boolean foundNothing(int pe) {
         CountDownLatch next = on ? countVainPoll(pe) : null;

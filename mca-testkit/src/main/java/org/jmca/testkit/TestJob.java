@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import org.jmca.component.Component;
 import org.jmca.shmem.Program;
 import org.jmca.shmem.Shmem;
+import org.jmca.stack.Launch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -207,20 +208,28 @@ public final class TestJob {
         Simulation simulation = fabric == null ? null : fabric.start(nPes);
         Execution execution = new Execution(nPes, reportListener);
         for (int pe = 0; pe < nPes; pe++) {
-            List<Component<?>> extra = new ArrayList<>();
-            for (var factory : components) {
-                extra.add(factory.apply(pe));
-            }
-            Map<String, String> settings = new HashMap<>(parameters.get(pe));
-            if (simulation != null) {
-                extra.add(new SimComponent(simulation, pe, hosts[pe]));
-                settings.putIfAbsent("btl", "sm," + SimComponent.NAME);
-            }
-            execution.add(new PeThread(execution, pe, "host" + hosts[pe], environments.get(pe), settings, extra), body);
+            TestLauncher launcher = new TestLauncher(execution, pe);
+            execution.add(new PeThread(execution, launcher, surroundings(execution, launcher, simulation), body));
         }
         execution.runFor(timeout);
         List<String> leaked = leaks == null ? List.of() : leaks.since(execution.group);
         return execution.outcome(toString(), expectedWarnings, leaked);
+    }
+
+    private Launch surroundings(Execution execution, TestLauncher launcher, @Nullable Simulation simulation) {
+        int pe = launcher.myPe();
+        Map<String, String> variables = new HashMap<>(environments.get(pe));
+        variables.putIfAbsent(Launch.HOST_VARIABLE, "host" + hosts[pe]);
+        Map<String, String> properties = new HashMap<>(Map.of("mca.pmi", launcher.name()));
+        parameters.get(pe).forEach((name, value) -> properties.put("mca." + name, value));
+        List<Component<?>> extra = new ArrayList<>();
+        components.forEach(factory -> extra.add(factory.apply(pe)));
+        if (simulation != null) {
+            extra.add(new SimComponent(simulation, pe, hosts[pe]));
+            properties.putIfAbsent("mca.btl", "sm," + SimComponent.NAME);
+        }
+        extra.add(launcher);
+        return new Launch(variables, properties, extra, execution::exited);
     }
 
     private static boolean underDebugger() {

@@ -69,7 +69,7 @@ public abstract class ComponentContract<M> {
     @Test
     public void endsAfterAFailure() {
         RuntimeException planned = new RuntimeException("a planned failure");
-        Outcome outcome = attempt(3, UnaryOperator.identity(), pe -> {
+        Outcome outcome = attempt(job(3), UnaryOperator.identity(), pe -> {
             LongArray array = pe.shmem.allocateLongs(1000);
             for (int round = 0; pe.me != 1 || round < 3; round++) {
                 array.on(pe.next()).put(0, Span.of(new long[1000]));
@@ -97,12 +97,12 @@ public abstract class ComponentContract<M> {
     }
 
     void run(int nPes, Check<M> check) {
-        attempt(nPes, UnaryOperator.identity(), check).orThrow();
+        run(nPes, UnaryOperator.identity(), check);
     }
 
     /** Runs a job in which core gets what {@code disguise} makes of the component's module. */
-    Outcome attempt(int nPes, UnaryOperator<M> disguise, Check<M> check) {
-        return attempt(job(nPes), disguise, check);
+    void run(int nPes, UnaryOperator<M> disguise, Check<M> check) {
+        attempt(job(nPes), disguise, check).orThrow();
     }
 
     Outcome attempt(TestJob job, UnaryOperator<M> disguise, Check<M> check) {

@@ -115,17 +115,16 @@ public abstract class TransportContract extends ComponentContract<Transport> {
     /** A lone message leaves without a further call, and wakes a progress thread that would sleep for an hour. */
     @Test
     public void wakesASleeper() {
-        attempt(2, TransportContract::sleepingLong, pe -> {
-                    Courier courier = new Courier(pe);
-                    for (int round = 0; round < 10; round++) {
-                        int due = round + pe.me;
-                        pe.awaitWithoutProgress(() -> courier.received() == due);
-                        Thread.sleep(5);
-                        courier.send(pe.next(), 0, round, 100 * round);
-                    }
-                    pe.awaitWithoutProgress(() -> courier.received() == 10);
-                })
-                .orThrow();
+        run(2, TransportContract::sleepingLong, pe -> {
+            Courier courier = new Courier(pe);
+            for (int round = 0; round < 10; round++) {
+                int due = round + pe.me;
+                pe.awaitWithoutProgress(() -> courier.received() == due);
+                Thread.sleep(5);
+                courier.send(pe.next(), 0, round, 100 * round);
+            }
+            pe.awaitWithoutProgress(() -> courier.received() == 10);
+        });
     }
 
     /** Stretches the sleeps whose timeout would hide a lost wake-up. */
@@ -142,21 +141,21 @@ public abstract class TransportContract extends ComponentContract<Transport> {
     @Test
     public void flushSends() {
         TransportStops stops = new TransportStops();
-        attempt(2, stops::gated, stops::flushAlone).orThrow();
+        run(2, stops::gated, stops::flushAlone);
     }
 
     /** Once {@code drained} is true, the peer gets every accepted message with no further call, even after a pause. */
     @Test
     public void drainedLosesNothing() {
         TransportStops stops = new TransportStops();
-        attempt(2, stops::gated, stops::stopWhenDrained).orThrow();
+        run(2, stops::gated, stops::stopWhenDrained);
     }
 
     /** It reports a peer that is watched and has gone without a word. That peer's components close, as at a death. */
     @Test
     public void noticesADeath() {
         TransportStops stops = new TransportStops();
-        attempt(2, stops::gated, stops::dieUnannounced).orThrow();
+        run(2, stops::gated, stops::dieUnannounced);
     }
 
     /** If it borrows, a lent payload is returned once, is not read after that, and keeps its place among copied ones. */
