@@ -135,7 +135,9 @@ record ClassPath(List<String> entries, boolean suitsCache) {
             File file = new File(entry).getAbsoluteFile();
             File[] siblings = file.getName().equals("*") ? new File(file.getParent()).listFiles() : null;
             for (File each : siblings == null ? new File[] {file} : siblings) {
-                if (siblings == null || each.getName().endsWith(".jar")) {
+                if (siblings == null
+                        || each.getName().endsWith(".jar")
+                        || each.getName().endsWith(".JAR")) {
                     entries.add(each.getPath());
                 }
             }

@@ -56,6 +56,17 @@ public class ClassPathTest {
         assertThatThrownBy(() -> around(core, component)).hasMessageContaining("and 3 (mca-core in " + core);
     }
 
+    @Test
+    public void aWildcardTakesTheJarsThatJavaTakes() throws IOException {
+        Path folder = Files.createTempDirectory("lib");
+        folder.toFile().deleteOnExit();
+        for (String name : List.of("a.jar", "b.JAR", "c.Jar", "d.zip")) {
+            Files.createFile(folder.resolve(name)).toFile().deleteOnExit();
+        }
+        assertThat(ClassPath.expand(List.of(folder + "/*")))
+                .containsExactlyInAnyOrder(folder + "/a.jar", folder + "/b.JAR");
+    }
+
     private static ClassPath around(String... application) {
         return ClassPath.around(List.of(application), JARS, "2");
     }
