@@ -2,8 +2,6 @@ package org.jmca.cli;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code mca exec}. */
 @Command(
@@ -26,12 +24,8 @@ final class ExecCommand implements Runnable {
     @Mixin
     CommonOptions common = new CommonOptions();
 
-    @Spec
-    CommandSpec spec = CommandSpec.create();
-
     @Override
     public void run() {
-        throw program.program(spec.commandLine().getParseResult().originalArgs())
-                .exec(profile.addTo(common.settings()));
+        throw program.find().exec(profile.addTo(common.settings()));
     }
 }

@@ -13,7 +13,6 @@ import org.jmca.cli.output.JobOutput;
 import org.jmca.component.SetupException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -22,7 +21,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "mca",
         description = "Runs and inspects JMCA jobs.",
         mixinStandardHelpOptions = true,
-        versionProvider = Main.Version.class,
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             RunCommand.class,
@@ -69,6 +67,8 @@ public final class Main {
 
     static CommandLine commandLine() {
         CommandLine line = new CommandLine(new Main());
+        String version = Main.class.getPackage().getImplementationVersion();
+        line.getCommandSpec().version("JMCA " + version + " on Java " + Runtime.version());
         // What follows PROGRAM belongs to the program.
         for (CommandLine command : line.getSubcommands().values()) {
             command.setStopAtPositional(command.getMixins().containsKey("program"));
@@ -105,14 +105,5 @@ public final class Main {
         }
         errors.println("mca: " + e.getMessage());
         return e instanceof CommandException command ? command.status() : 1;
-    }
-
-    static final class Version implements IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {
-                "JMCA " + Main.class.getPackage().getImplementationVersion() + " on Java " + Runtime.version()
-            };
-        }
     }
 }

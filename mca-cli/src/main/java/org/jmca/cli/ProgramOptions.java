@@ -5,8 +5,10 @@ import java.util.List;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.program.Program;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The program that {@code run} and {@code exec} are given, as a picocli mixin. */
 final class ProgramOptions {
@@ -24,8 +26,12 @@ final class ProgramOptions {
             description = "File.java, app.jar, a main class in -cp, or -- and any command. Our options end here.")
     List<String> words = new ArrayList<>();
 
-    /** Finds the program. It needs the whole command line, since the parser drops the {@code --}. */
-    Program program(List<String> commandLine) {
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command = CommandSpec.create();
+
+    Program find() {
+        // The parser drops the "--", so only the original command line shows it.
+        List<String> commandLine = command.commandLine().getParseResult().originalArgs();
         int before = commandLine.size() - words.size() - 1;
         if (before < 0 || !commandLine.get(before).equals("--")) {
             return Program.java(entriesOf(classPath), words);

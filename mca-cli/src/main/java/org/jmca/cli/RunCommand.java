@@ -3,8 +3,6 @@ package org.jmca.cli;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code mca run}. */
 @Command(
@@ -25,12 +23,8 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     CommonOptions common = new CommonOptions();
 
-    @Spec
-    CommandSpec spec = CommandSpec.create();
-
     @Override
     public Integer call() {
-        return job.run(
-                program.program(spec.commandLine().getParseResult().originalArgs()), profile.addTo(common.settings()));
+        return job.run(program.find(), profile.addTo(common.settings()));
     }
 }

@@ -1,12 +1,10 @@
 package org.jmca.cli;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jmca.cli.info.InfoText;
 import org.jmca.cli.launch.PeNames;
 import org.jmca.component.select.ComponentReport;
 import org.jmca.component.select.FrameworkReport;
@@ -32,9 +30,9 @@ final class StackProgram {
 
     private void print() {
         text.append("Hosts\n");
-        group(stack.peers().stream().map(Composition.Peer::host).toList())
+        PeNames.group(stack.peers().stream().map(Composition.Peer::host).toList())
                 .forEach((host, pes) -> text.append("  " + host + ": " + PeNames.of(pes) + "\n"));
-        group(gather(components()))
+        PeNames.group(gather(components()))
                 .forEach((table, pes) -> text.append("\nComponents of " + PeNames.of(pes) + "\n" + table));
         text.append("\nTransports\n");
         gather(transports()).forEach(text::append);
@@ -56,7 +54,7 @@ final class StackProgram {
                         .formatted(
                                 framework.name() + "/" + component.name(),
                                 component.priority(),
-                                component.status().name().toLowerCase(Locale.ROOT),
+                                InfoText.word(component.status()),
                                 component.reason());
                 table.append(row.stripTrailing()).append('\n');
             }
@@ -66,11 +64,12 @@ final class StackProgram {
 
     private String transports() {
         List<String> routes = new ArrayList<>();
-        group(stack.peers().stream().map(Composition.Peer::transport).toList()).forEach((transport, pes) -> {
-            if (!pes.equals(List.of(shmem.myPe()))) {
-                routes.add(transport + " to " + PeNames.of(pes));
-            }
-        });
+        PeNames.group(stack.peers().stream().map(Composition.Peer::transport).toList())
+                .forEach((transport, pes) -> {
+                    if (!pes.equals(List.of(shmem.myPe()))) {
+                        routes.add(transport + " to " + PeNames.of(pes));
+                    }
+                });
         return "  PE " + shmem.myPe() + ": " + (routes.isEmpty() ? "no peers" : String.join("; ", routes)) + "\n";
     }
 
@@ -100,15 +99,6 @@ final class StackProgram {
         if (depth < stack.levels().size() - 1) {
             branch(ungrouped, depth - 1, indent, collectives);
         }
-    }
-
-    /** The PEs that have each value, given the values in the order of the PEs. */
-    private static Map<String, List<Integer>> group(List<String> values) {
-        Map<String, List<Integer>> groups = new LinkedHashMap<>();
-        for (int pe = 0; pe < values.size(); pe++) {
-            groups.computeIfAbsent(values.get(pe), _ -> new ArrayList<>()).add(pe);
-        }
-        return groups;
     }
 
     /** Every PE's text on PE 0, and nothing elsewhere. */

@@ -1,5 +1,6 @@
 package org.jmca.cli.bench;
 
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -37,7 +38,7 @@ public record BenchProgram(List<Benchmark> tests, List<Long> sizes, long phaseMi
     }
 
     private void run(Shmem shmem) {
-        PrintStream nowhere = new PrintStream(java.io.OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
         Report report = shmem.myPe() == 0 ? new Report(System.out, System.err, csv) : new Report(nowhere, nowhere, csv);
         Meter meter = new Meter(shmem, TimeUnit.MILLISECONDS.toNanos(phaseMillis));
         report.begin(shmem.nPes(), javaArrays, meter.clockNanos());

@@ -59,7 +59,7 @@ public final class InfoText {
         }
     }
 
-    static String word(Status status) {
+    public static String word(Status status) {
         return status.name().toLowerCase(Locale.ROOT);
     }
 

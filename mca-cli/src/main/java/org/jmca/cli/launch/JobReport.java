@@ -1,6 +1,5 @@
 package org.jmca.cli.launch;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +15,8 @@ final class JobReport {
     }
 
     static String of(List<PeProcess> pes) {
-        Map<String, List<Integer>> groups = new LinkedHashMap<>();
-        for (PeProcess pe : pes) {
-            groups.computeIfAbsent(state(pe), _ -> new ArrayList<>()).add(pe.number);
-        }
+        Map<String, List<Integer>> groups =
+                PeNames.group(pes.stream().map(JobReport::state).toList());
         StringBuilder text = new StringBuilder();
         groups.forEach((state, alike) -> text.append(PeNames.of(alike))
                 .append(":\n")

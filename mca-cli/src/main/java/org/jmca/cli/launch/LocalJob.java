@@ -123,22 +123,14 @@ public final class LocalJob {
     }
 
     private PeProcess start(int number, Path socket, int input) {
-        JobOutput.Pipes pipes = output.connect(number, userJvmOptions ? () -> hasJoined(number) : null);
-        try {
-            Map<String, String> environment = environment(number, socket);
-            PeProcess pe = new PeProcess(
-                    number,
-                    ChildProcess.start(
-                            invocations.get(number).command(), environment, input, pipes.output(), pipes.errors()));
+        try (JobOutput.Pipes pipes = output.connect(number, userJvmOptions ? () -> pes.get(number).joined : null)) {
+            List<String> command = invocations.get(number).command();
+            var process =
+                    ChildProcess.start(command, environment(number, socket), input, pipes.output(), pipes.errors());
+            PeProcess pe = new PeProcess(number, process);
             pe.debugged = shape.debugged().stream().anyMatch(target -> target.pe() == number);
             return pe;
-        } finally {
-            pipes.close();
         }
-    }
-
-    private boolean hasJoined(int number) {
-        return pes.get(number).joined;
     }
 
     private Map<String, String> environment(int number, Path socket) {

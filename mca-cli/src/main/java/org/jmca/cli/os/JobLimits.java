@@ -50,9 +50,9 @@ public final class JobLimits {
     }
 
     /** Starts a daemon thread, or throws {@link #outOfThreads}. */
-    public static Thread startThread(String name, Runnable code) {
+    public static void startThread(String name, Runnable code) {
         try {
-            return Thread.ofPlatform().name(name).daemon().start(code);
+            Thread.ofPlatform().name(name).daemon().start(code);
         } catch (OutOfMemoryError noThread) {
             throw outOfThreads();
         }

@@ -36,8 +36,9 @@ public final class JobOutput {
     private final @Nullable Relay output = oneDestination() ? null : new Relay(Descriptors.OUTPUT);
 
     /** The descriptors to which a PE writes. They may be one, which keeps the order of its two streams. */
-    public record Pipes(int output, int errors) {
+    public record Pipes(int output, int errors) implements AutoCloseable {
         /** Closes the launcher's copies. */
+        @Override
         public void close() {
             Descriptors.close(errors);
             if (output != errors) {

@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** A main class. It is looked for here, so that a mistake gets one message and not one from each PE's JVM. */
 record ClassProgram(List<String> classPath, List<String> jvmOptions, String mainClass, List<String> arguments)
         implements Program {
-    static ClassProgram find(List<String> classPath, String mainClass, List<String> arguments) {
-        requireMain(classPath, mainClass);
-        return new ClassProgram(classPath, List.of(), mainClass, arguments);
+    static ClassProgram find(
+            List<String> classPath, List<String> jvmOptions, String mainClass, List<String> arguments) {
+        if (!hasMain(classPath, mainClass)) {
+            throw CommandException.usage("the class " + mainClass + " has no main method");
+        }
+        return new ClassProgram(classPath, jvmOptions, mainClass, arguments);
     }
 
     static ClassProgram ofJar(Path jar, List<String> classPath, List<String> arguments) {
@@ -29,21 +32,22 @@ record ClassProgram(List<String> classPath, List<String> jvmOptions, String main
         }
         List<String> entries = new ArrayList<>(classPath);
         entries.addFirst(jar.toString());
-        requireMain(entries, mainClass.strip());
         List<String> options = new ArrayList<>();
         grant(options, "--add-opens=", manifest.getValue("Add-Opens"));
         grant(options, "--add-exports=", manifest.getValue("Add-Exports"));
-        return new ClassProgram(entries, options, mainClass.strip(), arguments);
+        return find(entries, options, mainClass.strip(), arguments);
     }
 
     @Override
     public Invocation invocation(Settings settings, HostShare share) {
         List<String> options = new ArrayList<>(jvmOptions);
         options.addAll(settings.jvmOptions());
-        List<String> rest = new ArrayList<>(arguments);
-        rest.addFirst(mainClass);
         return Jvm.invocation(
-                new Settings(settings.properties(), settings.environment(), options), share, classPath, rest);
+                new Settings(settings.properties(), settings.environment(), options),
+                share,
+                classPath,
+                mainClass,
+                arguments);
     }
 
     /** Only {@code java -jar} reads these attributes, and it would ignore our class path. */
@@ -61,12 +65,6 @@ record ClassProgram(List<String> classPath, List<String> jvmOptions, String main
             return manifest == null ? new Attributes() : manifest.getMainAttributes();
         } catch (IOException e) {
             throw CommandException.usage("cannot read " + jar + " as a jar: " + e.getMessage());
-        }
-    }
-
-    private static void requireMain(List<String> classPath, String mainClass) {
-        if (!hasMain(classPath, mainClass)) {
-            throw CommandException.usage("the class " + mainClass + " has no main method");
         }
     }
 

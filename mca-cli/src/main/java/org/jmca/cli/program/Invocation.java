@@ -3,10 +3,8 @@ package org.jmca.cli.program;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.OwnProcess;
 import org.jmca.core.pmi.HiddenSecret;
-import org.jmca.core.pmi.LaunchClaim;
 
 /**
  * How to start one PE.
@@ -24,18 +22,5 @@ public record Invocation(List<String> command, Map<String, String> environment, 
             variables.keySet().removeIf(HiddenSecret::isVariable);
         }
         return variables;
-    }
-
-    /**
-     * Replaces this process.
-     *
-     * @return only if that fails, the reason to throw
-     */
-    public CommandException exec() {
-        Map<String, String> variables = wholeEnvironment();
-        if (isJvm) {
-            variables.put(LaunchClaim.VARIABLE, LaunchClaim.forThisProcess(variables));
-        }
-        return OwnProcess.exec(command, variables);
     }
 }

@@ -25,8 +25,9 @@ final class Jvm {
         this.userOptions = userOptions;
     }
 
-    /** The JVM with our options and the user's, then {@code rest}: the main class or source file, and its arguments. */
-    static Invocation invocation(Settings given, HostShare share, List<String> application, List<String> rest) {
+    /** The JVM with our options and the user's, for {@code main}, which is a class or a source file. */
+    static Invocation invocation(
+            Settings given, HostShare share, List<String> application, String main, List<String> arguments) {
         Settings settings = InlineSecret.hide(given, OwnProcess.environment());
         ClassPath classPath = ClassPath.around(application);
         Jvm jvm = new Jvm(settings.allJvmOptions());
@@ -44,7 +45,8 @@ final class Jvm {
         command.addAll(settings.jvmOptions());
         command.add("-cp");
         command.add(String.join(":", classPath.entries()));
-        command.addAll(rest);
+        command.add(main);
+        command.addAll(arguments);
         return new Invocation(command, settings.environment(), true);
     }
 

@@ -3,8 +3,11 @@ package org.jmca.cli.program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.JobFolder;
+import org.jmca.cli.os.OwnProcess;
+import org.jmca.core.pmi.LaunchClaim;
 
 /** What each PE runs. */
 public sealed interface Program permits ClassProgram, SourceProgram, CommandProgram {
@@ -22,7 +25,12 @@ public sealed interface Program permits ClassProgram, SourceProgram, CommandProg
      * @return only if that fails, the reason to throw
      */
     default CommandException exec(Settings settings) {
-        return invocation(settings.forThisTask(), HostShare.ofThisTask()).exec();
+        Invocation invocation = invocation(settings.forThisTask(), HostShare.ofThisTask());
+        Map<String, String> variables = invocation.wholeEnvironment();
+        if (invocation.isJvm()) {
+            variables.put(LaunchClaim.VARIABLE, LaunchClaim.forThisProcess(variables));
+        }
+        return OwnProcess.exec(invocation.command(), variables);
     }
 
     /** Does once what every PE would otherwise do, in a folder that lasts as long as the job. */
@@ -54,7 +62,7 @@ public sealed interface Program permits ClassProgram, SourceProgram, CommandProg
             throw CommandException.usage("cannot tell how to run \"" + name
                     + "\": give File.java, app.jar, -cp PATH MainClass, or -- before any other command");
         }
-        return ClassProgram.find(classPath, name, arguments);
+        return ClassProgram.find(classPath, List.of(), name, arguments);
     }
 
     private static Path existing(String name) {

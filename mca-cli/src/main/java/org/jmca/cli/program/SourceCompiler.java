@@ -14,18 +14,18 @@ import javax.tools.ForwardingJavaFileObject;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
+import javax.tools.ToolProvider;
 import org.jmca.cli.os.CommandException;
 
 /** Compiles one source file, and those that it uses, by the rules of {@code java File.java}. */
 final class SourceCompiler {
     private static final String PREVIEW = "--enable-preview";
 
-    private final JavaCompiler compiler;
+    private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     private final Path file;
     private String packageName = "";
 
-    SourceCompiler(JavaCompiler compiler, Path file) {
-        this.compiler = compiler;
+    SourceCompiler(Path file) {
         this.file = file;
     }
 

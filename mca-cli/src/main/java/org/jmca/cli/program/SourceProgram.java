@@ -3,7 +3,6 @@ package org.jmca.cli.program;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import javax.tools.ToolProvider;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.os.JobFolder;
 
@@ -11,9 +10,7 @@ import org.jmca.cli.os.JobFolder;
 record SourceProgram(Path file, List<String> classPath, List<String> arguments) implements Program {
     @Override
     public Invocation invocation(Settings settings, HostShare share) {
-        List<String> rest = new ArrayList<>(arguments);
-        rest.addFirst(file.toString());
-        return Jvm.invocation(settings, share, classPath, rest);
+        return Jvm.invocation(settings, share, classPath, file.toString(), arguments);
     }
 
     @Override
@@ -22,7 +19,7 @@ record SourceProgram(Path file, List<String> classPath, List<String> arguments) 
             throw CommandException.failure("cannot compile " + file + ": the Java in " + System.getProperty("java.home")
                     + " has no compiler. Set JAVA_HOME to a full JDK, or run a jar.");
         }
-        SourceCompiler compiler = new SourceCompiler(ToolProvider.getSystemJavaCompiler(), file);
+        SourceCompiler compiler = new SourceCompiler(file);
         SourceCompiler.Result compiled = compiler.compile(classPath, settings.allJvmOptions());
         List<String> entries = new ArrayList<>(classPath);
         entries.addFirst(folder.storeJar(compiled.jar()).toString());

@@ -44,7 +44,7 @@ public class JvmTest {
 
     private static String command(int localPes, int cores, String... userOptions) {
         Settings settings = new Settings(Map.of(), Map.of(), List.of(userOptions));
-        Invocation invocation = Jvm.invocation(settings, new HostShare(localPes, cores), List.of(), List.of("Main"));
+        Invocation invocation = Jvm.invocation(settings, new HostShare(localPes, cores), List.of(), "Main", List.of());
         return String.join(" ", invocation.command());
     }
 }
