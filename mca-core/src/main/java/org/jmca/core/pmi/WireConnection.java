@@ -59,14 +59,21 @@ final class WireConnection implements AutoCloseable {
         }
     }
 
-    /** Does {@link #ask}, unless another thread awaits a reply: that of a fence may never come. */
-    void askIfIdle(String request, String replyCommand) {
-        if (asking.tryLock()) {
-            try {
-                exchange(request, replyCommand);
-            } finally {
-                asking.unlock();
-            }
+    /**
+     * Sends {@code line} after a round trip, whatever its reply. The round trip is left out while another thread
+     * awaits a reply, since that of a fence may never come.
+     */
+    void sendAfterRoundTrip(String request, String line) {
+        if (!asking.tryLock()) {
+            send(line);
+            return;
+        }
+        try {
+            send(request);
+            readLine();
+            send(line);
+        } finally {
+            asking.unlock();
         }
     }
 

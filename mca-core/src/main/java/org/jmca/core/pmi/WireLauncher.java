@@ -62,8 +62,7 @@ class WireLauncher implements Launcher {
         aborted = true;
         try {
             // MPICH's mpiexec drops the output that it has not read by the abort. Any request makes it read first.
-            link.askIfIdle("cmd=get_my_kvsname", "my_kvsname");
-            link.send("cmd=abort exitcode=" + status);
+            link.sendAfterRoundTrip("cmd=get_my_kvsname", "cmd=abort exitcode=" + status);
         } catch (SetupException launcherGone) {
             // Then it is ending the job already.
         }

@@ -57,6 +57,13 @@ public class WireLauncherTest {
         aborting.join();
     }
 
+    public void anAbortFollowsEvenTheReplyToACallThatWasCutShort() throws IOException {
+        var aborting = CompletableFuture.runAsync(() -> launcher.abort(3));
+        answer("cmd=get_my_kvsname", "cmd=get_result rc=0 value=stale");
+        assertThat(requests.readLine()).isEqualTo("cmd=abort exitcode=3");
+        aborting.join();
+    }
+
     public void anAbortDoesNotWaitForAnotherThreadsFence() throws IOException {
         var fencing = CompletableFuture.runAsync(launcher::fence);
         assertThat(requests.readLine()).isEqualTo("cmd=barrier_in");
