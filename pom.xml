@@ -176,10 +176,6 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
-      <properties>
-        <!-- The first javac leaves its loaded classes here, and the fifty after it start from them. -->
-        <javac.archive>${maven.multiModuleProjectDirectory}/mca-core/target/javac.jsa</javac.archive>
-      </properties>
       <build>
         <plugins>
           <plugin>
@@ -204,8 +200,6 @@
                 <arg>-XDstringConcat=inline</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J-XX:+UseSerialGC</arg>
-                <arg>-J-XX:+AutoCreateSharedArchive</arg>
-                <arg>-J-XX:SharedArchiveFile=${javac.archive}</arg>
               </compilerArgs>
             </configuration>
             <executions>
@@ -221,8 +215,6 @@
                   <compilerArgs>
                     <arg>-J-XX:TieredStopAtLevel=1</arg>
                     <arg>-J-XX:+UseSerialGC</arg>
-                    <arg>-J-XX:+AutoCreateSharedArchive</arg>
-                    <arg>-J-XX:SharedArchiveFile=${javac.archive}</arg>
                   </compilerArgs>
                   <includes>
                     <include>module-info.java</include>
