@@ -84,7 +84,7 @@
   </build>
 
   <profiles>
-    <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or much time. -->
+    <!-- -Dsystem adds the tests that need root, QEMU, Slurm, MPI, gigabytes or more than a few seconds. -->
     <profile>
       <id>system</id>
       <activation>

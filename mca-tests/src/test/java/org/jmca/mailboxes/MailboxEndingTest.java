@@ -32,7 +32,7 @@ public class MailboxEndingTest {
         return new Object[] {"send", "finish"};
     }
 
-    @Test(dataProvider = "calls")
+    @Test(dataProvider = "calls", timeOut = 60_000)
     public void aDeathIsNamedOnEveryMember(String call) {
         Fabric fabric = Fabric.seeded(1);
         Outcome outcome = job(5).hosts(5)
@@ -58,7 +58,7 @@ public class MailboxEndingTest {
         }
     }
 
-    @Test(dataProvider = "calls")
+    @Test(dataProvider = "calls", timeOut = 60_000)
     public void aClosedMailboxIsNamed(String call) {
         Outcome outcome = withoutTheLastMember(call);
         assertThat(messageOf(outcome, 0))
@@ -82,7 +82,7 @@ public class MailboxEndingTest {
         assertThat(messageOf(withAClosedPe(LongMailbox::finish), 0)).contains("finish()", "PE 1 called close()");
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 60_000)
     public void aClosedPeIsNamedInSend() {
         assertThat(messageOf(withAClosedPe(mailbox -> flood(mailbox, 1, 0)), 0))
                 .contains("send()", "PE 1 has called close()");
@@ -127,7 +127,7 @@ public class MailboxEndingTest {
         };
     }
 
-    @Test(dataProvider = "failures")
+    @Test(dataProvider = "failures", timeOut = 60_000)
     public void aHandlersExceptionFailsTheJobEvenIfItIsCaught(String call, Throwable failure) {
         List<Throwable> thrown = job(2).call(shmem -> {
             try (LongMailbox mailbox = shmem.world().longMailbox(1, (_, _, _) -> raise(failure))) {
@@ -150,7 +150,7 @@ public class MailboxEndingTest {
     }
 
     /** The other PE has ended by the time that the exception leaves the program, so it has had its chance to repeat it. */
-    @Test(dataProvider = "caught")
+    @Test(dataProvider = "caught", timeOut = 60_000)
     public void aHandlersExceptionIsShownOnce(boolean caught) {
         CompletableFuture<Thread> otherPe = new CompletableFuture<>();
         Outcome outcome = job(2).attemptMain(_ -> Shmem.run(shmem -> {

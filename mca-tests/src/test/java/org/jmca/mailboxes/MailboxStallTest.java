@@ -62,7 +62,7 @@ public class MailboxStallTest {
     }
 
     /** PEs 0 and 1 are blocked on PE 2, which waits for PE 3. */
-    @Test(dataProvider = "waits")
+    @Test(dataProvider = "waits", timeOut = 60_000)
     @SuppressWarnings("LockNotBeforeTry") // Only the wait for the lock matters.
     public void aMemberThatWaitsForAThirdPeGetsOneNote(String wait) {
         CompletableFuture<String> note = new CompletableFuture<>();

@@ -33,7 +33,7 @@ public class ClosingTest {
         return new Object[] {"sm", "tcp"};
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void closeWakesThisPesWaitingThreads(String btl) {
         TestJob.of(2).set("btl", btl).run(shmem -> {
             LongArray flag = shmem.allocateLongs(1);
@@ -59,7 +59,7 @@ public class ClosingTest {
         });
     }
 
-    @Test(dataProvider = "transports", invocationCount = 3)
+    @Test(dataProvider = "transports", invocationCount = 3, timeOut = 120_000)
     public void closeRacingWithOperationsThrowsInThemAndEndsWell(String btl) {
         TestJob.of(3).set("btl", btl).run(shmem -> {
             LongArray cells = shmem.allocateLongs(1 << 14);
@@ -92,7 +92,7 @@ public class ClosingTest {
         });
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void aPeThatClosesWhileOthersAreInACollectiveIsReportedToAll(String btl) {
         Outcome outcome = TestJob.of(3).set("btl", btl).attempt(shmem -> {
             if (shmem.myPe() != 1) {
@@ -120,7 +120,7 @@ public class ClosingTest {
         assertThat(outcome.failure().orElseThrow()).hasMessageContainingAll("PEs 2, 3", "PE 2 called close()");
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void abortFailsEveryKindOfWaitOnThePeers(String btl) {
         List<Consumer<Shmem>> waits =
                 List.of(Shmem::barrier, Shmem::receiveAny, shmem -> shmem.allocateLongs(1), shmem -> {
@@ -144,7 +144,7 @@ public class ClosingTest {
         }
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void aLivePeThatIsGivenUpForDeadIsToldSo(String btl) {
         CountDownLatch told = new CountDownLatch(1);
         List<Throwable> thrown = TestJob.of(4).set("btl", btl).call(shmem -> {

@@ -32,7 +32,7 @@ public class CollectiveEndingTest {
         return new Object[] {false, true};
     }
 
-    @Test(dataProvider = "blockingAndAsync")
+    @Test(dataProvider = "blockingAndAsync", timeOut = 120_000)
     public void membersThatWaitForDataLearnThatCloseHasEndedAPeersPart(boolean async) {
         CountDownLatch woken = new CountDownLatch(1);
         Outcome outcome = TestJob.of(2).timeout(Duration.ofSeconds(20)).attempt(shmem -> {

@@ -28,7 +28,7 @@ public class IdleWaitersTest {
         return new Object[] {"sm", "tcp"};
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void awaitTestsItsConditionWhenTheElementChanges(String btl) {
         TestJob.of(2).set("btl", btl).run(shmem -> {
             LongArray flags = shmem.allocateLongs(WAITERS);
@@ -56,7 +56,7 @@ public class IdleWaitersTest {
         });
     }
 
-    @Test(dataProvider = "transports")
+    @Test(dataProvider = "transports", timeOut = 120_000)
     public void receiversSleepThroughOtherMessagesAndEachGetsOne(String btl) {
         TestJob.of(2).set("btl", btl).run(shmem -> {
             int me = shmem.myPe();

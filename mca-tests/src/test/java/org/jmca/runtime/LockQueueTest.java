@@ -63,7 +63,7 @@ public class LockQueueTest {
         assertThat(tickets).hasValue(count);
     }
 
-    @Test(dataProvider = "jobs")
+    @Test(dataProvider = "jobs", timeOut = 120_000)
     public void theLockIsFreeAfterUnlockIfAllWaitersHaveGivenUp(TestJob job) {
         job.run(shmem -> {
             SymmetricLock lock = shmem.allocateLock();
@@ -88,7 +88,7 @@ public class LockQueueTest {
         });
     }
 
-    @Test(dataProvider = "jobs")
+    @Test(dataProvider = "jobs", timeOut = 120_000)
     public void waitersThatGiveUpAtAnyMomentLeaveItExclusive(TestJob job) {
         job.run(shmem -> {
             SymmetricLock lock = shmem.allocateLock();
@@ -132,12 +132,12 @@ public class LockQueueTest {
     }
 
     /** PE 1 gives up and closes at once, which is no mistake. PE 0 holds the lock for longer than the grace time. */
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 120_000)
     public void aPeThatGaveUpMayClose() {
         behindAnAbandonedPlace(true).orThrow();
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 120_000)
     public void aHolderThatClosesIsNamedAcrossAnAbandonedPlace() {
         assertThat(behindAnAbandonedPlace(false).thrownBy(2).orElseThrow())
                 .hasMessageContaining("PE 0 called close() while it held or awaited the lock");

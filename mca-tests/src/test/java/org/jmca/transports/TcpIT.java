@@ -34,7 +34,7 @@ public class TcpIT {
                 .toList();
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 120_000)
     public void strangersChangeNothing() throws Exception {
         List<Socket> strangers = new ArrayList<>();
         try (var gate = new Gate();

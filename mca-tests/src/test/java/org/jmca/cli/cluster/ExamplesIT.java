@@ -70,7 +70,7 @@ public class ExamplesIT {
                 .contains("16384 updates", "0 errors");
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 180_000)
     public void conjugateGradientMatchesThePublishedValue() {
         assertThat(run("-n 3 --fake-hosts 2", "ConjugateGradient S").expect(0).out())
                 .contains("class S", "3 PEs", "zeta 8.5971775078", "verified");
@@ -81,7 +81,7 @@ public class ExamplesIT {
         assertThat(run("-n 1", "WrongGradient S").expect(1).err()).contains("FAILED: zeta is 8.5971775078");
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 180_000)
     public void kMeansResumesAfterDyingInTheMiddleOfACheckpoint() throws IOException {
         Path dying = Applications.folder("dying");
         String source =
@@ -111,7 +111,7 @@ public class ExamplesIT {
         assertThat(notes).hasContent("my notes");
     }
 
-    @Test(groups = "system")
+    @Test(groups = "system", timeOut = 180_000)
     public void randomAccessLosesNoUpdateInTheMail() {
         assertThat(run("-n 3 --fake-hosts 2 --mca mailbox_direct_limit 1", "RandomAccess --mailbox 16")
                         .expect(0)
