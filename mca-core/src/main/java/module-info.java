@@ -3,6 +3,7 @@
 // The command line is built later, and Typesafe Config, which is part of the API, has no descriptor.
 @SuppressWarnings({"module", "requires-transitive-automatic"})
 module org.jmca.core {
+    requires static java.management;
     requires static jdk.jfr;
     requires transitive org.jspecify;
     requires transitive typesafe.config;

@@ -86,6 +86,39 @@ public class ProfileIT {
         assertThat(report(profile).getStringList("notes")).isEmpty();
     }
 
+    public void countsWaitsForFuturesThatDependOnAsyncCalls() throws IOException {
+        run("-n 3 --profile " + profile, "futures").run().expect(0);
+
+        Config report = report(profile);
+        for (String way : List.of("all of", "any of", "stage", "timed")) {
+            Config site = site(report, way);
+            assertThat(site.getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+            assertThat(site.getLong("calls")).as(way).isOne();
+            assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
+        }
+        assertThat(site(report, "all of collectives").getString("activity")).isEqualTo("collective");
+        List<? extends Config> pes = report.getConfigList("pes");
+        assertThat(pes.getFirst().getDouble("waitingShare")).isGreaterThan(0.5);
+        assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
+                        .getConfigList("traceEvents"))
+                .filteredOn(event -> event.hasPath("args.line")
+                        && event.getString("args.line").equals(line("all of")))
+                .singleElement()
+                .matches(event -> event.getDouble("dur") > Profiled.LATE_MILLIS * 1e3 / 4);
+    }
+
+    @Test(groups = "system")
+    public void aHangInADependentFutureShowsItsMessageAndItsLine() {
+        Jobs.Result result = run("-n 3 --timeout 12s --profile " + profile, "hang-in-future")
+                .run()
+                .expect(124);
+
+        assertThat(result.err())
+                .containsPattern("PEs 0-1:\n    waiting for a future, at .*" + line("no message") + "\\)\n"
+                        + "    a future waits for a message from PE 2 with tag 7")
+                .containsPattern(line("no message") + " +Future.join .*unfinished.* PE 2 ");
+    }
+
     public void refusesFoldersThatWillNotDo() throws IOException {
         assertThatThrownBy(() -> ProfileReport.read(profile)).hasMessageContaining("there is no such folder");
         assertThatThrownBy(() -> ProfileReport.read(folder)).hasMessageContaining("has no recordings");

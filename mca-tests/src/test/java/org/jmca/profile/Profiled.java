@@ -5,6 +5,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
@@ -23,6 +25,7 @@ import org.jmca.testkit.TestJob;
 public final class Profiled {
     static final int SLOW_PE = 2;
     static final int ROUNDS = 6;
+    static final int LATE_MILLIS = 400;
     static final int SHORT_CALLS = 200_000;
 
     private Profiled() {}
@@ -31,6 +34,7 @@ public final class Profiled {
         switch (args[0]) {
             case "slow" -> Shmem.run(Profiled::slow);
             case "kinds" -> Shmem.run(Profiled::kinds);
+            case "futures" -> Shmem.run(Profiled::dependentFutures);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "one-jvm" -> TestJob.of(3).set("profile_dir", args[1]).run(Profiled::slow);
             case "twice" -> {
@@ -106,6 +110,38 @@ public final class Profiled {
         }
     }
 
+    /** PE 0 waits for the slow PE, in each way that bypasses JMCA's own futures. */
+    private static void dependentFutures(Shmem shmem) throws Exception {
+        Team world = shmem.world();
+        for (int tag = 0; tag < 4; tag++) {
+            shmem.barrier();
+            pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
+            if (shmem.myPe() != 0) {
+                world.send(0, tag, Span.of(new long[1]));
+                continue;
+            }
+            CompletableFuture<?> prompt = world.receiveAsync(1, tag, Span.of(new long[1]));
+            CompletableFuture<?> late = world.receiveAsync(SLOW_PE, tag, Span.of(new long[1]));
+            waitInWay(tag, prompt, late);
+            prompt.join();
+            late.join();
+        }
+        shmem.barrier();
+        pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
+        CompletableFuture<Void> sync = world.syncAsync();
+        CompletableFuture.allOf(sync).join(); // all of collectives
+    }
+
+    private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {
+        CompletableFuture<Void> both = CompletableFuture.allOf(prompt, late);
+        switch (way) {
+            case 0 -> both.join(); // all of
+            case 1 -> CompletableFuture.anyOf(late, new CompletableFuture<>()).get(); // any of
+            case 2 -> late.thenRunAsync(() -> {}).join(); // stage
+            default -> both.get(1, TimeUnit.MINUTES); // timed
+        }
+    }
+
     private static void shortCalls(Shmem shmem) {
         for (int i = 0; i < SHORT_CALLS; i++) {
             shmem.barrier(); // short barrier
@@ -151,6 +187,10 @@ public final class Profiled {
                 }
                 default -> pause(600_000);
             }
+        }
+        if (how.equals("hang-in-future")) {
+            var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
+            CompletableFuture.allOf(message).join(); // no message
         }
         shmem.barrier(); // never ends
     }

@@ -164,7 +164,17 @@ final class RecordingReader {
     }
 
     private static Slice sliceOf(RecordedEvent e) {
+        if (e.hasField("waiter")) {
+            return sliceOf(e, nanos(e, "length"), e.getLong("waiterId"), text(e, "waiter"));
+        }
         RecordedThread thread = e.getThread();
+        long length = e.getDuration().toNanos();
+        return thread == null
+                ? sliceOf(e, length, 0, "")
+                : sliceOf(e, length, thread.getJavaThreadId(), String.valueOf(thread.getJavaName()));
+    }
+
+    private static Slice sliceOf(RecordedEvent e, long length, long thread, String threadName) {
         return new Slice(
                 text(e, "call"),
                 text(e, "line"),
@@ -172,9 +182,9 @@ final class RecordingReader {
                 e.getInt("peer"),
                 e.getLong("bytes"),
                 nanos(e, "offset"),
-                e.getDuration().toNanos(),
-                thread == null ? 0 : thread.getJavaThreadId(),
-                thread == null ? "" : String.valueOf(thread.getJavaName()));
+                length,
+                thread,
+                threadName);
     }
 
     private void addSample(RecordedEvent event) {

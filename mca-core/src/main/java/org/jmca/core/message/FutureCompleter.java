@@ -1,5 +1,6 @@
 package org.jmca.core.message;
 
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +23,8 @@ final class FutureCompleter {
 
     /** The monitor ticks this often with nothing to do before it sleeps, so that a busy PE need not wake it. */
     private static final int IDLE_TICKS = 64;
+
+    private static final int MOST_DESCRIBED = 5;
 
     private final JobState job;
     private final AsyncDriver threads;
@@ -62,7 +65,7 @@ final class FutureCompleter {
     /** In any context. A future with no callback is left to the monitor's next tick: its owner may well come first. */
     void onEnd(MessageFuture<?> future) {
         ended.add(future);
-        if (future.getNumberOfDependents() > 0) {
+        if (future.hasDependents()) {
             waitsByCallback = true;
             if (publishers.compareAndSet(0, 1)) {
                 threads.execute(this::publish);
@@ -76,6 +79,17 @@ final class FutureCompleter {
         if (waitsByCallback) {
             waitsByCallback = false;
         }
+    }
+
+    /** A line for each of a few calls on which other futures or callbacks depend. */
+    List<String> describeAwaited() {
+        return pending.stream()
+                .filter(MessageFuture::hasDependents)
+                .map(future -> "a future waits for " + future.call)
+                .distinct()
+                .sorted()
+                .limit(MOST_DESCRIBED)
+                .toList();
     }
 
     /** Whether async calls can no longer end well. They still can while this PE waits in {@code close}. */

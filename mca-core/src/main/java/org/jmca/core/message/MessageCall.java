@@ -166,6 +166,11 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
         return starting && kind == Kind.SEND ? timed.sends(pe, byteSize()) : timed.with(pe);
     }
 
+    /** Describes this call to a wait for a future that depends on it. */
+    void describe(Call wait) {
+        countArrival(wait.on(communicator.teamName).with(pe));
+    }
+
     /** Tells the profiler who has sent what. */
     void countArrival(@Nullable Call timed) {
         if (timed != null && kind != Kind.SEND && request.outcome() == Outcome.DONE) {

@@ -5,6 +5,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.jmca.core.profile.Activity;
 import org.jmca.core.profile.Call;
 import org.jmca.core.progress.DrivenFuture;
 import org.jmca.core.progress.ProgressEngine;
@@ -33,6 +34,7 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
     }
 
     MessageFuture<R> started() {
+        showTo(messenger.job.profiler());
         if (call.isPending()) {
             messenger.completer.add(this);
         }
@@ -59,6 +61,16 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
         }
         publishIfEnded();
         return isCancelled();
+    }
+
+    @Override
+    public Activity activity() {
+        return Activity.MESSAGE;
+    }
+
+    @Override
+    public void describe(Call wait) {
+        call.describe(wait);
     }
 
     @Override

@@ -85,6 +85,11 @@ public final class Messenger implements ByteMessages.Factory {
         return new UntaggedMessages(new Communicator(this, space, 0, all, ""));
     }
 
+    /** For the report of a hang: the async messages that no thread waits for itself, as with {@code allOf}. */
+    public List<String> describeAwaited() {
+        return completer.describeAwaited();
+    }
+
     /** Opens the space of all teams. Until the first {@link #endMakingTeams}, any team may be about to exist. */
     public void openTeamSpace(long buffer, Duration deadlockTimeout) {
         LongPredicate mayBeOpen = context -> context < 0 || openTeams.contains(context) || mayBeNew(context);

@@ -1,10 +1,12 @@
 package org.jmca.core.os;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jmca.component.SetupException;
+import org.jspecify.annotations.Nullable;
 
 /** Threads and pauses that an application's interrupts and thread-locals do not disturb. */
 public final class Threads {
@@ -83,6 +85,12 @@ public final class Threads {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** If the thread waits for a {@link CompletableFuture}, an object that stands for that one wait. */
+    public static @Nullable Object futureBlockerOf(Thread thread) {
+        Object blocker = LockSupport.getBlocker(thread);
+        return blocker != null && blocker.getClass().getNestHost() == CompletableFuture.class ? blocker : null;
     }
 
     /** Sleeps until the condition holds or the time is up. It is for start-up and shutdown, where speed is no aim. */

@@ -11,8 +11,9 @@ public final class Call implements AutoCloseable {
     static final long NO_COLLECTIVE = -1;
 
     private static final int GET = Stratum.VARIANTS - 1;
+    private static final int FUTURE_WAIT = GET - 1;
 
-    final Thread thread = Thread.currentThread();
+    final Thread thread;
 
     Activity activity = Activity.COLLECTIVE;
     int variant;
@@ -32,6 +33,10 @@ public final class Call implements AutoCloseable {
     /** Written after the fields that {@link #begin} sets, so that a snapshot sees those. */
     volatile boolean inProgress;
 
+    /** Null until the thread starts an async call. */
+    @Nullable
+    Waiter waiter;
+
     private final Tally tally;
     private final @Nullable CallEvent[] events = new CallEvent[Activity.values().length];
     private final Handling handling = new Handling();
@@ -48,8 +53,17 @@ public final class Call implements AutoCloseable {
         }
     }
 
-    Call(Tally tally) {
+    Call(Tally tally, Thread thread) {
         this.tally = tally;
+        this.thread = thread;
+    }
+
+    /** A {@link FutureWait} of another thread's. */
+    static Call ofWait(Tally tally, Thread thread, long start) {
+        Call call = new Call(tally, thread);
+        call.start = start;
+        call.depth = 1;
+        return call;
     }
 
     /** Adds bytes that the call is given or fills. */
@@ -127,6 +141,15 @@ public final class Call implements AutoCloseable {
         }
         tally.traffic.add(pe, count, true);
         return with(pe).moves(count).variant(GET);
+    }
+
+    /** Takes over what that call is with. Only the bytes of several add up. */
+    Call waitsFor(AsyncCall reason) {
+        activity = reason.activity();
+        peer = NOBODY;
+        sequence = NO_COLLECTIVE;
+        reason.describe(this);
+        return variant(FUTURE_WAIT);
     }
 
     /** Returns whether this is the outermost call. */

@@ -5,6 +5,7 @@ import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 
 /** One call of the application's, with its stack. */
@@ -89,4 +90,27 @@ abstract class CallEvent extends PeEvent {
     @Name("org.jmca.Transfer")
     @Label("Put, Get or Atomic")
     static final class Transfer extends CallEvent {}
+
+    @Name("org.jmca.FutureWait")
+    @Label("Wait for a Dependent Future")
+    @Description("Any thread may record it after its end, so the event's own thread and time are not the wait's")
+    @StackTrace(false)
+    static final class Wait extends CallEvent {
+        @Label("Length")
+        @Timespan
+        long length;
+
+        @Label("Waiter's Id")
+        long waiterId;
+
+        @Label("Waiter")
+        String waiter = "";
+
+        void record(Tally tally, Call ended, Place place, long end) {
+            length = ended.nanosUntil(end);
+            waiterId = ended.thread.threadId();
+            waiter = ended.thread.getName();
+            record(tally, ended, place);
+        }
+    }
 }

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.Iterator;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jmca.core.lifecycle.CallSite;
@@ -18,6 +19,7 @@ public record Place(String call, String method, String line) {
     static final Place ELSEWHERE = new Place("other", "", "(elsewhere)");
 
     private static final String API = "org.jmca.shmem.";
+    private static final String JDK_FUTURE = CompletableFuture.class.getName();
 
     /** Finds places, and remembers which classes are the application's. */
     public static final class Finder {
@@ -26,6 +28,7 @@ public record Place(String call, String method, String line) {
         private enum Role {
             APPLICATION,
             API,
+            JDK_FUTURE,
             OTHER
         }
 
@@ -37,16 +40,20 @@ public record Place(String call, String method, String line) {
         /** A frame's class is cheap to read, but its method and line are not. So only two frames are read in full. */
         <F> Place find(Iterator<F> frames, Function<F, String> classOf, Function<F, StackTraceElement> inFull) {
             F called = null;
+            F joined = null;
             while (frames.hasNext()) {
                 F frame = frames.next();
                 Role role = roles.computeIfAbsent(classOf.apply(frame), Finder::roleOf);
                 if (role == Role.APPLICATION) {
                     StackTraceElement caller = inFull.apply(frame);
                     String method = caller.getClassName() + "." + caller.getMethodName();
-                    return new Place(called == null ? "" : nameOf(inFull.apply(called)), method, lineOf(caller));
+                    F named = called == null ? joined : called;
+                    return new Place(named == null ? "" : nameOf(inFull.apply(named)), method, lineOf(caller));
                 }
                 if (role == Role.API) {
                     called = frame;
+                } else if (role == Role.JDK_FUTURE) {
+                    joined = frame;
                 }
             }
             return ELSEWHERE;
@@ -56,11 +63,14 @@ public record Place(String call, String method, String line) {
             if (CallSite.isApplication(type)) {
                 return Role.APPLICATION;
             }
+            if (type.equals(JDK_FUTURE)) {
+                return Role.JDK_FUTURE;
+            }
             return type.startsWith(API) || isFuture(type) ? Role.API : Role.OTHER;
         }
 
         private static boolean isFuture(String type) {
-            return type.startsWith("org.jmca.core.") && type.endsWith("Future");
+            return type.equals(JDK_FUTURE) || (type.startsWith("org.jmca.core.") && type.endsWith("Future"));
         }
 
         private static String nameOf(StackTraceElement called) {

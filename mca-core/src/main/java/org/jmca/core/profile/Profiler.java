@@ -40,6 +40,12 @@ public final class Profiler {
         return current == null ? null : current.begin(Activity.TRANSFER).gets(pe, bytes);
     }
 
+    /** Notes that this thread starts an async call, whose future must then complete through the result. */
+    public @Nullable Waiter watch(AsyncCall started) {
+        Tally current = tally;
+        return current == null ? null : current.watch(started);
+    }
+
     /** The call that this thread is in. */
     public @Nullable Call current() {
         Tally current = tally;

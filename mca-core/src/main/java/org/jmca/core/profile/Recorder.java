@@ -76,14 +76,18 @@ final class Recorder implements FlightRecorderListener {
 
     private synchronized void follow(boolean recording) {
         if (!recording) {
-            profiler.tally = null;
+            stopCounting();
         } else if (started && profiler.tally == null) {
             profiler.tally = newTally(origin, System.nanoTime() - origin);
         }
     }
 
     private synchronized void stopCounting() {
+        Tally tally = profiler.tally;
         profiler.tally = null;
+        if (tally != null) {
+            tally.waiters.close();
+        }
     }
 
     private void recordTotals() {
@@ -109,6 +113,8 @@ final class Recorder implements FlightRecorderListener {
         for (Activity activity : Activity.values()) {
             var _ = CallEvent.Factory.of(activity);
         }
+        var _ = new CallEvent.Wait();
+        var _ = ThreadClock.nanosOf(Thread.currentThread());
         newTally(System.nanoTime(), 0).rehearse();
     }
 }

@@ -1,5 +1,7 @@
 package org.jmca.core.profile;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** Records a tally as it stands, with the calls that have not returned. */
@@ -29,11 +31,13 @@ final class Snapshot {
     }
 
     private void sitesAndTimeline() {
+        List<Call> unfinished = new ArrayList<>(tally.waiters.unfinished());
+        unfinished.addAll(tally.callsInProgress());
         for (Stratum stratum : tally.strata) {
             stratum.totals().forEach(total -> ended(stratum.activity, total));
         }
         Timeline timeline = tally.timeline.copy();
-        for (Call call : tally.callsInProgress()) {
+        for (Call call : unfinished) {
             long start = Math.min(call.start, now);
             timeline.add(call.activity, start - tally.origin, now - tally.origin, call.nanosUntil(now));
             unfinished(call, call.nanosUntil(now));

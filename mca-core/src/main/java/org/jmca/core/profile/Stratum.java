@@ -48,7 +48,7 @@ final class Stratum {
         return calls;
     }
 
-    /** Counts a call and returns {@link #SKIP}, or returns how many others it stands for once it is added to its site. */
+    /** Returns {@link #SKIP}, or how many other calls this one stands for once it is added to its site. */
     long draw(Call call, long end) {
         boolean rare = end - previousEnd >= SAMPLE_SPACING_NANOS;
         previousEnd = end;
@@ -63,12 +63,16 @@ final class Stratum {
                 ? ThreadLocalRandom.current().nextLong() >>> 1
                 : Arrival.lot(call.teamId, call.sequence);
         if (lot > Long.MAX_VALUE / period) {
-            skipped.add(1, call.bytes, call.nanosUntil(end));
             return SKIP;
         }
         long others = period - 1;
         adapt(end);
         return others;
+    }
+
+    /** Counts a call whose line is not known. */
+    void skip(Call call, long end) {
+        skipped.add(1, call.bytes, call.nanosUntil(end));
     }
 
     List<Total> totals() {

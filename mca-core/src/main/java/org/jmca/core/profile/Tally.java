@@ -35,6 +35,7 @@ final class Tally {
 
     final List<Stratum> strata = new ArrayList<>();
     final Timeline timeline = new Timeline();
+    final Waiters waiters = new Waiters(this);
     final AtomicInteger mostThreads = new AtomicInteger(1);
 
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
@@ -58,17 +59,25 @@ final class Tally {
     }
 
     Call begin(Activity activity) {
-        Call call = ownCall();
-        if (call == null) {
-            call = addThread();
+        Call call = ownOrNewCall();
+        if (call.waiter != null) {
+            call.waiter.beforeCall();
         }
         if (call.begin(activity)) {
-            int now = threadsInCalls.incrementAndGet();
-            if (now > mostThreads.get()) {
-                mostThreads.accumulateAndGet(now, Math::max);
-            }
+            noteThreads(threadsInCalls.incrementAndGet());
         }
         return call;
+    }
+
+    /** Notes that the current thread starts an async call, and returns whose it is. */
+    Waiter watch(AsyncCall started) {
+        Call call = ownOrNewCall();
+        if (call.waiter == null) {
+            call.waiter = new Waiter(this, call);
+        }
+        Waiter owner = waiters.ownerFor(call.waiter);
+        owner.add(started);
+        return owner;
     }
 
     @Nullable
@@ -78,21 +87,29 @@ final class Tally {
     }
 
     void end(Call call) {
-        long end = System.nanoTime();
         threadsInCalls.decrementAndGet();
-        Stratum stratum;
-        long others;
-        boolean isEvent;
-        synchronized (this) {
-            stratum = stratumOf(call);
-            others = stratum.draw(call, end);
-            if (others == Stratum.SKIP) {
-                finish(call, end);
-                return;
-            }
-            isEvent = stratum.calls() <= FIRST_EVENTS || end - call.start >= EVENT_NANOS;
+        add(call, System.nanoTime());
+        if (call.waiter != null) {
+            call.waiter.afterCall();
         }
-        attribute(call, end, stratum, others, isEvent);
+    }
+
+    /** Adds a wait that another thread has timed. The caller holds the monitor. */
+    void addWait(Call wait, long end, Stratum stratum, @Nullable Place place, long others) {
+        finish(wait, end);
+        if (place == null) {
+            stratum.skip(wait, end);
+            return;
+        }
+        siteOf(stratum, place).add(wait, end, others == Stratum.SKIP ? 0 : others);
+        if (isEvent(wait, end, stratum)) {
+            new CallEvent.Wait().record(this, wait, place, end);
+        }
+    }
+
+    /** Notes that so many threads wait for futures at this moment. */
+    void noteWaits(int count) {
+        noteThreads(threadsInCalls.get() + count);
     }
 
     /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
@@ -110,6 +127,33 @@ final class Tally {
             Call call = begin(Activity.COLLECTIVE).arrives(0, sequence, 1);
             attribute(call, System.nanoTime(), stratumOf(call), 0, false);
         }
+    }
+
+    private void noteThreads(int count) {
+        if (count > mostThreads.get()) {
+            mostThreads.accumulateAndGet(count, Math::max);
+        }
+    }
+
+    private static boolean isEvent(Call call, long end, Stratum stratum) {
+        return stratum.calls() <= FIRST_EVENTS || end - call.start >= EVENT_NANOS;
+    }
+
+    private void add(Call call, long end) {
+        Stratum stratum;
+        long others;
+        boolean isEvent;
+        synchronized (this) {
+            stratum = stratumOf(call);
+            others = stratum.draw(call, end);
+            if (others == Stratum.SKIP) {
+                stratum.skip(call, end);
+                finish(call, end);
+                return;
+            }
+            isEvent = isEvent(call, end, stratum);
+        }
+        attribute(call, end, stratum, others, isEvent);
     }
 
     private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
@@ -133,7 +177,7 @@ final class Tally {
         call.inProgress = false;
     }
 
-    private Stratum stratumOf(Call call) {
+    Stratum stratumOf(Call call) {
         int index = call.activity.ordinal() * Stratum.VARIANTS + call.variant;
         Stratum stratum = byVariant[index];
         if (stratum == null) {
@@ -158,12 +202,17 @@ final class Tally {
         return own == null ? null : own.get();
     }
 
+    private Call ownOrNewCall() {
+        Call call = ownCall();
+        return call == null ? addThread() : call;
+    }
+
     private Call addThread() {
         if (threads.size() >= threadsToPrune) {
             threads.removeIf(call -> !call.thread.isAlive());
             threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
         }
-        Call call = new Call(this);
+        Call call = new Call(this, Thread.currentThread());
         calls.set(new WeakReference<>(call));
         threads.add(call);
         return call;

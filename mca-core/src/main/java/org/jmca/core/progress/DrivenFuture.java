@@ -6,6 +6,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jmca.core.profile.AsyncCall;
+import org.jmca.core.profile.Profiler;
+import org.jmca.core.profile.Waiter;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -13,27 +16,52 @@ import org.jspecify.annotations.Nullable;
  * The future of an async call. A thread that waits for it drives progress. Only the call's end completes it, since until
  * then the call's memory is in use.
  */
-public abstract class DrivenFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+public abstract class DrivenFuture<T extends @Nullable Object> extends CompletableFuture<T> implements AsyncCall {
+    /** Null unless a recording ran when the call started. It is written before any other thread gets this future. */
+    private @Nullable Waiter waiter;
+
     /** Drives progress until the call ends, the time is up or, if allowed, the thread is interrupted. */
     protected abstract void drive(long timeoutNanos, boolean interruptible);
 
+    /** Lets the profiler time the waits for futures that depend on this one. */
+    public final void showTo(Profiler profiler) {
+        waiter = profiler.watch(this);
+    }
+
     protected final void succeed(T value) {
-        super.complete(value);
+        try {
+            if (waiter != null) {
+                waiter.complete(this, () -> super.complete(value));
+            }
+        } finally {
+            super.complete(value); // Also if the profiler has found the heap full.
+        }
     }
 
     protected final void fail(Throwable cause) {
-        super.completeExceptionally(cause);
+        try {
+            if (waiter != null) {
+                waiter.complete(this, () -> super.completeExceptionally(cause));
+            }
+        } finally {
+            super.completeExceptionally(cause);
+        }
+    }
+
+    @Override
+    public final boolean hasDependents() {
+        return getNumberOfDependents() > 0;
     }
 
     @Override
     public T join() {
-        drive(Progress.FOREVER, false);
+        driveToEnd(false);
         return super.join();
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
-        drive(Progress.FOREVER, true);
+        driveToEnd(true);
         return super.get();
     }
 
@@ -68,12 +96,12 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
     /** Times out a copy, since this future cannot be completed early. */
     @Override
     public CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
-        return copy().orTimeout(timeout, unit);
+        return expiringCopy(timeout, unit).orTimeout(timeout, unit);
     }
 
     @Override
     public CompletableFuture<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
-        return copy().completeOnTimeout(value, timeout, unit);
+        return expiringCopy(timeout, unit).completeOnTimeout(value, timeout, unit);
     }
 
     @Override
@@ -89,6 +117,20 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
     @Override
     public void obtrudeException(Throwable cause) {
         throw refusal();
+    }
+
+    private void driveToEnd(boolean interruptible) {
+        drive(Progress.FOREVER, interruptible);
+        if (waiter != null) {
+            waiter.joined(this);
+        }
+    }
+
+    private CompletableFuture<T> expiringCopy(long timeout, TimeUnit unit) {
+        if (waiter != null) {
+            waiter.expiresIn(unit.toNanos(timeout));
+        }
+        return copy();
     }
 
     private static UnsupportedOperationException refusal() {

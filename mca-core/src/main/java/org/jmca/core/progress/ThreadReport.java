@@ -45,7 +45,7 @@ public final class ThreadReport {
         String line = sample(itsWait, GLANCE).get(thread);
         Thread.State state = thread.getState();
         if (line == null && (state == Thread.State.WAITING || state == Thread.State.BLOCKED)) {
-            line = describe(thread, "something outside JMCA");
+            line = describe(thread, Threads.futureBlockerOf(thread) != null ? "a future" : "something outside JMCA");
         }
         return Optional.ofNullable(line);
     }
@@ -77,7 +77,8 @@ public final class ThreadReport {
 
     private static String join(Map<Thread, String> lines, Thread starter) {
         if (starter.isAlive()) {
-            lines.computeIfAbsent(starter, _ -> describe(starter, ""));
+            boolean waitsForFuture = Threads.futureBlockerOf(starter) != null;
+            lines.computeIfAbsent(starter, _ -> describe(starter, waitsForFuture ? "a future" : ""));
         }
         return lines.entrySet().stream()
                 .filter(entry -> !entry.getKey().getName().startsWith("jmca-async"))

@@ -1,6 +1,7 @@
 package org.jmca.core.runtime;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -202,7 +203,10 @@ final class Composer {
 
             @Override
             public String describeThreads() {
-                return ThreadReport.of(progress, starter);
+                List<String> lines = new ArrayList<>(
+                        ThreadReport.of(progress, starter).lines().toList());
+                stack.messengerIfComposed().ifPresent(messenger -> lines.addAll(messenger.describeAwaited()));
+                return String.join("\n", lines);
             }
 
             @Override

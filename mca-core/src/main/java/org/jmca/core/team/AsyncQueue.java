@@ -29,6 +29,7 @@ final class AsyncQueue {
 
     CompletableFuture<Void> add(Exchanges call, Runnable ended) {
         CollectiveFuture future = new CollectiveFuture(call, ended, this, newest);
+        future.showTo(exchange.services.job().profiler());
         newest = future;
         queue.add(future);
         exchange.services.driver().adopt(this);
@@ -69,8 +70,8 @@ final class AsyncQueue {
     void driveUntil(CollectiveFuture future, long timeoutNanos, boolean interruptible) {
         try (Call call = exchange.profile.beginAsync()) {
             drive(future, timeoutNanos, interruptible);
-            if (call != null && future.hasEnded()) {
-                exchange.profile.joined(call, future.lastExchange, future.nanos);
+            if (call != null) {
+                future.describe(call);
             }
         }
     }
@@ -103,6 +104,10 @@ final class AsyncQueue {
         }
         exchange.services.progress().flush();
         return worked;
+    }
+
+    TeamProfile profile() {
+        return exchange.profile;
     }
 
     AsyncDriver driver() {

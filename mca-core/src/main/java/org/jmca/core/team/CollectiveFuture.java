@@ -6,6 +6,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.jmca.core.profile.Activity;
+import org.jmca.core.profile.Call;
 import org.jmca.core.progress.DrivenFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +95,16 @@ final class CollectiveFuture extends DrivenFuture<Void> {
         } else {
             fail(cause);
         }
+    }
+
+    @Override
+    public Activity activity() {
+        return Activity.COLLECTIVE;
+    }
+
+    @Override
+    public void describe(Call wait) {
+        queue.profile().describe(wait, this);
     }
 
     @Override

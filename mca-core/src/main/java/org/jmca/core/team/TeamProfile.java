@@ -33,9 +33,12 @@ public final class TeamProfile {
         return call == null ? null : call.on(exchange.teamName);
     }
 
-    /** Notes that a wait has seen the end of the async collective of that number, which had lasted so long. */
-    void joined(Call call, long sequence, long nanos) {
-        call.variant(JOIN).arrives(team, sequence, exchange.size).lasted(nanos);
+    /** Describes an async collective to a wait for it. Its number and its length are known once it has ended. */
+    void describe(Call wait, CollectiveFuture future) {
+        wait.on(exchange.teamName);
+        if (future.hasEnded()) {
+            wait.variant(JOIN).arrives(team, future.lastExchange, exchange.size).lasted(future.nanos);
+        }
     }
 
     /** Counts the bytes of a collective whose blocks are of one length. */

@@ -22,7 +22,7 @@ public class TotalsTest {
     /** One PE's collectives. */
     private static final class Pe {
         final Stratum stratum = new Stratum(Activity.COLLECTIVE);
-        final Call call = new Call(new Tally(0, 0, 1, 0, 0));
+        final Call call = new Call(new Tally(0, 0, 1, 0, 0), Thread.currentThread());
         long now;
         long stacksRead;
 
@@ -33,7 +33,9 @@ public class TotalsTest {
             call.sequence++;
             now += nanos;
             long others = stratum.draw(call, now);
-            if (others != Stratum.SKIP) {
+            if (others == Stratum.SKIP) {
+                stratum.skip(call, now);
+            } else {
                 stacksRead++;
                 stratum.sites.computeIfAbsent(place, _ -> new Site()).add(call, now, others);
             }
