@@ -4,7 +4,6 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jmca.core.lifecycle.CallSite;
 
 /**
@@ -34,21 +33,15 @@ public record Place(String call, String method, String line) {
 
         /** Reads frames from the innermost one on, and no further than it must. */
         public Place find(Iterator<StackTraceElement> frames) {
-            return find(frames, StackTraceElement::getClassName, frame -> frame);
-        }
-
-        /** A frame's class is cheap to read, but its method and line are not. So only two frames are read in full. */
-        <F> Place find(Iterator<F> frames, Function<F, String> classOf, Function<F, StackTraceElement> inFull) {
-            F called = null;
-            F joined = null;
+            StackTraceElement called = null;
+            StackTraceElement joined = null;
             while (frames.hasNext()) {
-                F frame = frames.next();
-                Role role = roles.computeIfAbsent(classOf.apply(frame), Finder::roleOf);
+                StackTraceElement frame = frames.next();
+                Role role = roles.computeIfAbsent(frame.getClassName(), Finder::roleOf);
                 if (role == Role.APPLICATION) {
-                    StackTraceElement caller = inFull.apply(frame);
-                    String method = caller.getClassName() + "." + caller.getMethodName();
-                    F named = called == null ? joined : called;
-                    return new Place(named == null ? "" : nameOf(inFull.apply(named)), method, lineOf(caller));
+                    StackTraceElement named = called == null ? joined : called;
+                    String method = frame.getClassName() + "." + frame.getMethodName();
+                    return new Place(named == null ? "" : nameOf(named), method, lineOf(frame));
                 }
                 if (role == Role.API) {
                     called = frame;

@@ -1,6 +1,8 @@
 package org.jmca.core.profile;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
@@ -108,13 +110,19 @@ final class Recorder implements FlightRecorderListener {
         return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since);
     }
 
-    /** Else the first call of each kind would take many milliseconds longer, and its PE would seem late. */
+    /**
+     * Else the first call of each kind would take many milliseconds longer, and its PE would seem late. And for an event
+     * that is loaded once the recording runs, Flight Recorder encodes all its types anew, in the middle of the job.
+     */
     private void loadClasses() {
-        for (Activity activity : Activity.values()) {
-            var _ = CallEvent.Factory.of(activity);
+        for (Class<? extends PeEvent> family : List.of(CallEvent.class, TotalEvent.class)) {
+            Stream.of(family.getDeclaredClasses())
+                    .filter(family::isAssignableFrom)
+                    .forEach(event -> FlightRecorder.register(event.asSubclass(family)));
         }
-        var _ = new CallEvent.Wait();
         var _ = ThreadClock.nanosOf(Thread.currentThread());
-        newTally(System.nanoTime(), 0).rehearse();
+        Tally scratch = newTally(System.nanoTime(), 0);
+        scratch.rehearse();
+        Snapshot.recordTraffic(scratch);
     }
 }

@@ -1,6 +1,5 @@
 package org.jmca.core.profile;
 
-import java.lang.StackWalker.StackFrame;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,7 +7,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One PE's totals since a recording began. Their size does not grow with the job's length. Its monitor guards them. */
@@ -21,7 +19,7 @@ final class Tally {
     private static final long EVENT_NANOS = 1_000_000;
     private static final int FEWEST_THREADS_TO_PRUNE = 1_024;
 
-    /** Enough for the JVM to specialise the method handles of a stack walk, and to compile its methods. */
+    /** Enough for the JVM to compile the methods that count a call. */
     private static final int REHEARSALS = 400;
 
     final long run;
@@ -42,7 +40,6 @@ final class Tally {
     private final Set<Call> threads = ConcurrentHashMap.newKeySet();
     private final AtomicInteger threadsInCalls = new AtomicInteger();
     private final Place.Finder places = new Place.Finder();
-    private final StackWalker walker = StackWalker.getInstance();
     private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
     private int sites;
 
@@ -117,6 +114,7 @@ final class Tally {
         return threads.stream().filter(call -> call.inProgress).toList();
     }
 
+    /** A StackWalker could stop early, but takes twice as long once the program has filled the caches with its data. */
     Place placeOf(Thread thread) {
         return places.find(Arrays.asList(thread.getStackTrace()).iterator());
     }
@@ -158,7 +156,7 @@ final class Tally {
 
     private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
         call.event().end();
-        Place place = walker.walk(this::placeOf);
+        Place place = placeOf(call.thread);
         synchronized (this) {
             siteOf(stratum, place).add(call, end, others);
             finish(call, end);
@@ -166,10 +164,6 @@ final class Tally {
         if (isEvent) {
             call.event().record(this, call, place);
         }
-    }
-
-    private Place placeOf(Stream<StackFrame> frames) {
-        return places.find(frames.iterator(), StackFrame::getClassName, StackFrame::toStackTraceElement);
     }
 
     private void finish(Call call, long end) {
