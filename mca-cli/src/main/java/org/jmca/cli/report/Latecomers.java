@@ -50,10 +50,11 @@ final class Latecomers {
     void blame() {
         Map<Series, List<Verdict>> verdicts = new HashMap<>();
         collectives.forEach((collective, members) -> {
-            boolean whole = members.stream().map(Member::pe).distinct().count() == collective.members();
+            Set<Integer> present = members.stream().map(Member::pe).collect(Collectors.toSet());
+            boolean whole = present.size() == collective.members();
             boolean stuck = !whole && members.stream().anyMatch(Member::unfinished);
             if (collective.members() > 1 && (whole || stuck)) {
-                Verdict verdict = whole ? shortestStay(members) : absence(collective, members);
+                Verdict verdict = whole ? shortestStay(members) : absence(collective, members, present);
                 members.stream()
                         .map(member -> new Series(member.line(), collective.team(), stuck))
                         .distinct()
@@ -73,8 +74,7 @@ final class Latecomers {
         return new Verdict(last.pe(), waitedBeyond(last.inside(), members));
     }
 
-    private Verdict absence(Collective collective, List<Member> members) {
-        Set<Integer> present = members.stream().map(Member::pe).collect(Collectors.toSet());
+    private Verdict absence(Collective collective, List<Member> members, Set<Integer> present) {
         int absent = knownMembers(collective)
                 .filter(pe -> !present.contains(pe))
                 .findFirst()

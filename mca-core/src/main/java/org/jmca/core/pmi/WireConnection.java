@@ -57,7 +57,7 @@ final class WireConnection implements AutoCloseable {
             String line = readLine();
             WireMessage reply = new WireMessage(line);
             if (!reply.command().equals(replyCommand) || !reply.succeeded()) {
-                throw refusal(request, line);
+                throw refusal(request, line, reply);
             }
             return reply;
         } finally {
@@ -83,8 +83,7 @@ final class WireConnection implements AutoCloseable {
         }
     }
 
-    private static SetupException refusal(String request, String line) {
-        WireMessage reply = new WireMessage(line);
+    private static SetupException refusal(String request, String line, WireMessage reply) {
         SetupException refusal = new SetupException(
                 reply.get("text").isEmpty()
                         ? "the launcher answered \"" + line + "\" to \"" + request + "\""
