@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One wait of a thread's for some future. It counts once an async call is found to be its reason. */
 final class FutureWait {
+    private static final long SLOWEST_WAKE_UP_NANOS = 50_000_000;
+
     private final Tally tally;
     private final Object blocker;
     private final boolean hasTimeLimit;
@@ -28,15 +30,16 @@ final class FutureWait {
         return blocker.equals(currentBlocker);
     }
 
-    boolean mayHaveTimedOut(long deadline) {
-        return hasTimeLimit || (deadline - call.start > 0 && System.nanoTime() - deadline >= 0);
+    boolean mayHaveTimedOut(long resumed, long deadline) {
+        boolean wasReleased = stratum != null && resumed - end < SLOWEST_WAKE_UP_NANOS;
+        return !wasReleased && (hasTimeLimit || (deadline - call.start > 0 && System.nanoTime() - deadline >= 0));
     }
 
     /** Counts the wait up to that time. Of several reasons, the last is the one that it waited for. */
     void lastsUntil(long time, AsyncCall reason) {
         end = time;
         call.waitsFor(reason);
-        if (stratum == null) {
+        if (stratum == null || stratum.activity != call.activity) {
             stratum = tally.stratumOf(call);
             others = stratum.draw(call, end);
             if (others != Stratum.SKIP) {

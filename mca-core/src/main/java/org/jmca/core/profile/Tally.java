@@ -36,9 +36,11 @@ final class Tally {
     final Waiters waiters = new Waiters(this);
     final AtomicInteger mostThreads = new AtomicInteger(1);
 
+    /** A callback works for the thread that started its async call, and is no further one. */
+    final AtomicInteger threadsInCalls = new AtomicInteger();
+
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
     private final Set<Call> threads = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger threadsInCalls = new AtomicInteger();
     private final Place.Finder places = new Place.Finder();
     private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
     private int sites;
@@ -60,7 +62,7 @@ final class Tally {
         if (call.waiter != null) {
             call.waiter.beforeCall();
         }
-        if (call.begin(activity)) {
+        if (call.begin(activity) && !waiters.isInCallback()) {
             noteThreads(threadsInCalls.incrementAndGet());
         }
         return call;
@@ -84,8 +86,11 @@ final class Tally {
     }
 
     void end(Call call) {
-        threadsInCalls.decrementAndGet();
-        add(call, System.nanoTime());
+        long end = System.nanoTime();
+        if (!waiters.isInCallback()) {
+            threadsInCalls.decrementAndGet();
+        }
+        add(call, end);
         if (call.waiter != null) {
             call.waiter.afterCall();
         }
@@ -104,9 +109,11 @@ final class Tally {
         }
     }
 
-    /** Notes that so many threads wait for futures at this moment. */
-    void noteWaits(int count) {
-        noteThreads(threadsInCalls.get() + count);
+    /** Notes that so many threads wait at this moment. */
+    void noteThreads(int count) {
+        if (count > mostThreads.get()) {
+            mostThreads.accumulateAndGet(count, Math::max);
+        }
     }
 
     /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
@@ -124,12 +131,6 @@ final class Tally {
         for (int sequence = 0; sequence < REHEARSALS; sequence++) {
             Call call = begin(Activity.COLLECTIVE).arrives(0, sequence, 1);
             attribute(call, System.nanoTime(), stratumOf(call), 0, false);
-        }
-    }
-
-    private void noteThreads(int count) {
-        if (count > mostThreads.get()) {
-            mostThreads.accumulateAndGet(count, Math::max);
         }
     }
 

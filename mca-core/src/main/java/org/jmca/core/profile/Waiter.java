@@ -2,7 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.LinkedHashSet;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SequencedSet;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Waiter {
     private final Tally tally;
     private final Call own;
-    private final Set<AsyncCall> pending = new LinkedHashSet<>();
+    private final SequencedSet<AsyncCall> pending = new LinkedHashSet<>();
     private volatile boolean watched;
     private volatile @Nullable FutureWait wait;
     private long lookedAt;
@@ -96,6 +96,10 @@ public final class Waiter {
         return watched;
     }
 
+    boolean isInWait() {
+        return wait != null;
+    }
+
     /** The wait that the thread is in, if it is for its calls as far as one can tell yet. */
     Optional<Call> unfinished() {
         FutureWait current = look();
@@ -108,7 +112,6 @@ public final class Waiter {
                 FutureWait current = pending.contains(call) ? look() : null;
                 if (current != null) {
                     current.lastsUntil(lookedAt, call);
-                    tally.noteWaits(tally.waiters.inWaits);
                 }
             }
         }
@@ -130,12 +133,10 @@ public final class Waiter {
         FutureWait current = wait;
         if (current != null && !current.isOn(blocker)) {
             wait = null;
-            tally.waiters.inWaits--;
             end(current, hasClock && blocker == null ? now - ran : lookedAt);
         }
         if (wait == null && blocker != null && !pending.isEmpty()) {
             wait = new FutureWait(tally, own.thread, blocker, lookedAt + ran);
-            tally.waiters.inWaits++;
         }
         lookedAt = now;
         cpuAtLook = cpu;
@@ -143,13 +144,16 @@ public final class Waiter {
     }
 
     private void end(FutureWait ended, long resumed) {
-        if (ended.mayHaveTimedOut(deadline)) {
+        if (ended.mayHaveTimedOut(resumed, deadline)) {
             awaited().ifPresent(call -> ended.lastsUntil(resumed, call));
         }
-        ended.record(resumed);
+        if (!tally.waiters.isClosed()) {
+            ended.record(resumed); // Else it would get into the next recording.
+        }
     }
 
+    /** The newest, since an old one is more likely a listener that stays for the whole job. */
     private Optional<AsyncCall> awaited() {
-        return pending.stream().filter(AsyncCall::hasDependents).findFirst();
+        return pending.reversed().stream().filter(AsyncCall::hasDependents).findFirst();
     }
 }

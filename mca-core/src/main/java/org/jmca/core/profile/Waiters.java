@@ -17,13 +17,11 @@ final class Waiters {
     /** The ticks go on this long with nobody to watch, so that a busy PE need not start a thread again and again. */
     private static final int IDLE_TICKS = 100;
 
-    /** How many were in a wait at the last look. */
-    int inWaits;
-
     private final Tally tally;
     private final List<Waiter> watched = new ArrayList<>();
     private final ScopedValue<Waiter> completingFor = ScopedValue.newInstance();
     private @Nullable Thread ticker;
+    private int threadsAtLastTick;
     private volatile boolean closed;
 
     Waiters(Tally tally) {
@@ -33,6 +31,10 @@ final class Waiters {
     /** Whose call it is if the thread of that waiter starts one now. */
     Waiter ownerFor(Waiter current) {
         return completingFor.orElse(current);
+    }
+
+    boolean isInCallback() {
+        return completingFor.isBound();
     }
 
     void runFor(Waiter owner, Runnable callbacks) {
@@ -64,11 +66,16 @@ final class Waiters {
         closed = true;
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     private void tickUntilIdle() {
         for (int idle = 0; ; ) {
             Threads.park(TICK_NANOS);
             synchronized (tally) {
                 watched.removeIf(waiter -> !waiter.tick());
+                countThreads();
                 idle = watched.isEmpty() ? idle + 1 : 0;
                 if (closed || idle == IDLE_TICKS) {
                     ticker = null;
@@ -76,5 +83,13 @@ final class Waiters {
                 }
             }
         }
+    }
+
+    /** It takes two ticks, since a thread that has just been woken still seems to wait. */
+    private void countThreads() {
+        int threads = tally.threadsInCalls.get()
+                + (int) watched.stream().filter(Waiter::isInWait).count();
+        tally.noteThreads(Math.min(threads, threadsAtLastTick));
+        threadsAtLastTick = threads;
     }
 }

@@ -121,7 +121,7 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     private void driveToEnd(boolean interruptible) {
         drive(Progress.FOREVER, interruptible);
-        if (waiter != null) {
+        if (waiter != null && !(interruptible && Thread.currentThread().isInterrupted())) {
             waiter.joined(this);
         }
     }

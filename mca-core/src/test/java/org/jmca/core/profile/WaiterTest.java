@@ -171,6 +171,53 @@ public class WaiterTest {
         assertThat(finish().stream().mapToLong(Stratum.Total::calls).sum()).isEqualTo(2);
     }
 
+    public void aTimeLimitThatIsNotReachedBlamesNoListener() {
+        Receive reply = new Receive(1);
+        var wait = new FutureWait(tally, Thread.currentThread(), "blocker", System.nanoTime() - 1);
+        long deadline = System.nanoTime();
+
+        assertThat(wait.mayHaveTimedOut(deadline, deadline)).isTrue();
+        wait.lastsUntil(deadline, reply);
+        assertThat(wait.mayHaveTimedOut(deadline + 1_000_000, deadline)).isFalse();
+        assertThat(wait.mayHaveTimedOut(deadline + 1_000_000_000, deadline)).isTrue();
+    }
+
+    public void aCallBesideAWaitIsASecondThreadUnlessACallbackMakesIt() throws Exception {
+        Receive first = new Receive(1);
+        Receive last = new Receive(2);
+        Runnable longCall = () -> {
+            try (var _ = profiler.begin(Activity.LOCK)) {
+                Threads.park(PAUSE_NANOS);
+            }
+        };
+        run(
+                Thread.ofPlatform(),
+                () -> CompletableFuture.allOf(first.start().thenRun(longCall), last.start())
+                        .join());
+        awaitWait();
+
+        first.arrive();
+        assertThat(tally.mostThreads).hasValue(1);
+        try (var _ = profiler.begin(Activity.LOCK)) {
+            Threads.waitUntil(() -> tally.mostThreads.get() > 1, PATIENCE);
+        }
+        assertThat(tally.mostThreads).hasValue(2);
+
+        last.arrive();
+        program.get();
+    }
+
+    public void aWaitAfterItsRecordingHasStoppedIsDropped() throws Exception {
+        Receive receive = new Receive(2);
+        run(Thread.ofPlatform(), () -> CompletableFuture.allOf(receive.start()).join());
+        awaitWait();
+
+        tally.waiters.close();
+        receive.arrive();
+
+        assertThat(finish()).isEmpty();
+    }
+
     public void aWaitThatGoesOnIsUnfinished() throws Exception {
         Receive receive = new Receive(2);
         run(Thread.ofPlatform(), () -> CompletableFuture.allOf(receive.start()).join());
@@ -202,17 +249,19 @@ public class WaiterTest {
     private long counted() {
         look();
         return guarded(
-                tally, () -> tally.strata.stream().mapToLong(Stratum::calls).sum());
+                tally, () -> totals().stream().mapToLong(Stratum.Total::calls).sum());
     }
 
     private List<Stratum.Total> finish() throws Exception {
         program.get();
         assertThat(look()).isEmpty();
-        return guarded(
-                tally,
-                () -> tally.strata.stream()
-                        .flatMap(stratum -> stratum.totals().stream())
-                        .toList());
+        return guarded(tally, this::totals);
+    }
+
+    private List<Stratum.Total> totals() {
+        return tally.strata.stream()
+                .flatMap(stratum -> stratum.totals().stream())
+                .toList();
     }
 
     private static <T> T guarded(Object monitor, Supplier<T> reading) {
