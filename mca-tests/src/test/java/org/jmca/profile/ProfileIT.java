@@ -96,7 +96,7 @@ public class ProfileIT {
             assertThat(site.getLong("calls")).as(way).isOne();
             assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
         }
-        assertThat(site(report, "all of collectives").getString("activity")).isEqualTo("collective");
+        assertThat(site(report, "chain of collectives").getInt("lastPe")).isEqualTo(SLOW_PE);
         List<? extends Config> pes = report.getConfigList("pes");
         assertThat(pes.getFirst().getDouble("waitingShare")).isGreaterThan(0.5);
         assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
@@ -114,8 +114,10 @@ public class ProfileIT {
                 .expect(124);
 
         assertThat(result.err())
-                .containsPattern("PEs 0-1:\n    waiting for a future, at .*" + line("no message") + "\\)\n"
+                .containsPattern("PE 0:\n    waiting for a future, at .*" + line("no message") + "\\)\n"
                         + "    a future waits for a message from PE 2 with tag 7")
+                .containsPattern(
+                        "in Team.receive, waiting for a message from PE 2 with tag 9.*" + line("in a callback"))
                 .containsPattern(line("no message") + " +Future.join .*unfinished.* PE 2 ");
     }
 

@@ -129,7 +129,11 @@ public final class Profiled {
         shmem.barrier();
         pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
         CompletableFuture<Void> sync = world.syncAsync();
-        CompletableFuture.allOf(sync).join(); // all of collectives
+        CompletableFuture<Void> both = sync.thenCompose(_ -> world.syncAsync());
+        while (shmem.myPe() == SLOW_PE && !both.isDone()) {
+            pause(1);
+        }
+        both.join(); // chain of collectives
     }
 
     private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {
@@ -187,6 +191,12 @@ public final class Profiled {
                 }
                 default -> pause(600_000);
             }
+        }
+        if (how.equals("hang-in-future") && shmem.myPe() == 1) {
+            Team world = shmem.world();
+            var toSelf = world.receiveAsync(1, 8, Span.of(new long[1]));
+            var _ = toSelf.thenRun(() -> world.receive(SLOW_PE, 9, Span.of(new long[1]))); // in a callback
+            world.send(1, 8, Span.of(new long[1]));
         }
         if (how.equals("hang-in-future")) {
             var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));

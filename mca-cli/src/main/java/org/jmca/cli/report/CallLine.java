@@ -16,6 +16,8 @@ import org.jmca.cli.report.PeProfile.Site;
 final class CallLine {
     static final int UNKNOWN_PE = -1;
 
+    private static final int NO_SITE = 0;
+
     final Place place;
     final String activity;
     long calls;
@@ -63,6 +65,7 @@ final class CallLine {
                 pe.totals().arrivals().stream().collect(Collectors.groupingBy(Arrival::site));
         Map<Integer, List<PeerWait>> waits =
                 pe.totals().peerWaits().stream().collect(Collectors.groupingBy(PeerWait::site));
+        latecomers.addAsync(pe.pe(), arrivals.getOrDefault(NO_SITE, List.of()));
         for (Site site : pe.totals().sites()) {
             CallLine line = lines.computeIfAbsent(site.place(), _ -> new CallLine(site));
             line.add(site);

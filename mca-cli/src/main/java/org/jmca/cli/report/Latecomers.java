@@ -9,8 +9,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Site;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the last member of each sampled collective, and blames it on the collective's lines. A team's collectives on one
@@ -20,8 +22,13 @@ import org.jmca.cli.report.PeProfile.Site;
 final class Latecomers {
     private record Collective(long team, long sequence, int members) {}
 
-    /** One PE's part in a collective, which stands for so many {@code calls} of its line. */
-    private record Member(int pe, long inside, double calls, boolean unfinished, CallLine line) {}
+    /** One PE's part in a collective, which stands for so many {@code calls} of its line, if it waited on any. */
+    private record Member(
+            int pe,
+            long inside,
+            double calls,
+            boolean unfinished,
+            @Nullable CallLine line) {}
 
     /** The collectives that count alike. */
     private record Series(CallLine line, long team, boolean stuck) {}
@@ -37,14 +44,13 @@ final class Latecomers {
     }
 
     void add(int pe, Site site, List<Arrival> sample, CallLine line) {
-        for (Arrival arrival : sample) {
-            var collective = new Collective(arrival.team(), arrival.sequence(), arrival.members());
-            double calls = (double) site.calls() / sample.size();
-            collectives
-                    .computeIfAbsent(collective, _ -> new ArrayList<>())
-                    .add(new Member(pe, arrival.inside(), calls, site.unfinished(), line));
-            seenInTeam.computeIfAbsent(arrival.team(), _ -> new TreeSet<>()).add(pe);
-        }
+        double calls = (double) site.calls() / sample.size();
+        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), calls, site.unfinished(), line)));
+    }
+
+    /** Adds a PE's async collectives, for which it need not have waited. */
+    void addAsync(int pe, List<Arrival> sample) {
+        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), 0, false, null)));
     }
 
     void blame() {
@@ -56,7 +62,8 @@ final class Latecomers {
             if (collective.members() > 1 && (whole || stuck)) {
                 Verdict verdict = whole ? shortestStay(members) : absence(collective, members, present);
                 members.stream()
-                        .map(member -> new Series(member.line(), collective.team(), stuck))
+                        .flatMap(member -> Stream.ofNullable(member.line()))
+                        .map(line -> new Series(line, collective.team(), stuck))
                         .distinct()
                         .forEach(series -> verdicts.computeIfAbsent(series, _ -> new ArrayList<>())
                                 .add(verdict));
@@ -66,6 +73,12 @@ final class Latecomers {
             double mean = all.stream().collect(Collectors.averagingDouble(Verdict::waited));
             all.forEach(verdict -> series.line().blame(verdict.lastPe(), Math.max(1, Math.round(mean))));
         });
+    }
+
+    private void add(Arrival arrival, Member member) {
+        var collective = new Collective(arrival.team(), arrival.sequence(), arrival.members());
+        collectives.computeIfAbsent(collective, _ -> new ArrayList<>()).add(member);
+        seenInTeam.computeIfAbsent(arrival.team(), _ -> new TreeSet<>()).add(member.pe());
     }
 
     private static Verdict shortestStay(List<Member> members) {

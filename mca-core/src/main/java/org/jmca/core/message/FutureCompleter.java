@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jmca.core.lifecycle.JobState;
 import org.jmca.core.os.Threads;
 import org.jmca.core.team.AsyncDriver;
@@ -83,13 +84,17 @@ final class FutureCompleter {
 
     /** A line for each of a few calls on which other futures or callbacks depend. */
     List<String> describeAwaited() {
-        return pending.stream()
+        List<String> all = pending.stream()
                 .filter(MessageFuture::hasDependents)
                 .map(future -> "a future waits for " + future.call)
                 .distinct()
                 .sorted()
-                .limit(MOST_DESCRIBED)
                 .toList();
+        int more = all.size() - MOST_DESCRIBED;
+        return more <= 0
+                ? all
+                : Stream.concat(all.stream().limit(MOST_DESCRIBED), Stream.of("and for " + more + " more"))
+                        .toList();
     }
 
     /** Whether async calls can no longer end well. They still can while this PE waits in {@code close}. */

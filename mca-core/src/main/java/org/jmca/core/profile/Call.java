@@ -33,7 +33,7 @@ public final class Call implements AutoCloseable {
     /** Written after the fields that {@link #begin} sets, so that a snapshot sees those. */
     volatile boolean inProgress;
 
-    /** Null until the thread starts an async call. */
+    /** Null until the thread has to do with an async call. */
     @Nullable
     Waiter waiter;
 
@@ -176,6 +176,15 @@ public final class Call implements AutoCloseable {
     Handling beginHandling() {
         handling.since = System.nanoTime();
         return handling;
+    }
+
+    /** How much of its time was computing. */
+    long leftOut() {
+        return handlerNanos;
+    }
+
+    void leaveOut(long nanos) {
+        handlerNanos = nanos;
     }
 
     /** The time in the library until then. */

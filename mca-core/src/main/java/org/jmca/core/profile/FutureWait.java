@@ -1,28 +1,40 @@
 package org.jmca.core.profile;
 
+import java.util.concurrent.ForkJoinPool;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
-/** One wait of a thread's for some future. It counts once an async call is found to be its reason. */
+/**
+ * One wait of a thread's for some future. The JDK does not tell for which. So the async calls that end during the wait
+ * are taken for its reasons, unless the thread is then seen to stay, and it counts while those were pending.
+ */
 final class FutureWait {
-    private static final long SLOWEST_WAKE_UP_NANOS = 50_000_000;
+    /** A stage on another thread may lie between a call's end and the release. */
+    private static final long HAND_OVER_NANOS = 2_000_000;
 
     private final Tally tally;
     private final Object blocker;
-    private final boolean hasTimeLimit;
+    private final long start;
+    private final @Nullable WatchedCall stageOf;
     private final Call call;
 
-    /** Null until it counts. */
+    /** Null until it has a reason. */
     private @Nullable Stratum stratum;
 
     private @Nullable Place place;
     private long others;
-    private long end;
+    private long lastEnd;
+    private long longest;
+    private int completing;
+    private long completedAt;
+    private boolean stayed;
 
-    FutureWait(Tally tally, Thread thread, Object blocker, long start) {
+    /** With {@code stageOf}, the future is known to be derived from that call's. */
+    FutureWait(Tally tally, Thread thread, Object blocker, long start, @Nullable WatchedCall stageOf) {
         this.tally = tally;
         this.blocker = blocker;
-        this.hasTimeLimit = thread.getState() == Thread.State.TIMED_WAITING;
+        this.start = start;
+        this.stageOf = stageOf;
         this.call = Call.ofWait(tally, thread, start);
     }
 
@@ -30,15 +42,55 @@ final class FutureWait {
         return blocker.equals(currentBlocker);
     }
 
-    boolean mayHaveTimedOut(long resumed, long deadline) {
-        boolean wasReleased = stratum != null && resumed - end < SLOWEST_WAKE_UP_NANOS;
-        return !wasReleased && (hasTimeLimit || (deadline - call.start > 0 && System.nanoTime() - deadline >= 0));
+    /** Notes that a call's future is about to complete. */
+    void beginCompletion(WatchedCall reason) {
+        completing++;
+        stayed = false;
+        addReason(reason, System.nanoTime());
     }
 
-    /** Counts the wait up to that time. Of several reasons, the last is the one that it waited for. */
-    void lastsUntil(long time, AsyncCall reason) {
-        end = time;
-        call.waitsFor(reason);
+    /** Notes that its callbacks have run, and so have released the thread if it waited for them. */
+    void endCompletion() {
+        completing--;
+        completedAt = System.nanoTime();
+    }
+
+    /** For the ticker alone. */
+    void tick() {
+        findPlace();
+        if (stratum != null && completing == 0 && System.nanoTime() - completedAt > HAND_OVER_NANOS) {
+            boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
+            stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
+        }
+    }
+
+    Call asUnfinished(WatchedCall reason) {
+        return Call.ofWait(tally, call.thread, Math.max(start, reason.start)).waitsFor(reason.call);
+    }
+
+    /** Adds the wait to the totals if it counts. The thread's wake-up belongs to it. */
+    void end(long resumed) {
+        if (stageOf != null && !stageOf.hasEnded && stratum == null) {
+            addReason(stageOf, resumed); // It has run out of time.
+        }
+        if (stratum != null && (stageOf != null || !stayed) && !tally.waiters.isClosed()) {
+            long end = resumed - lastEnd < Waiters.TICK_NANOS ? Math.max(resumed, lastEnd) : lastEnd;
+            tally.addWait(call, end, stratum, place, others);
+        }
+    }
+
+    /** The wait is put down to the call that was pending for the longest part of it. */
+    private void addReason(WatchedCall reason, long end) {
+        long from = Math.max(start, reason.start);
+        call.start = stratum == null ? from : Math.min(call.start, from);
+        call.leaveOut(stratum == null || from == call.start ? 0 : call.leftOut() + Math.max(0, from - lastEnd));
+        lastEnd = end;
+        if (end - from >= longest) {
+            longest = end - from;
+            call.waitsFor(reason.call);
+        } else {
+            call.moves(Call.ofWait(tally, call.thread, from).waitsFor(reason.call).bytes);
+        }
         if (stratum == null || stratum.activity != call.activity) {
             stratum = tally.stratumOf(call);
             others = stratum.draw(call, end);
@@ -49,22 +101,10 @@ final class FutureWait {
     }
 
     /** Reads the thread's stack, which is of use only if the thread is in this wait all along. */
-    void findPlace() {
+    private void findPlace() {
         if (place == null && goesOn()) {
             Place found = tally.placeOf(call.thread);
             place = goesOn() ? found : null;
-        }
-    }
-
-    Call asUnfinished(AsyncCall reason) {
-        return Call.ofWait(tally, call.thread, call.start).waitsFor(reason);
-    }
-
-    /** Adds the wait to the totals. The thread's wake-up belongs to it, but a longer stay was for something else. */
-    void record(long resumed) {
-        if (stratum != null) {
-            long until = resumed - end < Waiters.TICK_NANOS ? resumed : end;
-            tally.addWait(call, until, stratum, place, others);
         }
     }
 

@@ -10,10 +10,11 @@ import org.jmca.spi.job.Job;
 /**
  * Whose profile it is.
  *
+ * @param opener the thread that opened the PE
  * @param note tells the user of trouble that does not end the job
  * @param ending says why the job has ended early, or is empty
  */
-public record Identity(Job job, String host, Consumer<String> note, Supplier<String> ending) {
+public record Identity(Job job, String host, Thread opener, Consumer<String> note, Supplier<String> ending) {
     /** A number that all PEs of this job share, and from which the job's secret cannot be told. */
     long run() {
         try {

@@ -41,7 +41,7 @@ public final class Profiler {
     }
 
     /** Notes that this thread starts an async call, whose future must then complete through the result. */
-    public @Nullable Waiter watch(AsyncCall started) {
+    public @Nullable WatchedCall watch(AsyncCall started) {
         Tally current = tally;
         return current == null ? null : current.watch(started);
     }

@@ -95,7 +95,10 @@ final class Recorder implements FlightRecorderListener {
     private void recordTotals() {
         Tally tally = profiler.tally;
         if (tally != null) {
-            Snapshot.recordAll(tally, identity, own == null || !own.isSaving(), closed);
+            // Under the monitor, or a copy that follows the last totals might say that the PE goes on.
+            synchronized (tally) {
+                Snapshot.recordAll(tally, identity, closed || own == null || !own.isSaving(), closed);
+            }
         }
     }
 
@@ -107,7 +110,7 @@ final class Recorder implements FlightRecorderListener {
     }
 
     private Tally newTally(long start, long since) {
-        return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since);
+        return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since, identity.opener());
     }
 
     /**

@@ -35,12 +35,16 @@ final class Site {
         bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
         nanosWeight += weight * Math.max(nanos, 1);
         if (call.sequence != Call.NO_COLLECTIVE) {
-            arrivals.add(call.arrivalUntil(end));
-            if (arrivals.size() > MOST_ARRIVALS) {
-                arrivals.remove();
-            }
+            addArrival(call, end);
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
+        }
+    }
+
+    void addArrival(Call call, long end) {
+        arrivals.add(call.arrivalUntil(end));
+        if (arrivals.size() > MOST_ARRIVALS) {
+            arrivals.remove();
         }
     }
 

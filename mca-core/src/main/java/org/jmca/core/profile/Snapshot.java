@@ -33,6 +33,7 @@ final class Snapshot {
     private void sitesAndTimeline() {
         List<Call> unfinished = new ArrayList<>(tally.waiters.unfinished());
         unfinished.addAll(tally.callsInProgress());
+        tally.asyncCollectives.arrivals.forEach(this::arrival); // They precede the first site, and so belong to none.
         for (Stratum stratum : tally.strata) {
             stratum.totals().forEach(total -> ended(stratum.activity, total));
         }

@@ -33,7 +33,11 @@ final class Tally {
 
     final List<Stratum> strata = new ArrayList<>();
     final Timeline timeline = new Timeline();
-    final Waiters waiters = new Waiters(this);
+    final Waiters waiters;
+
+    /** This PE's part in all async collectives. Another PE may wait for one that this PE never does. */
+    final Site asyncCollectives = new Site();
+
     final AtomicInteger mostThreads = new AtomicInteger(1);
 
     /** A callback works for the thread that started its async call, and is no further one. */
@@ -42,6 +46,7 @@ final class Tally {
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
     private final Set<Call> threads = ConcurrentHashMap.newKeySet();
     private final Place.Finder places = new Place.Finder();
+    private final Call opener;
     private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
     private int sites;
 
@@ -49,12 +54,16 @@ final class Tally {
     @SuppressWarnings("ThreadLocalUsage") // A JVM may hold many PEs, and one thread may call several.
     private final ThreadLocal<@Nullable WeakReference<Call>> calls = new ThreadLocal<>();
 
-    Tally(long run, int pe, int nPes, long origin, long since) {
+    Tally(long run, int pe, int nPes, long origin, long since, Thread openingThread) {
         this.run = run;
         this.pe = pe;
         this.traffic = new Traffic(nPes);
         this.origin = origin;
         this.since = since;
+        this.opener = new Call(this, openingThread);
+        Waiter waiter = new Waiter(this, opener);
+        opener.waiter = waiter;
+        this.waiters = new Waiters(this, waiter);
     }
 
     Call begin(Activity activity) {
@@ -68,15 +77,17 @@ final class Tally {
         return call;
     }
 
-    /** Notes that the current thread starts an async call, and returns whose it is. */
-    Waiter watch(AsyncCall started) {
+    /** Notes that the current thread starts an async call. */
+    synchronized WatchedCall watch(AsyncCall started) {
+        return waiters.add(started, ownWaiter());
+    }
+
+    Waiter ownWaiter() {
         Call call = ownOrNewCall();
         if (call.waiter == null) {
             call.waiter = new Waiter(this, call);
         }
-        Waiter owner = waiters.ownerFor(call.waiter);
-        owner.add(started);
-        return owner;
+        return call.waiter;
     }
 
     @Nullable
@@ -207,7 +218,8 @@ final class Tally {
             threads.removeIf(call -> !call.thread.isAlive());
             threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
         }
-        Call call = new Call(this, Thread.currentThread());
+        Thread thread = Thread.currentThread();
+        Call call = thread.equals(opener.thread) ? opener : new Call(this, thread);
         calls.set(new WeakReference<>(call));
         threads.add(call);
         return call;

@@ -97,6 +97,7 @@ abstract class TotalEvent extends PeEvent {
     @Description("This PE's part in one collective. The member that spent the least time inside came last.")
     static final class SiteArrival extends TotalEvent {
         @Label("Site")
+        @Description("0 for an async collective, whether or not this PE waited for it")
         int site;
 
         @Label("Team")

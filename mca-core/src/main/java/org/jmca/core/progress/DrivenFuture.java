@@ -8,7 +8,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jmca.core.profile.AsyncCall;
 import org.jmca.core.profile.Profiler;
-import org.jmca.core.profile.Waiter;
+import org.jmca.core.profile.WatchedCall;
 import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class DrivenFuture<T extends @Nullable Object> extends CompletableFuture<T> implements AsyncCall {
     /** Null unless a recording ran when the call started. It is written before any other thread gets this future. */
-    private @Nullable Waiter waiter;
+    private @Nullable WatchedCall watched;
 
     /** Drives progress until the call ends, the time is up or, if allowed, the thread is interrupted. */
     protected abstract void drive(long timeoutNanos, boolean interruptible);
 
     /** Lets the profiler time the waits for futures that depend on this one. */
     public final void showTo(Profiler profiler) {
-        waiter = profiler.watch(this);
+        watched = profiler.watch(this);
     }
 
     protected final void succeed(T value) {
         try {
-            if (waiter != null) {
-                waiter.complete(this, () -> super.complete(value));
+            if (watched != null) {
+                watched.complete(() -> super.complete(value));
             }
         } finally {
             super.complete(value); // Also if the profiler has found the heap full.
@@ -40,8 +40,8 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     protected final void fail(Throwable cause) {
         try {
-            if (waiter != null) {
-                waiter.complete(this, () -> super.completeExceptionally(cause));
+            if (watched != null) {
+                watched.complete(() -> super.completeExceptionally(cause));
             }
         } finally {
             super.completeExceptionally(cause);
@@ -75,7 +75,7 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     @Override
     public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-        return new CompletableFuture<>();
+        return watched == null ? new CompletableFuture<>() : new StageFuture<>(watched);
     }
 
     @Override
@@ -96,12 +96,12 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
     /** Times out a copy, since this future cannot be completed early. */
     @Override
     public CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
-        return expiringCopy(timeout, unit).orTimeout(timeout, unit);
+        return copy().orTimeout(timeout, unit);
     }
 
     @Override
     public CompletableFuture<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
-        return expiringCopy(timeout, unit).completeOnTimeout(value, timeout, unit);
+        return copy().completeOnTimeout(value, timeout, unit);
     }
 
     @Override
@@ -121,16 +121,9 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     private void driveToEnd(boolean interruptible) {
         drive(Progress.FOREVER, interruptible);
-        if (waiter != null && !(interruptible && Thread.currentThread().isInterrupted())) {
-            waiter.joined(this);
+        if (watched != null && !(interruptible && Thread.currentThread().isInterrupted())) {
+            watched.joined();
         }
-    }
-
-    private CompletableFuture<T> expiringCopy(long timeout, TimeUnit unit) {
-        if (waiter != null) {
-            waiter.expiresIn(unit.toNanos(timeout));
-        }
-        return copy();
     }
 
     private static UnsupportedOperationException refusal() {

@@ -43,9 +43,9 @@ public final class ThreadReport {
             return what == null ? Map.of() : Map.of(thread, what);
         };
         String line = sample(itsWait, GLANCE).get(thread);
-        Thread.State state = thread.getState();
-        if (line == null && (state == Thread.State.WAITING || state == Thread.State.BLOCKED)) {
-            line = describe(thread, Threads.futureBlockerOf(thread) != null ? "a future" : "something outside JMCA");
+        String outside = waitOutside(thread);
+        if (line == null && !outside.isEmpty()) {
+            line = describe(thread, outside);
         }
         return Optional.ofNullable(line);
     }
@@ -77,15 +77,29 @@ public final class ThreadReport {
 
     private static String join(Map<Thread, String> lines, Thread starter) {
         if (starter.isAlive()) {
-            boolean waitsForFuture = Threads.futureBlockerOf(starter) != null;
-            lines.computeIfAbsent(starter, _ -> describe(starter, waitsForFuture ? "a future" : ""));
+            lines.computeIfAbsent(starter, _ -> describe(starter, waitOutside(starter)));
         }
         return lines.entrySet().stream()
-                .filter(entry -> !entry.getKey().getName().startsWith("jmca-async"))
+                .filter(entry -> !drivesAsyncCalls(entry.getKey()))
                 .map(Map.Entry::getValue)
                 .distinct()
                 .sorted()
                 .collect(Collectors.joining("\n"));
+    }
+
+    /** Whether it is one of our threads, and in no callback of the application's. */
+    private static boolean drivesAsyncCalls(Thread thread) {
+        return thread.getName().startsWith("jmca-async")
+                && CallSite.of(thread.getStackTrace()).frames().isEmpty();
+    }
+
+    /** Empty if the thread runs or sleeps. */
+    private static String waitOutside(Thread thread) {
+        if (Threads.futureBlockerOf(thread) != null) {
+            return "a future";
+        }
+        Thread.State state = thread.getState();
+        return state == Thread.State.WAITING || state == Thread.State.BLOCKED ? "something outside JMCA" : "";
     }
 
     private static String describe(Thread thread, String reason) {

@@ -22,7 +22,7 @@ public class TotalsTest {
     /** One PE's collectives. */
     private static final class Pe {
         final Stratum stratum = new Stratum(Activity.COLLECTIVE);
-        final Call call = new Call(new Tally(0, 0, 1, 0, 0), Thread.currentThread());
+        final Call call = new Call(new Tally(0, 0, 1, 0, 0, Thread.currentThread()), Thread.currentThread());
         long now;
         long stacksRead;
 
@@ -107,7 +107,7 @@ public class TotalsTest {
     }
 
     private static WeakReference<Tally> countOneCall() {
-        Tally tally = new Tally(0, 0, 1, System.nanoTime(), 0);
+        Tally tally = new Tally(0, 0, 1, System.nanoTime(), 0, Thread.currentThread());
         try (Call call = tally.begin(Activity.COLLECTIVE)) {
             System.gc();
             assertThat(tally.callInProgress()).isSameAs(call);

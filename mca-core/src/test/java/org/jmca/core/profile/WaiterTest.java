@@ -6,8 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.DrivenFuture;
@@ -63,7 +61,7 @@ public class WaiterTest {
 
     @BeforeMethod
     public void startCounting() {
-        tally = new Tally(0, 0, 3, System.nanoTime(), 0);
+        tally = new Tally(0, 0, 3, System.nanoTime(), 0, Thread.currentThread());
         profiler = new Profiler();
         profiler.tally = tally;
     }
@@ -133,7 +131,7 @@ public class WaiterTest {
         receive.arrive();
         long arrived = System.nanoTime();
         Threads.park(PAUSE_NANOS);
-        look();
+        tick();
         work.complete(null);
 
         assertThat(finish().getFirst().nanos()).isBetween(1L, arrived - before);
@@ -147,39 +145,62 @@ public class WaiterTest {
                 () -> request.start().thenCompose(_ -> reply.start()).join());
         awaitWait();
         request.arrive();
+        long longerThanTheRequest = 2 * (System.nanoTime() - tally.origin);
+        Threads.waitUntil(() -> System.nanoTime() - tally.origin > longerThanTheRequest, PATIENCE);
         reply.arrive();
 
         assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
     }
 
-    public void waitsThatTimeOutCount() throws Exception {
+    public void aWaitThatGoesOnAfterACallsEndWasForOtherWork() throws Exception {
+        Receive halo = new Receive(1);
+        var work = new CompletableFuture<Void>();
         run(Thread.ofPlatform(), () -> {
-            Receive receive = new Receive(1).start();
-            while (counted() == 0) {
-                try {
-                    CompletableFuture.allOf(receive).get(PAUSE_NANOS, TimeUnit.NANOSECONDS);
-                } catch (TimeoutException expected) {
-                    // It is tried until a tick has seen one.
-                }
-            }
-            for (long before = counted(); counted() == before; ) {
-                receive.completeOnTimeout("none", PAUSE_NANOS, TimeUnit.NANOSECONDS)
-                        .join();
-            }
+            var _ = halo.start().thenRun(() -> {});
+            work.join();
         });
+        awaitWait();
+        halo.arrive();
+        Threads.park(PAUSE_NANOS);
+        tick();
+        work.complete(null);
 
-        assertThat(finish().stream().mapToLong(Stratum.Total::calls).sum()).isEqualTo(2);
+        assertThat(finish()).isEmpty();
     }
 
-    public void aTimeLimitThatIsNotReachedBlamesNoListener() {
-        Receive reply = new Receive(1);
-        var wait = new FutureWait(tally, Thread.currentThread(), "blocker", System.nanoTime() - 1);
-        long deadline = System.nanoTime();
+    public void theOpenerMayWaitForACallThatAnotherThreadStarts() throws Exception {
+        Receive receive = new Receive(2);
+        var started = new CompletableFuture<Receive>();
+        program = new FutureTask<>(() -> started.thenCompose(call -> call).join(), null);
+        thread = new Thread(program);
+        tally = new Tally(0, 0, 3, System.nanoTime(), 0, thread);
+        profiler.tally = tally;
+        thread.start();
+        awaitWait();
+        Threads.park(PAUSE_NANOS);
+        long start = System.nanoTime();
+        started.complete(receive.start());
+        receive.arrive();
 
-        assertThat(wait.mayHaveTimedOut(deadline, deadline)).isTrue();
-        wait.lastsUntil(deadline, reply);
-        assertThat(wait.mayHaveTimedOut(deadline + 1_000_000, deadline)).isFalse();
-        assertThat(wait.mayHaveTimedOut(deadline + 1_000_000_000, deadline)).isTrue();
+        Stratum.Total total = finish().getFirst();
+
+        assertThat(total.nanos()).isBetween(1L, System.nanoTime() - start);
+        assertThat(total.site().peerNanos).containsOnlyKeys(2);
+    }
+
+    public void aWaitForAStageCountsWhenItEndsBeforeTheCall() throws Exception {
+        Receive receive = new Receive(2);
+        var stage = new CompletableFuture<CompletableFuture<String>>();
+        run(Thread.ofPlatform(), () -> {
+            stage.complete(receive.start().copy());
+            stage.join().join();
+        });
+        CompletableFuture<String> copy = stage.join();
+        awaitWait();
+        tick();
+        copy.complete("timed out");
+
+        assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
     }
 
     public void aCallBesideAWaitIsASecondThreadUnlessACallbackMakesIt() throws Exception {
@@ -246,10 +267,9 @@ public class WaiterTest {
         return guarded(tally, tally.waiters::unfinished);
     }
 
-    private long counted() {
-        look();
-        return guarded(
-                tally, () -> totals().stream().mapToLong(Stratum.Total::calls).sum());
+    /** Does now what the ticker will soon do. */
+    private void tick() {
+        tally.waiters.tick();
     }
 
     private List<Stratum.Total> finish() throws Exception {
