@@ -96,9 +96,11 @@ public class ProfileIT {
             assertThat(site.getLong("calls")).as(way).isOne();
             assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
         }
+        assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
+        assertThat(site(report, "timed out").getIsNull("lastPe")).isTrue();
         assertThat(site(report, "chain of collectives").getInt("lastPe")).isEqualTo(SLOW_PE);
         List<? extends Config> pes = report.getConfigList("pes");
-        assertThat(pes.getFirst().getDouble("waitingShare")).isGreaterThan(0.5);
+        assertThat(pes.getFirst().getDouble("waitingShare")).isGreaterThan(0.25);
         assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
                         .getConfigList("traceEvents"))
                 .filteredOn(event -> event.hasPath("args.line")

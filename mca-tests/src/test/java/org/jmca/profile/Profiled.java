@@ -126,6 +126,9 @@ public final class Profiled {
             prompt.join();
             late.join();
         }
+        if (shmem.myPe() == 0) {
+            timeOut(world.receiveAsync(SLOW_PE, 9, Span.of(new long[1])));
+        }
         shmem.barrier();
         pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
         CompletableFuture<Void> sync = world.syncAsync();
@@ -134,6 +137,15 @@ public final class Profiled {
             pause(1);
         }
         both.join(); // chain of collectives
+    }
+
+    private static void timeOut(CompletableFuture<?> never) {
+        // Several, since the process is not idle while it saves its recording.
+        for (int attempt = 0; attempt < 8; attempt++) {
+            var limited = CompletableFuture.allOf(never).completeOnTimeout(null, LATE_MILLIS, TimeUnit.MILLISECONDS);
+            limited.join(); // timed out
+        }
+        never.cancel(false);
     }
 
     private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {

@@ -30,8 +30,8 @@ final class Latecomers {
             boolean unfinished,
             @Nullable CallLine line) {}
 
-    /** The collectives that count alike. */
-    private record Series(CallLine line, long team, boolean stuck) {}
+    /** The collectives that count alike. The same PEs waited for each, which for an async one need not be all. */
+    private record Series(CallLine line, long team, boolean stuck, Set<Integer> waiting) {}
 
     private record Verdict(int lastPe, double waited) {}
 
@@ -61,9 +61,13 @@ final class Latecomers {
             boolean stuck = !whole && members.stream().anyMatch(Member::unfinished);
             if (collective.members() > 1 && (whole || stuck)) {
                 Verdict verdict = whole ? shortestStay(members) : absence(collective, members, present);
+                Set<Integer> waiting = members.stream()
+                        .filter(member -> member.line() != null)
+                        .map(Member::pe)
+                        .collect(Collectors.toSet());
                 members.stream()
                         .flatMap(member -> Stream.ofNullable(member.line()))
-                        .map(line -> new Series(line, collective.team(), stuck))
+                        .map(line -> new Series(line, collective.team(), stuck, waiting))
                         .distinct()
                         .forEach(series -> verdicts.computeIfAbsent(series, _ -> new ArrayList<>())
                                 .add(verdict));

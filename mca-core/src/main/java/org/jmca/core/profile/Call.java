@@ -146,10 +146,14 @@ public final class Call implements AutoCloseable {
     /** Takes over what that call is with. Only the bytes of several add up. */
     Call waitsFor(AsyncCall reason) {
         activity = reason.activity();
-        peer = NOBODY;
-        sequence = NO_COLLECTIVE;
+        blameNobody();
         reason.describe(this);
         return variant(FUTURE_WAIT);
+    }
+
+    void blameNobody() {
+        peer = NOBODY;
+        sequence = NO_COLLECTIVE;
     }
 
     /** Returns whether this is the outermost call. */

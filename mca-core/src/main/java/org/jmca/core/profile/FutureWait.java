@@ -1,16 +1,24 @@
 package org.jmca.core.profile;
 
+import java.util.Optional;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One wait of a thread's for some future. The JDK does not tell for which. So the async calls that end during the wait
- * are taken for its reasons, unless the thread is then seen to stay, and it counts while those were pending.
+ * are taken for its reasons, unless the thread is then seen to stay, and it counts while those were pending. A wait that
+ * no call ends has run out of time, or was for local work, which the process would have been busy with.
  */
 final class FutureWait {
     /** A stage on another thread may lie between a call's end and the release. */
     private static final long HAND_OVER_NANOS = 2_000_000;
+
+    /** The kernel adds a running thread's time to its process's only every few milliseconds. */
+    private static final long SHORTEST_IDLING_NANOS = 20_000_000;
+
+    private static final double IDLE_SHARE = 0.2;
 
     private final Tally tally;
     private final Object blocker;
@@ -28,6 +36,8 @@ final class FutureWait {
     private int completing;
     private long completedAt;
     private boolean stayed;
+    private long idleFrom;
+    private long cpuAtIdleFrom = CpuTime.UNKNOWN;
 
     /** With {@code stageOf}, the future is known to be derived from that call's. */
     FutureWait(Tally tally, Thread thread, Object blocker, long start, @Nullable WatchedCall stageOf) {
@@ -58,6 +68,10 @@ final class FutureWait {
     /** For the ticker alone. */
     void tick() {
         findPlace();
+        if (cpuAtIdleFrom == CpuTime.UNKNOWN) {
+            idleFrom = System.nanoTime();
+            cpuAtIdleFrom = CpuTime.ofProcess();
+        }
         if (stratum != null && completing == 0 && System.nanoTime() - completedAt > HAND_OVER_NANOS) {
             boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
             stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
@@ -68,15 +82,29 @@ final class FutureWait {
         return Call.ofWait(tally, call.thread, Math.max(start, reason.start)).waitsFor(reason.call);
     }
 
-    /** Adds the wait to the totals if it counts. The thread's wake-up belongs to it. */
-    void end(long resumed) {
-        if (stageOf != null && !stageOf.hasEnded && stratum == null) {
+    /** Adds the wait to the totals if it counts. {@code awaited} gives a pending call that it may have been for. */
+    void end(long resumed, Supplier<Optional<WatchedCall>> awaited) {
+        if (stageOf != null && !stageOf.hasEnded && (stratum == null || stayed)) {
             addReason(stageOf, resumed); // It has run out of time.
+        } else if (stageOf == null && (stratum == null || stayed)) {
+            Optional<WatchedCall> guess = wasIdle() ? awaited.get() : Optional.empty();
+            if (guess.isEmpty()) {
+                return;
+            }
+            addReason(guess.get(), resumed);
+            call.blameNobody();
         }
-        if (stratum != null && (stageOf != null || !stayed) && !tally.waiters.isClosed()) {
-            long end = resumed - lastEnd < Waiters.TICK_NANOS ? Math.max(resumed, lastEnd) : lastEnd;
-            tally.addWait(call, end, stratum, place, others);
+        if (stratum != null && !tally.waiters.isClosed()) {
+            boolean wokeUp = resumed - lastEnd < Waiters.TICK_NANOS;
+            tally.addWait(call, wokeUp ? Math.max(resumed, lastEnd) : lastEnd, stratum, place, others);
         }
+    }
+
+    private boolean wasIdle() {
+        long length = System.nanoTime() - idleFrom;
+        return cpuAtIdleFrom != CpuTime.UNKNOWN
+                && length >= SHORTEST_IDLING_NANOS
+                && CpuTime.ofProcess() - cpuAtIdleFrom < IDLE_SHARE * length;
     }
 
     /** The wait is put down to the call that was pending for the longest part of it. */

@@ -123,7 +123,8 @@ final class Recorder implements FlightRecorderListener {
                     .filter(family::isAssignableFrom)
                     .forEach(event -> FlightRecorder.register(event.asSubclass(family)));
         }
-        var _ = ThreadClock.nanosOf(Thread.currentThread());
+        var _ = CpuTime.of(Thread.currentThread());
+        var _ = CpuTime.ofProcess();
         Tally scratch = newTally(System.nanoTime(), 0);
         scratch.rehearse();
         Snapshot.recordTraffic(scratch);

@@ -68,14 +68,14 @@ final class Waiter {
     @Nullable
     FutureWait look() {
         Object blocker = own.inProgress ? null : Threads.futureBlockerOf(own.thread);
-        long cpu = ThreadClock.nanosOf(own.thread);
+        long cpu = CpuTime.of(own.thread);
         long now = System.nanoTime();
-        boolean hasClock = cpu != ThreadClock.UNKNOWN && cpuAtLook != ThreadClock.UNKNOWN;
+        boolean hasClock = cpu != CpuTime.UNKNOWN && cpuAtLook != CpuTime.UNKNOWN;
         long ran = hasClock ? Math.clamp(cpu - cpuAtLook, 0, Math.max(0, now - lookedAt)) : 0;
         FutureWait current = wait;
         if (current != null && !current.isOn(blocker)) {
             wait = null;
-            current.end(hasClock && blocker == null ? now - ran : lookedAt);
+            current.end(hasClock && blocker == null ? now - ran : lookedAt, this::awaited);
         }
         if (wait == null && blocker != null) {
             wait = new FutureWait(tally, own.thread, blocker, watched ? lookedAt + ran : now, joinedStage);
