@@ -82,22 +82,34 @@ final class FutureWait {
         return Call.ofWait(tally, call.thread, Math.max(start, reason.start)).waitsFor(reason.call);
     }
 
-    /** Adds the wait to the totals if it counts. {@code awaited} gives a pending call that it may have been for. */
-    void end(long resumed, Supplier<Optional<WatchedCall>> awaited) {
-        if (stageOf != null && !stageOf.hasEnded && (stratum == null || stayed)) {
-            addReason(stageOf, resumed); // It has run out of time.
-        } else if (stageOf == null && (stratum == null || stayed)) {
-            Optional<WatchedCall> guess = wasIdle() ? awaited.get() : Optional.empty();
-            if (guess.isEmpty()) {
-                return;
-            }
-            addReason(guess.get(), resumed);
+    /**
+     * Adds the wait to the totals if it counts, and returns the time up to which it does.
+     *
+     * @param awaited gives a pending call that it may have been for
+     */
+    long end(long resumed, Supplier<Optional<WatchedCall>> awaited) {
+        boolean counts = (stratum != null && !stayed) || addTimeout(resumed, awaited) || stageOf != null;
+        if (!counts || stratum == null || tally.waiters.isClosed()) {
+            return start;
+        }
+        boolean wokeUp = resumed - lastEnd < Waiters.TICK_NANOS;
+        long end = wokeUp ? Math.max(resumed, lastEnd) : lastEnd;
+        tally.addWait(call, end, stratum, place, others);
+        return end;
+    }
+
+    /** Returns whether a wait that no call has ended seems to have run out of time, and if so counts it to its end. */
+    private boolean addTimeout(long resumed, Supplier<Optional<WatchedCall>> awaited) {
+        if (stageOf != null && !stageOf.hasEnded) {
+            addReason(stageOf, resumed);
+            return true;
+        }
+        Optional<WatchedCall> guess = wasIdle() ? awaited.get() : Optional.empty();
+        guess.ifPresent(reason -> {
+            addReason(reason, resumed);
             call.blameNobody();
-        }
-        if (stratum != null && !tally.waiters.isClosed()) {
-            boolean wokeUp = resumed - lastEnd < Waiters.TICK_NANOS;
-            tally.addWait(call, wokeUp ? Math.max(resumed, lastEnd) : lastEnd, stratum, place, others);
-        }
+        });
+        return guess.isPresent();
     }
 
     private boolean wasIdle() {

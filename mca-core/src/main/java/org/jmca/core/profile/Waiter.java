@@ -72,13 +72,15 @@ final class Waiter {
         long now = System.nanoTime();
         boolean hasClock = cpu != CpuTime.UNKNOWN && cpuAtLook != CpuTime.UNKNOWN;
         long ran = hasClock ? Math.clamp(cpu - cpuAtLook, 0, Math.max(0, now - lookedAt)) : 0;
+        long stopped = watched ? lookedAt + ran : now;
         FutureWait current = wait;
         if (current != null && !current.isOn(blocker)) {
             wait = null;
-            current.end(hasClock && blocker == null ? now - ran : lookedAt, this::awaited);
+            long resumed = hasClock && blocker == null ? now - ran : lookedAt;
+            stopped = Math.max(stopped, current.end(resumed, this::awaited));
         }
         if (wait == null && blocker != null) {
-            wait = new FutureWait(tally, own.thread, blocker, watched ? lookedAt + ran : now, joinedStage);
+            wait = new FutureWait(tally, own.thread, blocker, stopped, joinedStage);
         }
         lookedAt = now;
         cpuAtLook = cpu;

@@ -48,7 +48,8 @@ final class Waiters {
     @Nullable
     FutureWait waitOf(Waiter owner) {
         FutureWait own = owner.look();
-        return own != null || owner.equals(opener) || owner.own.inProgress ? own : opener.look();
+        boolean attended = own != null || owner.own.inProgress || owner.own.thread.equals(Thread.currentThread());
+        return attended || owner.equals(opener) ? own : opener.look();
     }
 
     boolean isInCallback() {
@@ -77,7 +78,11 @@ final class Waiters {
     void tick() {
         synchronized (tally) {
             boolean anyPending = watched.stream().anyMatch(waiter -> !waiter.pending.isEmpty());
-            watched.removeIf(waiter -> !tick(waiter, anyPending));
+            try {
+                watched.forEach(waiter -> tick(waiter, anyPending));
+            } finally {
+                watched.removeIf(waiter -> !waiter.watched);
+            }
             countThreads();
         }
     }
@@ -129,14 +134,12 @@ final class Waiters {
         }
     }
 
-    /** Returns whether it is still to be watched. */
-    private boolean tick(Waiter waiter, boolean anyPending) {
+    private void tick(Waiter waiter, boolean anyPending) {
         FutureWait wait = waiter.look();
         if (wait != null) {
             wait.tick();
         }
         waiter.watched = wait != null || (waiter.equals(opener) ? anyPending : !waiter.pending.isEmpty());
-        return waiter.watched;
     }
 
     /** It takes two ticks, since a thread that has just been woken still seems to wait. */

@@ -60,7 +60,7 @@ public final class WatchedCall {
     private void setStage(Waiter waiter, @Nullable WatchedCall stage) {
         synchronized (tally) {
             waiter.look();
-            waiter.joinedStage = stage;
+            waiter.joinedStage = hasEnded ? null : stage;
         }
     }
 

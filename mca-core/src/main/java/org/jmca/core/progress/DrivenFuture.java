@@ -1,5 +1,6 @@
 package org.jmca.core.progress;
 
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -75,7 +76,7 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     @Override
     public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-        return watched == null ? new CompletableFuture<>() : new StageFuture<>(watched);
+        return watched == null ? new CompletableFuture<>() : new StageFuture<>(new WeakReference<>(watched));
     }
 
     @Override

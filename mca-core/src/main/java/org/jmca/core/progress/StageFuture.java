@@ -1,5 +1,6 @@
 package org.jmca.core.progress;
 
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -9,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A future that is derived from an async call's during a recording. It tells the profiler who waits for it. */
 final class StageFuture<T extends @Nullable Object> extends CompletableFuture<T> {
-    private final WatchedCall source;
+    /** Weak, since a stage that the application keeps must not keep the call's memory. */
+    private final WeakReference<WatchedCall> source;
 
-    StageFuture(WatchedCall source) {
+    StageFuture(WeakReference<WatchedCall> source) {
         this.source = source;
     }
 
@@ -42,6 +44,7 @@ final class StageFuture<T extends @Nullable Object> extends CompletableFuture<T>
     }
 
     private WatchedCall.@Nullable StageWait beginWait() {
-        return isDone() ? null : source.joinStage();
+        WatchedCall call = source.get();
+        return call == null || isDone() ? null : call.joinStage();
     }
 }

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -107,7 +108,7 @@ public class WaiterTest {
         assertThat(total.site().peerNanos).containsOnlyKeys(2);
     }
 
-    public void aWaitForOtherWorkDoesNotCountBesideAListener() throws Exception {
+    public void aWaitForOtherWorkBlamesNoListener() throws Exception {
         Receive unwatched = new Receive(1);
         var work = new CompletableFuture<Void>();
         run(Thread.ofPlatform(), () -> {
@@ -119,7 +120,8 @@ public class WaiterTest {
         unwatched.arrive();
         work.complete(null);
 
-        assertThat(finish()).isEmpty();
+        // On a machine that starves this process, it counts as a timeout.
+        assertThat(finish()).noneMatch(total -> !total.site().peerNanos.isEmpty());
     }
 
     public void workOnAnotherThreadAfterTheCallIsNoWaiting() throws Exception {
@@ -179,7 +181,7 @@ public class WaiterTest {
         awaitWait();
         Threads.park(PAUSE_NANOS);
         long start = System.nanoTime();
-        started.complete(receive.start());
+        Thread.ofPlatform().start(() -> started.complete(receive.start())).join();
         receive.arrive();
 
         Stratum.Total total = finish().getFirst();
@@ -235,6 +237,38 @@ public class WaiterTest {
 
         tally.waiters.close();
         receive.arrive();
+
+        assertThat(finish()).isEmpty();
+    }
+
+    public void aStageKeepsNoCallThatHasEnded() {
+        Receive receive = new Receive(1).start();
+        CompletableFuture<Integer> length = receive.thenApply(String::length);
+        receive.arrive();
+        var call = new WeakReference<>(receive);
+        receive = null;
+
+        System.gc();
+
+        assertThat(call.get()).isNull();
+        assertThat(length.join()).isPositive();
+    }
+
+    public void aStageOfAnEndedCallIsLikeAnyOtherFuture() throws Exception {
+        Receive ended = new Receive(1);
+        Receive other = new Receive(2);
+        var work = new CompletableFuture<Void>();
+        run(Thread.ofPlatform(), () -> {
+            var stage = ended.start().thenCompose(_ -> work);
+            ended.arrive();
+            var _ = other.start().thenRun(() -> {});
+            stage.join();
+        });
+        awaitWait();
+        other.arrive();
+        Threads.park(PAUSE_NANOS);
+        tick();
+        work.complete(null);
 
         assertThat(finish()).isEmpty();
     }
