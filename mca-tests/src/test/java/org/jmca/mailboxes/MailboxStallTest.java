@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jmca.shmem.LongArray;
@@ -58,7 +59,14 @@ public class MailboxStallTest {
 
     @DataProvider
     Object[] waits() {
-        return new Object[] {"in Shmem.receive", "in LongArray.await", "in SymmetricLock.lock", "join", "outside JMCA"};
+        return new Object[] {
+            "in Shmem.receive",
+            "in LongArray.await",
+            "in SymmetricLock.lock",
+            "join",
+            "waiting for a future",
+            "outside JMCA"
+        };
     }
 
     /** PEs 0 and 1 are blocked on PE 2, which waits for PE 3. */
@@ -91,7 +99,12 @@ public class MailboxStallTest {
                     }
                     case "join" ->
                         shmem.world().receiveAsync(3, 0, Span.of(new long[1])).join();
-                    default -> note.join();
+                    case "waiting for a future" -> note.join();
+                    default -> {
+                        CountDownLatch noted = new CountDownLatch(1);
+                        var _ = note.thenRun(noted::countDown);
+                        noted.await();
+                    }
                 }
             } else {
                 flood(mailbox, 2);

@@ -77,7 +77,9 @@ public final class ThreadReport {
 
     private static String join(Map<Thread, String> lines, Thread starter) {
         if (starter.isAlive()) {
-            lines.computeIfAbsent(starter, _ -> describe(starter, waitOutside(starter)));
+            // Inside a call, a thread may as well wait for a lock of JMCA's own.
+            boolean inCall = !CallSite.of(starter.getStackTrace()).call().isEmpty();
+            lines.computeIfAbsent(starter, _ -> describe(starter, inCall ? "" : waitOutside(starter)));
         }
         return lines.entrySet().stream()
                 .filter(entry -> !drivesAsyncCalls(entry.getKey()))
