@@ -23,6 +23,9 @@ final class Leaks {
     private static final long PAUSE_NANOS = 1_000_000;
     private static final int MOST_SHOWN = 10;
 
+    /** These serve the whole process, in the group of whoever needs them first. A future's timeout needs the last. */
+    private static final List<String> PROCESS_THREADS = List.of("JNA Cleaner", "JFR ", "ForkJoinPool.commonPool-");
+
     private final Set<String> before;
 
     Leaks() {
@@ -49,9 +52,8 @@ final class Leaks {
         List<String> leaks = new ArrayList<>();
         Thread[] threads = new Thread[MOST_SHOWN];
         for (int i = 0, count = group.enumerate(threads); i < count; i++) {
-            // JNA and Flight Recorder start threads for the whole process, in the group of whoever uses them first.
             String name = threads[i].getName();
-            if (!name.equals("JNA Cleaner") && !name.startsWith("JFR ")) {
+            if (PROCESS_THREADS.stream().noneMatch(name::startsWith)) {
                 leaks.add("the thread \"" + name + "\"");
             }
         }
