@@ -159,7 +159,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <!-- The JVM would warn on standard output, which is Surefire's channel. -->
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xlog:disable -Xlog:all=warning:stderr ${test.jit}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED -XX:+UseSerialGC -Xlog:disable -Xlog:all=warning:stderr ${test.jit}</argLine>
             <properties>
               <usedefaultlisteners>false</usedefaultlisteners>
             </properties>

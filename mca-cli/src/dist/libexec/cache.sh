@@ -26,7 +26,8 @@ train() {
     command_with -XX:AOTCacheOutput="$cache/command.aot" org.jmca.cli.Main run -n 1 "$home/examples/Hello.java"
     command_with org.jmca.cli.Main run -n 2 -- \
         sh -c 'java=$0 output=$1; shift; [ "$JMCA_PE" = 0 ] && exec "$java" "$output" "$@"; exec "$java" "$@"' \
-        "$jdk/bin/java" -XX:AOTCacheOutput="$cache/pe.aot" --add-modules=jdk.jfr $record -cp "$home/lib/*" org.jmca.cli.Warmup
+        "$jdk/bin/java" -XX:AOTCacheOutput="$cache/pe.aot" --add-modules=jdk.jfr $record \
+        --add-opens=java.base/java.util.concurrent=ALL-UNNAMED -cp "$home/lib/*" org.jmca.cli.Warmup
     # Also after a failure, which would otherwise be repeated by every job.
     mv "$cache/made-for.new" "$cache/made-for"
 }

@@ -90,23 +90,46 @@ public class ProfileIT {
         run("-n 3 --profile " + profile, "futures").run().expect(0);
 
         Config report = report(profile);
-        for (String way : List.of("all of", "any of", "stage", "timed")) {
-            Config site = site(report, way);
-            assertThat(site.getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
-            assertThat(site.getLong("calls")).as(way).isOne();
-            assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
-        }
+        assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "third thread", "by hand", "timed");
         assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
-        assertThat(site(report, "timed out").getIsNull("lastPe")).isTrue();
+        assertThat(site(report, "timed out").getInt("lastPe")).isEqualTo(SLOW_PE);
         assertThat(site(report, "chain of collectives").getInt("lastPe")).isEqualTo(SLOW_PE);
-        List<? extends Config> pes = report.getConfigList("pes");
-        assertThat(pes.getFirst().getDouble("waitingShare")).isGreaterThan(0.25);
+        assertThat(report.getConfigList("sites"))
+                .noneMatch(site -> site.getString("line").equals(line("local work")));
+        assertThat(report.getStringList("notes")).isEmpty();
         assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
                         .getConfigList("traceEvents"))
                 .filteredOn(event -> event.hasPath("args.line")
                         && event.getString("args.line").equals(line("all of")))
                 .singleElement()
                 .matches(event -> event.getDouble("dur") > Profiled.LATE_MILLIS * 1e3 / 4);
+    }
+
+    @Test(groups = "system")
+    public void aJvmThatHidesTheFuturesCountsTheWaitsThatCallsEndAndNamesTheOption() {
+        java("-Xmx1g", "futures-in-one-jvm", profile.toString()).run().expect(0);
+
+        Config report = report(profile);
+        assertWaitsForSlowPe(report, "all of", "any of", "by hand", "timed");
+        assertThat(report.getConfigList("sites"))
+                .noneMatch(site -> site.getString("line").equals(line("local work")));
+        String option = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
+        assertThat(report.getStringList("notes")).singleElement().asString().contains(option);
+
+        java(option, "futures-in-one-jvm", profile.toString()).run().expect(0);
+
+        assertWaitsForSlowPe(report(profile), "long stage", "third thread");
+        assertThat(report(profile).getStringList("notes")).isEmpty();
+    }
+
+    @Test(groups = "system")
+    public void aHangInAnAsyncCollectiveNamesTheAbsentMember() {
+        run("-n 3 --timeout 12s --profile " + profile, "hang-async").run().expect(124);
+
+        for (String way : List.of("own future", "dependent future")) {
+            assertThat(site(report(profile), way).getInt("unfinished")).as(way).isOne();
+            assertThat(site(report(profile), way).getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+        }
     }
 
     @Test(groups = "system")
@@ -315,6 +338,15 @@ public class ProfileIT {
                 .contains("There is no recording of PE 2");
         assertThat(site(report, "barrier").getLong("calls")).isEqualTo(2 * ROUNDS);
         assertThat(site(report, "barrier").getIsNull("lastPe")).isTrue();
+    }
+
+    private static void assertWaitsForSlowPe(Config report, String... ways) {
+        for (String way : ways) {
+            Config site = site(report, way);
+            assertThat(site.getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+            assertThat(site.getLong("calls")).as(way).isOne();
+            assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
+        }
     }
 
     private static void assertFindsSlowPe(Config report) {

@@ -28,6 +28,8 @@ public final class Profiled {
     static final int LATE_MILLIS = 400;
     static final int SHORT_CALLS = 200_000;
 
+    private static final int WAYS = 7;
+
     private Profiled() {}
 
     public static void main(String[] args) throws Exception {
@@ -36,6 +38,8 @@ public final class Profiled {
             case "kinds" -> Shmem.run(Profiled::kinds);
             case "futures" -> Shmem.run(Profiled::dependentFutures);
             case "short" -> Shmem.run(Profiled::shortCalls);
+            case "futures-in-one-jvm" ->
+                TestJob.of(3).set("profile_dir", args[1]).run(Profiled::dependentFutures);
             case "one-jvm" -> TestJob.of(3).set("profile_dir", args[1]).run(Profiled::slow);
             case "twice" -> {
                 var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1]));
@@ -113,7 +117,7 @@ public final class Profiled {
     /** PE 0 waits for the slow PE, in each way that bypasses JMCA's own futures. */
     private static void dependentFutures(Shmem shmem) throws Exception {
         Team world = shmem.world();
-        for (int tag = 0; tag < 4; tag++) {
+        for (int tag = 0; tag < WAYS; tag++) {
             shmem.barrier();
             pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
             if (shmem.myPe() != 0) {
@@ -127,7 +131,7 @@ public final class Profiled {
             late.join();
         }
         if (shmem.myPe() == 0) {
-            timeOut(world.receiveAsync(SLOW_PE, 9, Span.of(new long[1])));
+            waitBeside(world.receiveAsync(SLOW_PE, 9, Span.of(new long[1])));
         }
         shmem.barrier();
         pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
@@ -139,12 +143,12 @@ public final class Profiled {
         both.join(); // chain of collectives
     }
 
-    private static void timeOut(CompletableFuture<?> never) {
-        // Several, since the process is not idle while it saves its recording.
-        for (int attempt = 0; attempt < 8; attempt++) {
-            var limited = CompletableFuture.allOf(never).completeOnTimeout(null, LATE_MILLIS, TimeUnit.MILLISECONDS);
-            limited.join(); // timed out
+    private static void waitBeside(CompletableFuture<?> never) {
+        CompletableFuture<Void> all = CompletableFuture.allOf(never);
+        for (int attempt = 0; attempt < LATE_MILLIS / 5; attempt++) {
+            all.copy().completeOnTimeout(null, 5, TimeUnit.MILLISECONDS).join(); // timed out
         }
+        CompletableFuture.runAsync(() -> pause(LATE_MILLIS)).join(); // local work
         never.cancel(false);
     }
 
@@ -154,8 +158,19 @@ public final class Profiled {
             case 0 -> both.join(); // all of
             case 1 -> CompletableFuture.anyOf(late, new CompletableFuture<>()).get(); // any of
             case 2 -> late.thenRunAsync(() -> {}).join(); // stage
+            case 3 -> both.thenRunAsync(() -> pause(LATE_MILLIS)).join(); // long stage
+            case 4 -> Thread.ofPlatform().start(() -> joinElsewhere(both)).join();
+            case 5 -> {
+                var promise = new CompletableFuture<Void>();
+                var _ = both.thenAccept(promise::complete);
+                promise.join(); // by hand
+            }
             default -> both.get(1, TimeUnit.MINUTES); // timed
         }
+    }
+
+    private static void joinElsewhere(CompletableFuture<?> future) {
+        future.join(); // third thread
     }
 
     private static void shortCalls(Shmem shmem) {
@@ -213,6 +228,13 @@ public final class Profiled {
         if (how.equals("hang-in-future")) {
             var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
             CompletableFuture.allOf(message).join(); // no message
+        }
+        if (how.equals("hang-async")) {
+            CompletableFuture<Void> sync = shmem.world().syncAsync();
+            if (shmem.myPe() == 0) {
+                sync.join(); // own future
+            }
+            CompletableFuture.allOf(sync).join(); // dependent future
         }
         shmem.barrier(); // never ends
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jmca.cli.os.OwnProcess;
 import org.jmca.cli.os.RawText;
+import org.jmca.core.profile.FutureGraph;
 
 /**
  * Builds the command line of a PE's JVM, for the JDK that this command itself runs on.
@@ -34,6 +35,9 @@ final class Jvm {
         List<String> command = jvm.command;
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add("--enable-native-access=ALL-UNNAMED");
+        // Also with no --profile: jcmd may start a recording later, and the cache suits only the options it was made
+        // with.
+        command.add(FutureGraph.OPTION);
         // Its file in /tmp would outlive a killed PE.
         jvm.addUnlessChosen("UsePerfData", "-XX:-UsePerfData");
         jvm.keepLogsOffStandardOutput();

@@ -72,7 +72,11 @@ final class CallLine {
             for (PeerWait wait : waits.getOrDefault(site.id(), List.of())) {
                 line.blame(wait.peer(), wait.waited());
             }
-            latecomers.add(pe.pe(), site, arrivals.getOrDefault(site.id(), List.of()), line);
+            if (site.unfinished()) {
+                latecomers.blameAbsentees(pe, site, line);
+            } else {
+                latecomers.add(pe.pe(), site, arrivals.getOrDefault(site.id(), List.of()), line);
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import org.jmca.cli.os.CommandException;
 import org.jmca.cli.report.PeProfile.Sample;
 import org.jmca.cli.report.PeProfile.Site;
 import org.jmca.cli.report.PeProfile.Slice;
+import org.jmca.core.profile.FutureGraph;
 
 /**
  * The recordings of one run.
@@ -54,6 +55,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
         JobProfile job = new JobProfile(newest.summary().nPes(), List.copyOf(byPe.values()), notes);
         job.noteEnding();
         job.noteGaps(byPe.keySet());
+        job.noteGuesses();
         return job;
     }
 
@@ -162,6 +164,18 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
                 .toList();
         if (!early.isEmpty()) {
             notes.add("The recording of " + named(early) + " stops early: it was killed, or is still running.");
+        }
+    }
+
+    private void noteGuesses() {
+        List<Integer> guessed = pes.stream()
+                .filter(pe -> pe.summary().guessed())
+                .map(PeProfile::pe)
+                .toList();
+        if (!guessed.isEmpty()) {
+            notes.add(
+                    "On " + named(guessed) + ", some waits for futures such as allOf's may show as computing, since the"
+                            + " JVM hid what they depend on. Start it with " + FutureGraph.OPTION + ".");
         }
     }
 

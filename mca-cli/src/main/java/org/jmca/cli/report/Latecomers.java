@@ -6,9 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Site;
@@ -24,20 +22,15 @@ final class Latecomers {
 
     /** One PE's part in a collective, which stands for so many {@code calls} of its line, if it waited on any. */
     private record Member(
-            int pe,
-            long inside,
-            double calls,
-            boolean unfinished,
-            @Nullable CallLine line) {}
+            int pe, long inside, double calls, @Nullable CallLine line) {}
 
     /** The collectives that count alike. The same PEs waited for each, which for an async one need not be all. */
-    private record Series(CallLine line, long team, boolean stuck, Set<Integer> waiting) {}
+    private record Series(CallLine line, long team, Set<Integer> waiting) {}
 
     private record Verdict(int lastPe, double waited) {}
 
     private final JobProfile job;
     private final Map<Collective, List<Member>> collectives = new HashMap<>();
-    private final Map<Long, Set<Integer>> seenInTeam = new HashMap<>();
 
     Latecomers(JobProfile job) {
         this.job = job;
@@ -45,29 +38,34 @@ final class Latecomers {
 
     void add(int pe, Site site, List<Arrival> sample, CallLine line) {
         double calls = (double) site.calls() / sample.size();
-        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), calls, site.unfinished(), line)));
+        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), calls, line)));
     }
 
     /** Adds a PE's async collectives, for which it need not have waited. */
     void addAsync(int pe, List<Arrival> sample) {
-        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), 0, false, null)));
+        sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), 0, null)));
+    }
+
+    /** Shares out the time of an unfinished call among the members that have not come as far as its PE. */
+    void blameAbsentees(PeProfile pe, Site site, CallLine line) {
+        Long reached = pe.totals().reached().get(site.team());
+        List<Integer> absent = reached == null ? List.of() : behind(site.team(), reached);
+        absent.forEach(member -> line.blame(member, site.waited() / absent.size()));
     }
 
     void blame() {
         Map<Series, List<Verdict>> verdicts = new HashMap<>();
         collectives.forEach((collective, members) -> {
             Set<Integer> present = members.stream().map(Member::pe).collect(Collectors.toSet());
-            boolean whole = present.size() == collective.members();
-            boolean stuck = !whole && members.stream().anyMatch(Member::unfinished);
-            if (collective.members() > 1 && (whole || stuck)) {
-                Verdict verdict = whole ? shortestStay(members) : absence(collective, members, present);
+            if (collective.members() > 1 && present.size() == collective.members()) {
+                Verdict verdict = shortestStay(members);
                 Set<Integer> waiting = members.stream()
                         .filter(member -> member.line() != null)
                         .map(Member::pe)
                         .collect(Collectors.toSet());
                 members.stream()
                         .flatMap(member -> Stream.ofNullable(member.line()))
-                        .map(line -> new Series(line, collective.team(), stuck, waiting))
+                        .map(line -> new Series(line, collective.team(), waiting))
                         .distinct()
                         .forEach(series -> verdicts.computeIfAbsent(series, _ -> new ArrayList<>())
                                 .add(verdict));
@@ -82,7 +80,6 @@ final class Latecomers {
     private void add(Arrival arrival, Member member) {
         var collective = new Collective(arrival.team(), arrival.sequence(), arrival.members());
         collectives.computeIfAbsent(collective, _ -> new ArrayList<>()).add(member);
-        seenInTeam.computeIfAbsent(arrival.team(), _ -> new TreeSet<>()).add(member.pe());
     }
 
     private static Verdict shortestStay(List<Member> members) {
@@ -91,23 +88,16 @@ final class Latecomers {
         return new Verdict(last.pe(), waitedBeyond(last.inside(), members));
     }
 
-    private Verdict absence(Collective collective, List<Member> members, Set<Integer> present) {
-        int absent = knownMembers(collective)
-                .filter(pe -> !present.contains(pe))
-                .findFirst()
-                .orElse(CallLine.UNKNOWN_PE);
-        return new Verdict(absent, waitedBeyond(0, members));
-    }
-
-    /** None unless every recording reaches the job's end, since a member may have come after its own stops. */
-    private IntStream knownMembers(Collective collective) {
+    /** Unknown unless every recording reaches the job's end, since a member may have come after its own stops. */
+    private List<Integer> behind(long team, long reached) {
         if (job.pes().size() < job.nPes()
                 || !job.pes().stream().allMatch(pe -> pe.summary().last())) {
-            return IntStream.empty();
+            return List.of(CallLine.UNKNOWN_PE);
         }
-        return collective.members() == job.nPes()
-                ? IntStream.range(0, job.nPes())
-                : seenInTeam.getOrDefault(collective.team(), Set.of()).stream().mapToInt(Integer::intValue);
+        return job.pes().stream()
+                .filter(pe -> pe.totals().reached().getOrDefault(team, reached) < reached)
+                .map(PeProfile::pe)
+                .toList();
     }
 
     private static double waitedBeyond(long nanos, List<Member> members) {

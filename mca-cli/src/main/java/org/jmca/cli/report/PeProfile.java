@@ -2,12 +2,15 @@ package org.jmca.cli.report;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What one PE has recorded. Times are nanoseconds, and offsets count from the moment at which the job's PEs met. */
 record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample> samples) {
     /**
      * @param threads the most threads that were in calls at once
+     * @param guessed whether its JVM hid who waits for the futures that depend on its async calls
      * @param last false if the recording is a copy from the middle of the job
      * @param closed whether the PE had closed or called {@code exit}
      * @param ending why the job ended early, or empty
@@ -22,25 +25,38 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long since,
             long until,
             int threads,
+            boolean guessed,
             boolean last,
             boolean closed,
             String ending) {}
 
-    /** The events of one snapshot. */
+    /**
+     * The events of one snapshot.
+     *
+     * @param reached for each of the PE's teams, at how many collectives it has arrived
+     */
     record Totals(
             List<Site> sites,
             List<Arrival> arrivals,
             List<PeerWait> peerWaits,
             List<Interval> intervals,
-            List<Traffic> traffic) {
+            List<Traffic> traffic,
+            Map<Long, Long> reached) {
         Totals() {
-            this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+            this(
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    new HashMap<>());
         }
     }
 
     /** A line of the program, and what it calls. */
     record Place(String line, String method, String call) {}
 
+    /** If it is unfinished, {@code team} is the one for whose collective it waits, or else -1. */
     record Site(
             int id,
             Place place,
@@ -49,7 +65,8 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long bytes,
             long waited,
             boolean estimated,
-            boolean unfinished) {}
+            boolean unfinished,
+            long team) {}
 
     record Arrival(int site, long team, long sequence, int members, long inside) {}
 

@@ -121,6 +121,7 @@ final class RecordingReader {
                                 e.getLong("sequence"),
                                 e.getInt("members"),
                                 nanos(e, "inside")));
+            case "Membership" -> totals.reached().put(e.getLong("team"), e.getLong("reached"));
             case "PeerWait" ->
                 totals.peerWaits().add(new PeerWait(e.getInt("site"), e.getInt("peer"), nanos(e, "waited")));
             case "Interval" ->
@@ -146,6 +147,7 @@ final class RecordingReader {
                 nanos(e, "since"),
                 nanos(e, "until"),
                 e.getInt("threads"),
+                e.getBoolean("guessed"),
                 e.getBoolean("last"),
                 e.getBoolean("closed"),
                 text(e, "ending"));
@@ -160,7 +162,8 @@ final class RecordingReader {
                 e.getLong("bytes"),
                 nanos(e, "waited"),
                 e.getBoolean("estimated"),
-                e.getBoolean("unfinished"));
+                e.getBoolean("unfinished"),
+                e.getLong("team"));
     }
 
     private static Slice sliceOf(RecordedEvent e) {

@@ -32,26 +32,35 @@ public class CallLineTest {
     @BeforeMethod
     void start() {
         pes = IntStream.range(0, PES)
-                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, 1, true, false, ""))
+                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, 1, false, true, false, ""))
                 .map(summary -> new PeProfile(summary, new Totals(), List.of(), List.of()))
                 .toList();
     }
 
     private void ended(long team, Map<Integer, Long> insideByPe) {
-        add(team, insideByPe.size(), 1, false, insideByPe);
+        ended(team, 1, insideByPe);
     }
 
-    private void stuck(long team, int members, Map<Integer, Long> insideByPe) {
-        add(team, members, 1, true, insideByPe);
-    }
-
-    private void add(long team, int members, long calls, boolean unfinished, Map<Integer, Long> insideByPe) {
+    private void ended(long team, long calls, Map<Integer, Long> insideByPe) {
         sequence++;
         insideByPe.forEach((pe, inside) -> {
-            Totals totals = pes.get(pe).totals();
-            totals.sites().add(new Site(sequence, LINE, "collective", calls, 0, calls * inside, false, unfinished));
-            totals.arrivals().add(new Arrival(sequence, team, sequence, members, inside));
+            Totals totals = arrive(pe, team);
+            totals.sites().add(new Site(sequence, LINE, "collective", calls, 0, calls * inside, false, false, -1));
+            totals.arrivals().add(new Arrival(sequence, team, sequence, insideByPe.size(), inside));
         });
+    }
+
+    private void stuck(long team, long inside, int... waiting) {
+        sequence++;
+        for (int pe : waiting) {
+            arrive(pe, team).sites().add(new Site(sequence, LINE, "collective", 1, 0, inside, false, true, team));
+        }
+    }
+
+    private Totals arrive(int pe, long team) {
+        Totals totals = pes.get(pe).totals();
+        totals.reached().merge(team, 1L, Long::sum);
+        return totals;
     }
 
     private Optional<Last> last() {
@@ -80,7 +89,7 @@ public class CallLineTest {
     }
 
     public void aSampledCollectiveStandsForTheOthersOfItsLine() {
-        add(FIRST_ROW, 2, 990, false, Map.of(0, 1_001L, 1, 1L));
+        ended(FIRST_ROW, 990, Map.of(0, 1_001L, 1, 1L));
         ended(SECOND_ROW, Map.of(2, 10_001L, 3, 1L));
         assertLast(1, 0.99);
     }
@@ -89,16 +98,33 @@ public class CallLineTest {
         for (int i = 0; i < 5; i++) {
             ended(WORLD, Map.of(0, 11L, 1, 11L, 2, 1L, 3, 11L));
         }
-        stuck(WORLD, PES, Map.of(0, 90_000L, 2, 90_000L, 3, 90_000L));
+        stuck(WORLD, 90_000, 0, 2, 3);
         assertLast(1, 1);
     }
 
-    public void anAbsentMemberIsNamedOnlyOnceItIsKnownToBeOne() {
-        ended(FIRST_ROW, Map.of(0, 1L, 1, 11L));
-        stuck(SECOND_ROW, 2, Map.of(2, 90_000L));
-        assertThat(last()).isEmpty();
-
-        ended(SECOND_ROW, Map.of(2, 1L, 3, 11L));
+    public void onlyAMemberIsAbsentAlsoFromItsTeamsFirstCollective() {
+        pes.get(3).totals().reached().put(SECOND_ROW, 0L);
+        stuck(SECOND_ROW, 90_000, 2);
         assertLast(3, 1);
+    }
+
+    public void aMemberThatHasLeftTheCollectiveIsNotAbsent() {
+        ended(WORLD, Map.of(0, 1L, 1, 2L, 2, 2L, 3, 2L));
+        arrive(0, WORLD);
+        stuck(WORLD, 90_000, 1, 2);
+        assertLast(3, 1);
+    }
+
+    public void absentMembersShareTheWait() {
+        ended(WORLD, Map.of(0, 2L, 1, 2L, 2, 2L, 3, 1L));
+        stuck(WORLD, 90_000, 0, 1);
+        assertLast(3, 0.5);
+    }
+
+    public void nobodyIsAbsentWhileARecordingIsMissing() {
+        ended(FIRST_ROW, Map.of(0, 11L, 1, 1L));
+        stuck(FIRST_ROW, 90_000, 0);
+        pes = pes.subList(0, PES - 1);
+        assertThat(last()).isEmpty();
     }
 }

@@ -168,14 +168,22 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
 
     /** Describes this call to a wait for a future that depends on it. */
     void describe(Call wait) {
-        countArrival(wait.on(communicator.teamName).with(pe));
+        wait.on(communicator.teamName).with(hasArrived() ? source() : pe);
     }
 
     /** Tells the profiler who has sent what. */
     void countArrival(@Nullable Call timed) {
-        if (timed != null && kind != Kind.SEND && request.outcome() == Outcome.DONE) {
-            timed.with(source()).moves(kind == Kind.PROBE ? 0 : request.byteSize());
+        if (timed != null && hasArrived()) {
+            timed.with(source()).moves(bytesReceived());
         }
+    }
+
+    long bytesReceived() {
+        return hasArrived() && kind != Kind.PROBE ? request.byteSize() : 0;
+    }
+
+    private boolean hasArrived() {
+        return kind != Kind.SEND && request.outcome() == Outcome.DONE;
     }
 
     boolean isPending() {

@@ -74,6 +74,11 @@ final class MessageFuture<R extends @Nullable Object> extends DrivenFuture<R> {
     }
 
     @Override
+    public long bytesReceived() {
+        return call.bytesReceived();
+    }
+
+    @Override
     protected void drive(long timeoutNanos, boolean interruptible) {
         drivers.incrementAndGet();
         messenger.completer.onDriven();

@@ -4,7 +4,6 @@ import org.jmca.spi.job.NativeFunction;
 
 /** The C library's functions that core needs. */
 public enum Libc {
-    CLOCK_GETTIME("clock_gettime", false),
     CLOSE("close", false),
     CONNECT("connect", false),
     EXECVPE("execvpe", false),

@@ -1,12 +1,18 @@
 package org.jmca.core.profile;
 
-/** What the profiler asks of an async call's future. */
+import java.util.concurrent.CompletableFuture;
+
+/** What the profiler asks of an async call. */
 public interface AsyncCall {
     Activity activity();
 
-    /** Whether any other future or callback waits for this one. */
-    boolean hasDependents();
+    CompletableFuture<?> toCompletableFuture();
 
-    /** Tells a wait whom this call is with and, once it has ended, what it has received. */
+    /** Tells a wait whom this call is with. */
     void describe(Call wait);
+
+    /** The bytes that were not known, and so not counted, when the call started. */
+    default long bytesReceived() {
+        return 0;
+    }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Call implements AutoCloseable {
     static final int NOBODY = -1;
     static final long NO_COLLECTIVE = -1;
+    static final long NO_TEAM = -1;
 
     private static final int GET = Stratum.VARIANTS - 1;
     private static final int FUTURE_WAIT = GET - 1;
@@ -19,10 +20,10 @@ public final class Call implements AutoCloseable {
     int variant;
     long start;
     long bytes;
-    int peer;
+    int peer = NOBODY;
     String team = "";
-    long teamId;
-    long sequence;
+    long teamId = NO_TEAM;
+    long sequence = NO_COLLECTIVE;
     int members;
 
     /** When this PE reached its collective, and for one that was async, how long that lasted. */
@@ -34,14 +35,15 @@ public final class Call implements AutoCloseable {
     volatile boolean inProgress;
 
     /** Null until the thread has to do with an async call. */
-    @Nullable
-    Waiter waiter;
+    volatile @Nullable Waiter waiter;
 
     private final Tally tally;
     private final @Nullable CallEvent[] events = new CallEvent[Activity.values().length];
     private final Handling handling = new Handling();
     private int depth;
-    private long handlerNanos;
+
+    /** The part of its time in which the application's own code ran. */
+    private long computingNanos;
 
     /** A stretch of a call in which the application's own code runs. */
     public final class Handling implements AutoCloseable {
@@ -49,7 +51,7 @@ public final class Call implements AutoCloseable {
 
         @Override
         public void close() {
-            handlerNanos += System.nanoTime() - since;
+            computingNanos += System.nanoTime() - since;
         }
     }
 
@@ -58,12 +60,15 @@ public final class Call implements AutoCloseable {
         this.thread = thread;
     }
 
-    /** A {@link FutureWait} of another thread's. */
-    static Call ofWait(Tally tally, Thread thread, long start) {
+    /** Another thread's wait for an async call. */
+    static Call ofWait(Tally tally, Thread thread, AsyncCall reason, long start, long computingNanos) {
         Call call = new Call(tally, thread);
+        call.activity = reason.activity();
         call.start = start;
+        call.computingNanos = computingNanos;
         call.depth = 1;
-        return call;
+        reason.describe(call);
+        return call.variant(FUTURE_WAIT);
     }
 
     /** Adds bytes that the call is given or fills. */
@@ -99,6 +104,14 @@ public final class Call implements AutoCloseable {
 
     public Call on(String teamName) {
         team = teamName;
+        return this;
+    }
+
+    /** Notes that it waits for that team's collectives. */
+    public Call needs(long teamNumber) {
+        if (teamId == NO_TEAM) {
+            teamId = teamNumber;
+        }
         return this;
     }
 
@@ -143,19 +156,6 @@ public final class Call implements AutoCloseable {
         return with(pe).moves(count).variant(GET);
     }
 
-    /** Takes over what that call is with. Only the bytes of several add up. */
-    Call waitsFor(AsyncCall reason) {
-        activity = reason.activity();
-        blameNobody();
-        reason.describe(this);
-        return variant(FUTURE_WAIT);
-    }
-
-    void blameNobody() {
-        peer = NOBODY;
-        sequence = NO_COLLECTIVE;
-    }
-
     /** Returns whether this is the outermost call. */
     boolean begin(Activity kind) {
         if (depth > 0) {
@@ -167,9 +167,10 @@ public final class Call implements AutoCloseable {
         bytes = 0;
         peer = NOBODY;
         team = "";
+        teamId = NO_TEAM;
         sequence = NO_COLLECTIVE;
         asyncNanos = 0;
-        handlerNanos = 0;
+        computingNanos = 0;
         event().begin();
         start = System.nanoTime();
         inProgress = true;
@@ -182,18 +183,9 @@ public final class Call implements AutoCloseable {
         return handling;
     }
 
-    /** How much of its time was computing. */
-    long leftOut() {
-        return handlerNanos;
-    }
-
-    void leaveOut(long nanos) {
-        handlerNanos = nanos;
-    }
-
     /** The time in the library until then. */
     long nanosUntil(long now) {
-        return Math.max(0, now - start - handlerNanos);
+        return Math.max(0, now - start - computingNanos);
     }
 
     CallEvent event() {
@@ -207,7 +199,7 @@ public final class Call implements AutoCloseable {
 
     /** This PE's part in the collective, as it stands at that time. */
     Arrival arrivalUntil(long now) {
-        return new Arrival(teamId, sequence, members, asyncNanos > 0 ? asyncNanos : now - arrival - handlerNanos);
+        return new Arrival(teamId, sequence, members, asyncNanos > 0 ? asyncNanos : now - arrival - computingNanos);
     }
 
     /** A transfer has counted all its bytes, whichever pieces it is cut into. */

@@ -2,153 +2,144 @@ package org.jmca.core.profile;
 
 import java.util.Optional;
 import java.util.concurrent.ForkJoinPool;
-import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One wait of a thread's for some future. The JDK does not tell for which. So the async calls that end during the wait
- * are taken for its reasons, unless the thread is then seen to stay, and it counts while those were pending. A wait that
- * no call ends has run out of time, or was for local work, which the process would have been busy with.
+ * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the one to
+ * the other. A callback may also complete a future by hand, which no graph shows. So the thread's own calls are suspects,
+ * and count if the last one's callbacks release it.
  */
 final class FutureWait {
-    /** A stage on another thread may lie between a call's end and the release. */
+    /** Without the graph, a short stage on another thread may lie between a suspect's end and the release. */
     private static final long HAND_OVER_NANOS = 2_000_000;
 
-    /** The kernel adds a running thread's time to its process's only every few milliseconds. */
-    private static final long SHORTEST_IDLING_NANOS = 20_000_000;
-
-    private static final double IDLE_SHARE = 0.2;
-
     private final Tally tally;
+    private final Thread thread;
     private final Object blocker;
     private final long start;
-    private final @Nullable WatchedCall stageOf;
-    private final Call call;
 
-    /** Null until it has a reason. */
-    private @Nullable Stratum stratum;
-
-    private @Nullable Place place;
-    private long others;
-    private long lastEnd;
-    private long longest;
+    private @Nullable Reasons reasons;
+    private @Nullable Reasons withSuspects;
+    private boolean suspected;
     private int completing;
     private long completedAt;
-    private boolean stayed;
-    private long idleFrom;
-    private long cpuAtIdleFrom = CpuTime.UNKNOWN;
 
-    /** With {@code stageOf}, the future is known to be derived from that call's. */
-    FutureWait(Tally tally, Thread thread, Object blocker, long start, @Nullable WatchedCall stageOf) {
+    /** A pending call that led to this wait at the last tick. */
+    private @Nullable WatchedCall awaited;
+
+    private @Nullable Place place;
+
+    FutureWait(Tally tally, Thread thread, Object blocker, long start) {
         this.tally = tally;
+        this.thread = thread;
         this.blocker = blocker;
         this.start = start;
-        this.stageOf = stageOf;
-        this.call = Call.ofWait(tally, thread, start);
     }
 
     boolean isOn(@Nullable Object currentBlocker) {
         return blocker.equals(currentBlocker);
     }
 
-    /** Notes that a call's future is about to complete. */
-    void beginCompletion(WatchedCall reason) {
-        completing++;
-        stayed = false;
-        addReason(reason, System.nanoTime());
+    /** Whether its end may add anything to the totals. */
+    boolean hasCalls() {
+        return awaited != null || reasons != null || suspected;
     }
 
-    /** Notes that its callbacks have run, and so have released the thread if it waited for them. */
-    void endCompletion() {
-        completing--;
-        completedAt = System.nanoTime();
+    Optional<WatchedCall> awaited() {
+        return Optional.ofNullable(awaited);
     }
 
-    /** For the ticker alone. */
-    void tick() {
+    /** Notes that a call which leads to this wait is about to complete its future. */
+    void addReason(WatchedCall ended) {
         findPlace();
-        if (cpuAtIdleFrom == CpuTime.UNKNOWN) {
-            idleFrom = System.nanoTime();
-            cpuAtIdleFrom = CpuTime.ofProcess();
+        awaited = null;
+        suspected = false;
+        add(ended, System.nanoTime());
+    }
+
+    /** Notes that another call of the thread's is about to. If it returns true, {@link #afterCallbacks} must follow. */
+    boolean addSuspect(WatchedCall ended) {
+        if (FutureGraph.isReleased(blocker)) {
+            return false;
         }
-        if (stratum != null && completing == 0 && System.nanoTime() - completedAt > HAND_OVER_NANOS) {
+        findPlace();
+        withSuspects = with(withSuspects, ended, System.nanoTime());
+        suspected = true;
+        completing++;
+        return true;
+    }
+
+    void afterCallbacks() {
+        completedAt = System.nanoTime();
+        if (--completing == 0 && FutureGraph.isReadable() && !FutureGraph.isReleased(blocker)) {
+            suspected = false;
+        }
+    }
+
+    /** Notes which pending call leads to it now. It may clear the interrupt of the calling thread. */
+    void tick(@Nullable WatchedCall pending) {
+        long now = System.nanoTime();
+        if (pending == null) {
+            giveUpAwaited(now);
+        } else {
+            awaited = pending;
+            findPlace();
+        }
+        if (suspected && completing == 0 && !FutureGraph.isReadable() && now - completedAt > HAND_OVER_NANOS) {
             boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
-            stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
+            suspected = blocker instanceof ForkJoinPool.ManagedBlocker waiting && waiting.isReleasable();
         }
     }
 
-    Call asUnfinished(WatchedCall reason) {
-        return Call.ofWait(tally, call.thread, Math.max(start, reason.start)).waitsFor(reason.call);
+    Call asUnfinished(WatchedCall pending) {
+        return with(reasons, pending, System.nanoTime()).asCall(tally, thread);
     }
 
-    /**
-     * Adds the wait to the totals if it counts, and returns the time up to which it does.
-     *
-     * @param awaited gives a pending call that it may have been for
-     */
-    long end(long resumed, Supplier<Optional<WatchedCall>> awaited) {
-        boolean counts = (stratum != null && !stayed) || addTimeout(resumed, awaited) || stageOf != null;
-        if (!counts || stratum == null || tally.waiters.isClosed()) {
+    /** Adds the wait to the totals if it was for any call, and returns the time up to which it counts. */
+    long end(long resumed) {
+        giveUpAwaited(resumed);
+        Reasons counted = suspected ? withSuspects : reasons;
+        if (counted == null || tally.waiters.isClosed()) {
             return start;
         }
-        boolean wokeUp = resumed - lastEnd < Waiters.TICK_NANOS;
-        long end = wokeUp ? Math.max(resumed, lastEnd) : lastEnd;
-        tally.addWait(call, end, stratum, place, others);
+        boolean onlyWokeUp = resumed - counted.until() < Waiters.TICK_NANOS;
+        long end = onlyWokeUp ? Math.max(resumed, counted.until()) : counted.until();
+        tally.addWait(counted.asCall(tally, thread), end, place);
         return end;
     }
 
-    /** Returns whether a wait that no call has ended seems to have run out of time, and if so counts it to its end. */
-    private boolean addTimeout(long resumed, Supplier<Optional<WatchedCall>> awaited) {
-        if (stageOf != null && !stageOf.hasEnded) {
-            addReason(stageOf, resumed);
-            return true;
+    /**
+     * Counts a call that the future no longer needs, as after a timeout. If another call has only just ended, that one has
+     * won an {@code anyOf}, and the tick came while it did.
+     */
+    private void giveUpAwaited(long now) {
+        if (awaited != null && (reasons == null || now - reasons.until() > Waiters.TICK_NANOS)) {
+            add(awaited, now);
         }
-        Optional<WatchedCall> guess = wasIdle() ? awaited.get() : Optional.empty();
-        guess.ifPresent(reason -> {
-            addReason(reason, resumed);
-            call.blameNobody();
-        });
-        return guess.isPresent();
+        awaited = null;
     }
 
-    private boolean wasIdle() {
-        long length = System.nanoTime() - idleFrom;
-        return cpuAtIdleFrom != CpuTime.UNKNOWN
-                && length >= SHORTEST_IDLING_NANOS
-                && CpuTime.ofProcess() - cpuAtIdleFrom < IDLE_SHARE * length;
+    private void add(WatchedCall reason, long until) {
+        reasons = with(reasons, reason, until);
+        withSuspects = with(withSuspects, reason, until);
     }
 
-    /** The wait is put down to the call that was pending for the longest part of it. */
-    private void addReason(WatchedCall reason, long end) {
+    private Reasons with(@Nullable Reasons before, WatchedCall reason, long until) {
         long from = Math.max(start, reason.start);
-        call.start = stratum == null ? from : Math.min(call.start, from);
-        call.leaveOut(stratum == null || from == call.start ? 0 : call.leftOut() + Math.max(0, from - lastEnd));
-        lastEnd = end;
-        if (end - from >= longest) {
-            longest = end - from;
-            call.waitsFor(reason.call);
-        } else {
-            call.moves(Call.ofWait(tally, call.thread, from).waitsFor(reason.call).bytes);
-        }
-        if (stratum == null || stratum.activity != call.activity) {
-            stratum = tally.stratumOf(call);
-            others = stratum.draw(call, end);
-            if (others != Stratum.SKIP) {
-                findPlace();
-            }
-        }
+        long latest = before == null ? from : Math.max(from, before.until());
+        return Reasons.with(before, reason.call, from, Math.max(latest, until));
     }
 
     /** Reads the thread's stack, which is of use only if the thread is in this wait all along. */
     private void findPlace() {
         if (place == null && goesOn()) {
-            Place found = tally.placeOf(call.thread);
+            Place found = tally.placeOf(thread);
             place = goesOn() ? found : null;
         }
     }
 
     private boolean goesOn() {
-        return isOn(Threads.futureBlockerOf(call.thread));
+        return isOn(Threads.futureBlockerOf(thread));
     }
 }

@@ -3,6 +3,7 @@ package org.jmca.core.profile;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jmca.spi.job.Job;
@@ -10,11 +11,12 @@ import org.jmca.spi.job.Job;
 /**
  * Whose profile it is.
  *
- * @param opener the thread that opened the PE
+ * @param reached gives for each of its teams at how many collectives the PE has arrived
  * @param note tells the user of trouble that does not end the job
  * @param ending says why the job has ended early, or is empty
  */
-public record Identity(Job job, String host, Thread opener, Consumer<String> note, Supplier<String> ending) {
+public record Identity(
+        Job job, String host, Supplier<Map<Long, Long>> reached, Consumer<String> note, Supplier<String> ending) {
     /** A number that all PEs of this job share, and from which the job's secret cannot be told. */
     long run() {
         try {

@@ -110,7 +110,7 @@ final class Recorder implements FlightRecorderListener {
     }
 
     private Tally newTally(long start, long since) {
-        return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since, identity.opener());
+        return new Tally(run, identity.job().myPe(), identity.job().nPes(), start, since);
     }
 
     /**
@@ -124,7 +124,7 @@ final class Recorder implements FlightRecorderListener {
                     .forEach(event -> FlightRecorder.register(event.asSubclass(family)));
         }
         var _ = CpuTime.of(Thread.currentThread());
-        var _ = CpuTime.ofProcess();
+        var _ = FutureGraph.isReadable();
         Tally scratch = newTally(System.nanoTime(), 0);
         scratch.rehearse();
         Snapshot.recordTraffic(scratch);

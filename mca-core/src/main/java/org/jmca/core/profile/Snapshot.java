@@ -22,6 +22,7 @@ final class Snapshot {
             Snapshot snapshot = new Snapshot(tally);
             snapshot.sitesAndTimeline();
             snapshot.traffic();
+            identity.reached().get().forEach(snapshot::membership);
             snapshot.summary(identity, last, closed);
         }
     }
@@ -68,10 +69,9 @@ final class Snapshot {
         event.bytes = call.bytes;
         event.waited = nanos;
         event.unfinished = true;
+        event.team = call.teamId;
         commit(event);
-        if (call.sequence != Call.NO_COLLECTIVE) {
-            arrival(call.arrivalUntil(now));
-        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
+        if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peer(call.peer, nanos);
         }
     }
@@ -93,6 +93,13 @@ final class Snapshot {
         event.sequence = arrival.sequence();
         event.members = arrival.members();
         event.inside = arrival.nanos();
+        commit(event);
+    }
+
+    private void membership(long team, long reached) {
+        TotalEvent.Membership event = new TotalEvent.Membership();
+        event.team = team;
+        event.reached = reached;
         commit(event);
     }
 
@@ -138,6 +145,7 @@ final class Snapshot {
         event.process = ProcessHandle.current().pid();
         event.since = tally.since;
         event.threads = tally.mostThreads.get();
+        event.guessed = tally.waiters.hasGuessed();
         event.last = last;
         event.closed = closed;
         String ending = identity.ending().get();

@@ -70,12 +70,20 @@ final class Stratum {
         return others;
     }
 
+    /** Takes the place of {@link #draw} for a call whose stack is read in any case. */
+    void countUndrawn() {
+        calls++;
+    }
+
     /** Counts a call whose line is not known. */
     void skip(Call call, long end) {
         skipped.add(1, call.bytes, call.nanosUntil(end));
     }
 
     List<Total> totals() {
+        if (sites.isEmpty() && skipped.calls > 0) {
+            return List.of(new Total(Place.ELSEWHERE, new Site(), skipped.calls, skipped.bytes, skipped.nanos, false));
+        }
         long[] moreCalls = share(skipped.calls, site -> site.callsWeight);
         long[] moreBytes = share(skipped.bytes, site -> site.bytesWeight);
         long[] moreNanos = share(skipped.nanos, site -> site.nanosWeight);

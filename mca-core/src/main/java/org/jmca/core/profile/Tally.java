@@ -1,10 +1,9 @@
 package org.jmca.core.profile;
 
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -44,32 +43,25 @@ final class Tally {
     final AtomicInteger threadsInCalls = new AtomicInteger();
 
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
-    private final Set<Call> threads = ConcurrentHashMap.newKeySet();
+    private final Map<Thread, Call> threads = new ConcurrentHashMap<>();
     private final Place.Finder places = new Place.Finder();
-    private final Call opener;
     private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
     private int sites;
 
-    /** Weak, since a call leads back to this key, which a thread that outlives the job would then never let go. */
-    @SuppressWarnings("ThreadLocalUsage") // A JVM may hold many PEs, and one thread may call several.
-    private final ThreadLocal<@Nullable WeakReference<Call>> calls = new ThreadLocal<>();
-
-    Tally(long run, int pe, int nPes, long origin, long since, Thread openingThread) {
+    Tally(long run, int pe, int nPes, long origin, long since) {
         this.run = run;
         this.pe = pe;
         this.traffic = new Traffic(nPes);
         this.origin = origin;
         this.since = since;
-        this.opener = new Call(this, openingThread);
-        Waiter waiter = new Waiter(this, opener);
-        opener.waiter = waiter;
-        this.waiters = new Waiters(this, waiter);
+        this.waiters = new Waiters(this);
     }
 
     Call begin(Activity activity) {
-        Call call = ownOrNewCall();
-        if (call.waiter != null) {
-            call.waiter.beforeCall();
+        Call call = callOf(Thread.currentThread());
+        Waiter waiter = call.waiter;
+        if (waiter != null) {
+            waiter.beforeCall();
         }
         if (call.begin(activity) && !waiters.isInCallback()) {
             noteThreads(threadsInCalls.incrementAndGet());
@@ -79,20 +71,23 @@ final class Tally {
 
     /** Notes that the current thread starts an async call. */
     synchronized WatchedCall watch(AsyncCall started) {
-        return waiters.add(started, ownWaiter());
+        return waiters.add(started);
     }
 
-    Waiter ownWaiter() {
-        Call call = ownOrNewCall();
-        if (call.waiter == null) {
-            call.waiter = new Waiter(this, call);
+    /** The caller holds the monitor. */
+    Waiter waiterOf(Thread thread) {
+        Call call = callOf(thread);
+        Waiter waiter = call.waiter;
+        if (waiter == null) {
+            waiter = new Waiter(this, call);
+            call.waiter = waiter;
         }
-        return call.waiter;
+        return waiter;
     }
 
     @Nullable
     Call callInProgress() {
-        Call call = ownCall();
+        Call call = threads.get(Thread.currentThread());
         return call != null && call.inProgress ? call : null;
     }
 
@@ -102,19 +97,22 @@ final class Tally {
             threadsInCalls.decrementAndGet();
         }
         add(call, end);
-        if (call.waiter != null) {
-            call.waiter.afterCall();
+        Waiter waiter = call.waiter;
+        if (waiter != null) {
+            waiter.afterCall();
         }
     }
 
     /** Adds a wait that another thread has timed. The caller holds the monitor. */
-    void addWait(Call wait, long end, Stratum stratum, @Nullable Place place, long others) {
+    void addWait(Call wait, long end, @Nullable Place place) {
+        Stratum stratum = stratumOf(wait);
+        stratum.countUndrawn();
         finish(wait, end);
         if (place == null) {
             stratum.skip(wait, end);
             return;
         }
-        siteOf(stratum, place).add(wait, end, others == Stratum.SKIP ? 0 : others);
+        siteOf(stratum, place).add(wait, end, 0);
         if (isEvent(wait, end, stratum)) {
             new CallEvent.Wait().record(this, wait, place, end);
         }
@@ -129,7 +127,7 @@ final class Tally {
 
     /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
     List<Call> callsInProgress() {
-        return threads.stream().filter(call -> call.inProgress).toList();
+        return threads.values().stream().filter(call -> call.inProgress).toList();
     }
 
     /** A StackWalker could stop early, but takes twice as long once the program has filled the caches with its data. */
@@ -183,7 +181,7 @@ final class Tally {
         call.inProgress = false;
     }
 
-    Stratum stratumOf(Call call) {
+    private Stratum stratumOf(Call call) {
         int index = call.activity.ordinal() * Stratum.VARIANTS + call.variant;
         Stratum stratum = byVariant[index];
         if (stratum == null) {
@@ -202,26 +200,16 @@ final class Tally {
         });
     }
 
-    /** {@link #threads} keeps it for as long as its thread lives. */
-    private @Nullable Call ownCall() {
-        WeakReference<Call> own = calls.get();
-        return own == null ? null : own.get();
+    private Call callOf(Thread thread) {
+        Call call = threads.get(thread);
+        return call == null ? addThread(thread) : call;
     }
 
-    private Call ownOrNewCall() {
-        Call call = ownCall();
-        return call == null ? addThread() : call;
-    }
-
-    private Call addThread() {
+    private Call addThread(Thread thread) {
         if (threads.size() >= threadsToPrune) {
-            threads.removeIf(call -> !call.thread.isAlive());
+            threads.keySet().removeIf(each -> !each.isAlive());
             threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
         }
-        Thread thread = Thread.currentThread();
-        Call call = thread.equals(opener.thread) ? opener : new Call(this, thread);
-        calls.set(new WeakReference<>(call));
-        threads.add(call);
-        return call;
+        return threads.computeIfAbsent(thread, _ -> new Call(this, thread));
     }
 }

@@ -41,6 +41,10 @@ abstract class TotalEvent extends PeEvent {
         @Description("The most threads that were in calls at once")
         int threads;
 
+        @Label("Guessed")
+        @Description("Whether the JVM hid which threads wait for the futures that depend on async calls")
+        boolean guessed;
+
         @Label("Last")
         @Description("Whether the PE or the recording ended with this snapshot")
         boolean last;
@@ -90,6 +94,21 @@ abstract class TotalEvent extends PeEvent {
         @Label("Unfinished")
         @Description("Whether this is a call that had not returned")
         boolean unfinished;
+
+        @Label("Team")
+        @Description("The team for whose collective an unfinished call waits, or -1")
+        long team = Call.NO_TEAM;
+    }
+
+    @Name("org.jmca.Membership")
+    @Label("Membership")
+    static final class Membership extends TotalEvent {
+        @Label("Team")
+        long team;
+
+        @Label("Reached")
+        @Description("At how many of the team's collectives this PE has arrived")
+        long reached;
     }
 
     @Name("org.jmca.Arrival")

@@ -1,90 +1,96 @@
 package org.jmca.core.profile;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that may wait for a PE's pending async calls: those that started them, and the one that opened the PE,
- * which may have left that to an executor. A thread of its own looks at them at each tick, so that a sleep or a read
- * before a wait is not taken for a part of it. The tally's monitor guards this.
+ * The threads that have started a PE's async calls or wait for them. A thread of its own looks at them at each tick, so
+ * that a sleep before a wait is not taken for a part of it, and so that a wait which no call ends is found too. The
+ * tally's monitor guards this.
  */
 final class Waiters {
     static final long TICK_NANOS = 1_000_000;
 
-    /** The ticks go on this long with no call pending, so that a busy PE need not start a thread again and again. */
-    private static final int IDLE_TICKS = 100;
+    /** The pause after a tick grows by as much for each so many steps, which keeps the ticks to a small part of a core. */
+    private static final int STEPS_PER_TICK = 1_000;
+
+    /** Else the ends of a long chain of stages would take quadratic time. The ticks follow it to its end. */
+    private static final int STEPS_PER_COMPLETION = 500;
 
     private final Tally tally;
-    private final Waiter opener;
     private final List<Waiter> watched = new ArrayList<>();
     private final ScopedValue<Waiter> completingFor = ScopedValue.newInstance();
-    private @Nullable Thread ticker;
+    private boolean ticking;
+    private long lastTick = System.nanoTime();
     private int threadsAtLastTick;
+    private boolean sawDependents;
     private volatile boolean closed;
 
-    Waiters(Tally tally, Waiter opener) {
+    Waiters(Tally tally) {
         this.tally = tally;
-        this.opener = opener;
     }
 
-    /** Notes that the thread of that waiter starts a call. */
-    WatchedCall add(AsyncCall call, Waiter starter) {
-        Waiter owner = completingFor.orElse(starter);
+    /** Notes that the current thread starts a call. */
+    WatchedCall add(AsyncCall call) {
+        Waiter owner = completingFor.isBound() ? completingFor.get() : tally.waiterOf(Thread.currentThread());
         watch(owner);
-        watch(opener);
         WatchedCall added = new WatchedCall(tally, call, owner);
         owner.pending.add(added);
-        if (ticker == null && !closed) {
-            startTicker();
-        }
         return added;
     }
 
-    /** The wait that the end of a call of that owner's may end. */
+    /** Tells the waits that a call leads to of its end. It returns its owner's if that only suspects the call. */
     @Nullable
-    FutureWait waitOf(Waiter owner) {
-        FutureWait own = owner.look();
-        boolean attended = own != null || owner.own.inProgress || owner.own.thread.equals(Thread.currentThread());
-        return attended || owner.equals(opener) ? own : opener.look();
+    FutureWait beforeCompletion(WatchedCall ended, boolean maySuspect) {
+        sawDependents |= maySuspect;
+        Set<FutureWait> reached = new HashSet<>();
+        findWaits(new FutureGraph(STEPS_PER_COMPLETION), ended, reached::add);
+        reached.forEach(wait -> wait.addReason(ended));
+        FutureWait own = maySuspect ? ended.owner.look() : null;
+        return own != null && !reached.contains(own) && own.addSuspect(ended) ? own : null;
     }
 
     boolean isInCallback() {
         return completingFor.isBound();
     }
 
+    /** Calls that the callbacks start belong to that owner. */
     void runFor(Waiter owner, Runnable callbacks) {
         ScopedValue.where(completingFor, owner).run(callbacks);
     }
 
-    /** Adds the waits that are over to the totals, and returns those of the others that seem to be for a call. */
+    /** Adds the waits that are over to the totals, and returns those of the others that are for a call. */
     List<Call> unfinished() {
-        List<Call> waits = new ArrayList<>();
-        for (Waiter waiter : watched) {
-            FutureWait wait = waiter.look();
-            if (wait != null) {
-                Optional<WatchedCall> reason = waiter.awaited();
-                (waiter.equals(opener) ? reason.or(this::unattendedCall) : reason)
-                        .ifPresent(call -> waits.add(wait.asUnfinished(call)));
-            }
-        }
-        return waits;
+        return watched.stream().flatMap(waiter -> waiter.unfinished().stream()).toList();
     }
 
-    /** It clears the interrupt of the calling thread. */
-    void tick() {
-        synchronized (tally) {
-            boolean anyPending = watched.stream().anyMatch(waiter -> !waiter.pending.isEmpty());
-            try {
-                watched.forEach(waiter -> tick(waiter, anyPending));
-            } finally {
-                watched.removeIf(waiter -> !waiter.watched);
-            }
-            countThreads();
+    /** Whether the program has made futures that depend on its calls, and the JVM has hidden who waits for them. */
+    boolean hasGuessed() {
+        return !FutureGraph.isReadable()
+                && (sawDependents || pendingCalls().stream().anyMatch(WatchedCall::hasDependents));
+    }
+
+    /** Returns how many steps it took. It may clear the interrupt of the calling thread. */
+    int tick() {
+        FutureGraph graph = new FutureGraph(Integer.MAX_VALUE);
+        Map<FutureWait, WatchedCall> awaited = new HashMap<>();
+        pendingCalls().forEach(call -> findWaits(graph, call, wait -> awaited.putIfAbsent(wait, call)));
+        try {
+            watched.forEach(waiter -> waiter.tick(awaited));
+        } finally {
+            watched.removeIf(waiter -> !waiter.isWatched());
         }
+        countThreads();
+        lastTick = System.nanoTime();
+        return graph.steps() + watched.size();
     }
 
     /** Any thread may call it. */
@@ -96,56 +102,58 @@ final class Waiters {
         return closed;
     }
 
-    private Optional<WatchedCall> unattendedCall() {
-        return watched.stream()
-                .filter(owner -> !owner.own.inProgress && owner.look() == null)
-                .flatMap(owner -> owner.awaited().stream())
-                .findFirst();
+    private List<WatchedCall> pendingCalls() {
+        return watched.stream().flatMap(waiter -> waiter.pending.stream()).toList();
+    }
+
+    private void findWaits(FutureGraph graph, WatchedCall source, Consumer<FutureWait> found) {
+        graph.findWaits(source.call.toCompletableFuture(), (thread, blocker) -> {
+            Waiter waiter = tally.waiterOf(thread);
+            watch(waiter);
+            FutureWait wait = waiter.look();
+            if (wait != null && wait.isOn(blocker)) {
+                found.accept(wait);
+            }
+        });
     }
 
     private void watch(Waiter waiter) {
-        if (!waiter.watched) {
-            waiter.look();
-            waiter.watched = true;
+        if (!waiter.isWatched()) {
             watched.add(waiter);
+            waiter.watchSince(lastTick);
+        }
+        if (!ticking && !closed) {
+            startTicks();
         }
     }
 
-    private void startTicker() {
-        ticker = Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilIdle));
+    private void startTicks() {
         try {
-            Threads.start(ticker);
+            Threads.start(
+                    Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilIdle)));
+            ticking = true;
         } catch (SetupException noThread) {
-            ticker = null; // The next call tries again.
+            // The next call tries again.
         }
     }
 
     private void tickUntilIdle() {
-        for (int idle = 0; ; ) {
-            Threads.park(TICK_NANOS);
+        for (int steps = 0; ; ) {
+            Threads.park(TICK_NANOS + steps * TICK_NANOS / STEPS_PER_TICK);
             synchronized (tally) {
-                tick();
-                idle = watched.isEmpty() ? idle + 1 : 0;
-                if (closed || idle == IDLE_TICKS) {
-                    ticker = null;
+                if (closed || watched.isEmpty()) {
+                    ticking = false;
                     return;
                 }
+                steps = tick();
             }
         }
     }
 
-    private void tick(Waiter waiter, boolean anyPending) {
-        FutureWait wait = waiter.look();
-        if (wait != null) {
-            wait.tick();
-        }
-        waiter.watched = wait != null || (waiter.equals(opener) ? anyPending : !waiter.pending.isEmpty());
-    }
-
     /** It takes two ticks, since a thread that has just been woken still seems to wait. */
     private void countThreads() {
-        int threads = tally.threadsInCalls.get()
-                + (int) watched.stream().filter(Waiter::waitsWithCalls).count();
+        long waiting = watched.stream().filter(Waiter::waitsForCall).count();
+        int threads = tally.threadsInCalls.get() + (int) waiting;
         tally.noteThreads(Math.min(threads, threadsAtLastTick));
         threadsAtLastTick = threads;
     }

@@ -7,17 +7,10 @@ public final class WatchedCall {
     final AsyncCall call;
     final long start = System.nanoTime();
 
-    /** The tally's monitor guards it. */
-    boolean hasEnded;
+    /** The thread that started it, itself or in a callback of another call's. */
+    final Waiter owner;
 
     private final Tally tally;
-    private final Waiter owner;
-
-    /** A wait for a future that is derived from the call's. */
-    public interface StageWait extends AutoCloseable {
-        @Override
-        void close();
-    }
 
     WatchedCall(Tally tally, AsyncCall call, Waiter owner) {
         this.tally = tally;
@@ -25,23 +18,21 @@ public final class WatchedCall {
         this.owner = owner;
     }
 
-    /** Runs the code that completes the future. Calls that its callbacks start belong to the same thread as this. */
+    /** Runs the code that completes the future. */
     public void complete(Runnable completion) {
-        FutureWait wait = null;
+        FutureWait suspecting = beginCompletion();
         try {
-            wait = beginCompletion();
             tally.waiters.runFor(owner, completion);
         } finally {
-            synchronized (tally) {
-                owner.pending.remove(this);
-                if (wait != null) {
-                    wait.endCompletion();
+            if (suspecting != null) {
+                synchronized (tally) {
+                    suspecting.afterCallbacks();
                 }
             }
         }
     }
 
-    /** Notes that a thread has joined the call's own future, which is timed as any call is. */
+    /** Notes that a thread has driven the call to its end. If it then blocks until the future is done, that is no new wait. */
     public void joined() {
         if (owner.own.thread.equals(Thread.currentThread())) {
             synchronized (tally) {
@@ -50,32 +41,18 @@ public final class WatchedCall {
         }
     }
 
-    /** Notes that the current thread begins to wait for a future that is derived from the call's. */
-    public StageWait joinStage() {
-        Waiter waiter = tally.ownWaiter();
-        setStage(waiter, this);
-        return () -> setStage(waiter, null);
-    }
-
-    private void setStage(Waiter waiter, @Nullable WatchedCall stage) {
-        synchronized (tally) {
-            waiter.look();
-            waiter.joinedStage = hasEnded ? null : stage;
-        }
+    boolean hasDependents() {
+        return call.toCompletableFuture().getNumberOfDependents() > 0;
     }
 
     private @Nullable FutureWait beginCompletion() {
         synchronized (tally) {
-            hasEnded = true;
+            boolean unjoined = owner.pending.remove(this);
             if (call.activity() == Activity.COLLECTIVE) {
-                tally.asyncCollectives.addArrival(
-                        Call.ofWait(tally, owner.own.thread, start).waitsFor(call), start);
+                Call part = Call.ofWait(tally, owner.own.thread, call, start, 0);
+                tally.asyncCollectives.addArrival(part, System.nanoTime());
             }
-            FutureWait wait = call.hasDependents() && owner.pending.contains(this) ? tally.waiters.waitOf(owner) : null;
-            if (wait != null) {
-                wait.beginCompletion(this);
-            }
-            return wait;
+            return hasDependents() ? tally.waiters.beforeCompletion(this, unjoined) : null;
         }
     }
 }

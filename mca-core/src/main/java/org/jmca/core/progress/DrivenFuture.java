@@ -1,6 +1,5 @@
 package org.jmca.core.progress;
 
-import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -49,7 +48,6 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
         }
     }
 
-    @Override
     public final boolean hasDependents() {
         return getNumberOfDependents() > 0;
     }
@@ -72,11 +70,6 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
         long nanos = Math.max(0, unit.toNanos(timeout));
         drive(nanos, true);
         return super.get(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
-    }
-
-    @Override
-    public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-        return watched == null ? new CompletableFuture<>() : new StageFuture<>(new WeakReference<>(watched));
     }
 
     @Override

@@ -108,7 +108,8 @@ final class Composer {
         composeHeap();
         stack.survey = new StuckCloseSurvey(
                 job, network, settings.closePatience(), () -> ThreadReport.ifWaiting(progress, starter), this::note);
-        Identity identity = new Identity(job, map.hostName(job.myPe()), starter, this::note, job::whyEndedEarly);
+        Identity identity =
+                new Identity(job, map.hostName(job.myPe()), stack.teams()::reached, this::note, job::whyEndedEarly);
         job.profiler().prepare(identity, settings.profileFolder());
         start();
     }

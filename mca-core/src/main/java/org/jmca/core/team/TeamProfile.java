@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 public final class TeamProfile {
     private static final int JOIN = CallKind.values().length + 1;
 
+    /** Unique in the job, which a team's id is not: each host's team has the same. */
+    final long team;
+
     private final Exchange exchange;
     private final Profiler profiler;
-
-    /** Unique in the job, which a team's id is not: each host's team has the same. */
-    private final long team;
 
     private @Nullable Call blocking;
 
@@ -30,12 +30,12 @@ public final class TeamProfile {
     /** Begins a call that starts an async collective, or waits for one. */
     public @Nullable Call beginAsync() {
         Call call = profiler.begin(Activity.COLLECTIVE);
-        return call == null ? null : call.on(exchange.teamName);
+        return call == null ? null : call.on(exchange.teamName).needs(team);
     }
 
     /** Describes an async collective to a wait for it. Its number and its length are known once it has ended. */
     void describe(Call wait, CollectiveFuture future) {
-        wait.on(exchange.teamName);
+        wait.on(exchange.teamName).needs(team);
         if (future.hasEnded()) {
             wait.variant(JOIN).arrives(team, future.lastExchange, exchange.size).lasted(future.nanos);
         }

@@ -2,12 +2,15 @@ package org.jmca.core.team;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jmca.core.collective.Operation;
 import org.jmca.core.os.ProcessLimits;
 import org.jmca.core.os.TeamLimits;
@@ -68,6 +71,15 @@ public final class Teams {
         teams.add(closing.attendance());
         teams.addAll(services.departures().closedTeams());
         return teams;
+    }
+
+    /** At how many collectives this PE has arrived, by the number that a profile has for each team. For any thread. */
+    public Map<Long, Long> reached() {
+        Map<Long, Long> reached = new HashMap<>();
+        Stream.concat(open.stream().map(team -> team.exchange), Stream.of(closing))
+                .forEach(
+                        each -> reached.put(each.profile.team, each.attendance().arrivals()));
+        return reached;
     }
 
     /** Returns when every PE has composed its stack. */

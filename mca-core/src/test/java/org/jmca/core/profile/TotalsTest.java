@@ -22,7 +22,7 @@ public class TotalsTest {
     /** One PE's collectives. */
     private static final class Pe {
         final Stratum stratum = new Stratum(Activity.COLLECTIVE);
-        final Call call = new Call(new Tally(0, 0, 1, 0, 0, Thread.currentThread()), Thread.currentThread());
+        final Call call = new Call(new Tally(0, 0, 1, 0, 0), Thread.currentThread());
         long now;
         long stacksRead;
 
@@ -83,6 +83,17 @@ public class TotalsTest {
         assertThat(fast.keptCollectives()).hasSize(128).isEqualTo(slow.keptCollectives());
     }
 
+    public void callsCountEvenIfNoStackOfTheirKindWasRead() {
+        Pe pe = new Pe();
+
+        pe.stratum.skip(pe.call, 700);
+
+        assertThat(pe.stratum.totals())
+                .singleElement()
+                .returns(Place.ELSEWHERE, Stratum.Total::place)
+                .returns(700L, Stratum.Total::nanos);
+    }
+
     public void aTimelineOfDaysKeepsItsSizeAndItsSum() {
         Timeline timeline = new Timeline();
         long second = Duration.ofSeconds(1).toNanos();
@@ -107,7 +118,7 @@ public class TotalsTest {
     }
 
     private static WeakReference<Tally> countOneCall() {
-        Tally tally = new Tally(0, 0, 1, System.nanoTime(), 0, Thread.currentThread());
+        Tally tally = new Tally(0, 0, 1, System.nanoTime(), 0);
         try (Call call = tally.begin(Activity.COLLECTIVE)) {
             System.gc();
             assertThat(tally.callInProgress()).isSameAs(call);

@@ -2,11 +2,11 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jmca.core.progress.DrivenFuture;
@@ -31,6 +31,8 @@ public class WaiterTest {
     }
 
     private final class Receive extends DrivenFuture<String> {
+        final long madeAt = System.nanoTime();
+
         private final int source;
 
         Receive(int source) {
@@ -58,11 +60,16 @@ public class WaiterTest {
         public void describe(Call wait) {
             wait.with(source);
         }
+
+        @Override
+        public long bytesReceived() {
+            return Long.BYTES;
+        }
     }
 
     @BeforeMethod
     public void startCounting() {
-        tally = new Tally(0, 0, 3, System.nanoTime(), 0, Thread.currentThread());
+        tally = new Tally(0, 0, 3, System.nanoTime(), 0);
         profiler = new Profiler();
         profiler.tally = tally;
     }
@@ -104,6 +111,7 @@ public class WaiterTest {
         Stratum.Total total = finish().getFirst();
 
         assertThat(total.calls()).isOne();
+        assertThat(total.bytes()).isEqualTo(2 * Long.BYTES);
         assertThat(total.nanos()).isBetween(waitingUntil - waitingSince, System.nanoTime() - sleptUntil);
         assertThat(total.site().peerNanos).containsOnlyKeys(2);
     }
@@ -117,26 +125,93 @@ public class WaiterTest {
             work.join();
         });
         awaitWait();
+        Threads.park(PAUSE_NANOS);
+        assertThat(look()).isEmpty();
         unwatched.arrive();
         work.complete(null);
 
-        // On a machine that starves this process, it counts as a timeout.
-        assertThat(finish()).noneMatch(total -> !total.site().peerNanos.isEmpty());
+        assertThat(finish()).isEmpty();
     }
 
-    public void workOnAnotherThreadAfterTheCallIsNoWaiting() throws Exception {
-        Receive receive = new Receive(1);
+    /** Each makes a future that needs the call. */
+    @DataProvider
+    public Object[] dependents() {
+        var done = CompletableFuture.completedFuture("");
+        return List.<Function<CompletableFuture<String>, CompletableFuture<?>>>of(
+                        call -> call.thenApply(String::length),
+                        call -> call.copy(),
+                        call -> call.exceptionally(_ -> ""),
+                        call -> call.thenRunAsync(() -> {}),
+                        call -> call.minimalCompletionStage().toCompletableFuture(),
+                        call -> done.thenCompose(_ -> call),
+                        call -> done.thenCombine(call, String::concat),
+                        call -> CompletableFuture.allOf(done, call, done),
+                        call -> CompletableFuture.anyOf(new CompletableFuture<>(), call),
+                        call -> new CompletableFuture<>().runAfterEither(call, () -> {}))
+                .toArray();
+    }
+
+    @Test(dataProvider = "dependents", timeOut = 60_000)
+    public void anyThreadWaitsForTheCallAndNotForTheWorkAfterIt(
+            Function<CompletableFuture<String>, CompletableFuture<?>> dependent) throws Exception {
+        Receive receive = new Receive(2).start();
         var work = new CompletableFuture<Void>();
-        long before = System.nanoTime();
-        run(Thread.ofPlatform(), () -> receive.start().thenCompose(_ -> work).join());
+        CompletableFuture<Void> last = dependent.apply(receive).thenComposeAsync(_ -> work);
+        run(Thread.ofVirtual(), last::join);
         awaitWait();
+        long waitingSince = System.nanoTime();
+        Threads.park(PAUSE_NANOS);
+        long waitingUntil = System.nanoTime();
         receive.arrive();
         long arrived = System.nanoTime();
         Threads.park(PAUSE_NANOS);
         tick();
         work.complete(null);
 
-        assertThat(finish().getFirst().nanos()).isBetween(1L, arrived - before);
+        Stratum.Total total = finish().getFirst();
+
+        assertThat(total.nanos()).isBetween(waitingUntil - waitingSince, arrived - receive.madeAt);
+        assertThat(total.site().peerNanos).containsOnlyKeys(2);
+    }
+
+    public void aFutureThatACallbackCompletesByHandCounts() throws Exception {
+        Receive receive = new Receive(2);
+        var promise = new CompletableFuture<String>();
+        run(Thread.ofPlatform(), () -> {
+            var _ = receive.start().thenAccept(promise::complete);
+            promise.join();
+        });
+        awaitWait();
+        receive.arrive();
+
+        assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
+    }
+
+    public void anUnrelatedCallAddsNothingToAWait() throws Exception {
+        Receive unrelated = new Receive(1);
+        Receive needed = new Receive(2);
+        run(Thread.ofPlatform(), () -> {
+            var _ = unrelated.start().thenRun(() -> {});
+            CompletableFuture.allOf(needed.start()).join();
+        });
+        awaitWait();
+        unrelated.arrive();
+        needed.arrive();
+
+        assertThat(finish().getFirst().bytes()).isEqualTo(Long.BYTES);
+    }
+
+    public void aChainTooLongForItsCallsEndIsFollowedByTheTicks() throws Exception {
+        Receive receive = new Receive(2).start();
+        CompletableFuture<String> chain = receive;
+        for (int i = 0; i < 10_000; i++) {
+            chain = chain.thenApply(text -> text);
+        }
+        run(Thread.ofPlatform(), chain::join);
+        awaitWait();
+        receive.arrive();
+
+        assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
     }
 
     public void aCallThatACallbackStartsProlongsTheWait() throws Exception {
@@ -163,21 +238,15 @@ public class WaiterTest {
         });
         awaitWait();
         halo.arrive();
-        Threads.park(PAUSE_NANOS);
-        tick();
         work.complete(null);
 
         assertThat(finish()).isEmpty();
     }
 
-    public void theOpenerMayWaitForACallThatAnotherThreadStarts() throws Exception {
+    public void aWaitCountsOnlyFromTheStartOfItsCall() throws Exception {
         Receive receive = new Receive(2);
         var started = new CompletableFuture<Receive>();
-        program = new FutureTask<>(() -> started.thenCompose(call -> call).join(), null);
-        thread = new Thread(program);
-        tally = new Tally(0, 0, 3, System.nanoTime(), 0, thread);
-        profiler.tally = tally;
-        thread.start();
+        run(Thread.ofPlatform(), () -> started.thenCompose(call -> call).join());
         awaitWait();
         Threads.park(PAUSE_NANOS);
         long start = System.nanoTime();
@@ -190,19 +259,20 @@ public class WaiterTest {
         assertThat(total.site().peerNanos).containsOnlyKeys(2);
     }
 
-    public void aWaitForAStageCountsWhenItEndsBeforeTheCall() throws Exception {
-        Receive receive = new Receive(2);
-        var stage = new CompletableFuture<CompletableFuture<String>>();
-        run(Thread.ofPlatform(), () -> {
-            stage.complete(receive.start().copy());
-            stage.join().join();
-        });
-        CompletableFuture<String> copy = stage.join();
+    public void aWaitThatRunsOutOfTimeCounts() throws Exception {
+        CompletableFuture<Void> all = CompletableFuture.allOf(new Receive(2).start());
+        run(Thread.ofPlatform(), all::join);
         awaitWait();
+        long waitingSince = System.nanoTime();
+        Threads.park(PAUSE_NANOS);
+        long waitingUntil = System.nanoTime();
         tick();
-        copy.complete("timed out");
+        all.complete(null);
 
-        assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
+        Stratum.Total total = finish().getFirst();
+
+        assertThat(total.nanos()).isGreaterThan(waitingUntil - waitingSince);
+        assertThat(total.site().peerNanos).containsOnlyKeys(2);
     }
 
     public void aCallBesideAWaitIsASecondThreadUnlessACallbackMakesIt() throws Exception {
@@ -241,38 +311,6 @@ public class WaiterTest {
         assertThat(finish()).isEmpty();
     }
 
-    public void aStageKeepsNoCallThatHasEnded() {
-        Receive receive = new Receive(1).start();
-        CompletableFuture<Integer> length = receive.thenApply(String::length);
-        receive.arrive();
-        var call = new WeakReference<>(receive);
-        receive = null;
-
-        System.gc();
-
-        assertThat(call.get()).isNull();
-        assertThat(length.join()).isPositive();
-    }
-
-    public void aStageOfAnEndedCallIsLikeAnyOtherFuture() throws Exception {
-        Receive ended = new Receive(1);
-        Receive other = new Receive(2);
-        var work = new CompletableFuture<Void>();
-        run(Thread.ofPlatform(), () -> {
-            var stage = ended.start().thenCompose(_ -> work);
-            ended.arrive();
-            var _ = other.start().thenRun(() -> {});
-            stage.join();
-        });
-        awaitWait();
-        other.arrive();
-        Threads.park(PAUSE_NANOS);
-        tick();
-        work.complete(null);
-
-        assertThat(finish()).isEmpty();
-    }
-
     public void aWaitThatGoesOnIsUnfinished() throws Exception {
         Receive receive = new Receive(2);
         run(Thread.ofPlatform(), () -> CompletableFuture.allOf(receive.start()).join());
@@ -294,7 +332,7 @@ public class WaiterTest {
 
     private void awaitWait() {
         Threads.waitUntil(() -> Threads.futureBlockerOf(thread) != null, PATIENCE);
-        look();
+        tick();
     }
 
     private List<Call> look() {
@@ -303,7 +341,7 @@ public class WaiterTest {
 
     /** Does now what the ticker will soon do. */
     private void tick() {
-        tally.waiters.tick();
+        guarded(tally, tally.waiters::tick);
     }
 
     private List<Stratum.Total> finish() throws Exception {
