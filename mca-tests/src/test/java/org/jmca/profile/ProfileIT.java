@@ -133,6 +133,24 @@ public class ProfileIT {
     }
 
     @Test(groups = "system")
+    public void timedGetsThatGiveUpNameTheAbsentMemberEvenIfItHasClosedTheTeam() {
+        run("-n 3 --timeout 14s --profile " + profile, "polled-hang").run().expect(124);
+
+        Config polled = site(report(profile), "polled");
+        assertThat(polled.getInt("lastPe")).isEqualTo(SLOW_PE);
+        assertThat(polled.getLong("calls")).isEqualTo(3 + 2 * Profiled.POLLS);
+    }
+
+    @Test(groups = "system")
+    public void aPeThatComputesBesideAListenerIsNotWaiting() {
+        Jobs.Result result = run("-n 1 --profile " + profile, "beside").run().expect(0);
+
+        assertThat(result.err()).contains("computed while another waited");
+        assertThat(report(profile).getConfigList("pes").getFirst().getDouble("waitingShare"))
+                .isLessThan(0.35);
+    }
+
+    @Test(groups = "system")
     public void aHangInADependentFutureShowsItsMessageAndItsLine() {
         Jobs.Result result = run("-n 3 --timeout 12s --profile " + profile, "hang-in-future")
                 .run()

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
@@ -26,6 +27,7 @@ public final class Profiled {
     static final int SLOW_PE = 2;
     static final int ROUNDS = 6;
     static final int LATE_MILLIS = 400;
+    static final int POLLS = 20;
     static final int SHORT_CALLS = 200_000;
 
     private static final int WAYS = 7;
@@ -37,6 +39,8 @@ public final class Profiled {
             case "slow" -> Shmem.run(Profiled::slow);
             case "kinds" -> Shmem.run(Profiled::kinds);
             case "futures" -> Shmem.run(Profiled::dependentFutures);
+            case "beside" -> Shmem.run(Profiled::computeBesideAListener);
+            case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->
                 TestJob.of(3).set("profile_dir", args[1]).run(Profiled::dependentFutures);
@@ -171,6 +175,43 @@ public final class Profiled {
 
     private static void joinElsewhere(CompletableFuture<?> future) {
         future.join(); // third thread
+    }
+
+    private static void computeBesideAListener(Shmem shmem) throws InterruptedException {
+        Team world = shmem.world();
+        Thread listener = Thread.ofPlatform().start(() -> world.receive(0, 0, Span.of(new long[1])));
+        long[] state = {1};
+        for (long end = System.nanoTime() + Duration.ofSeconds(3).toNanos(); System.nanoTime() < end; ) {
+            for (int i = 0; i < 1_000_000; i++) {
+                state[0] = state[0] * 31 + i;
+            }
+        }
+        world.send(0, 0, Span.of(state));
+        listener.join();
+    }
+
+    /** PE 0 is late once, and then the slow PE never comes. */
+    private static void pollForAMemberThatHasClosed(Shmem shmem) throws Exception {
+        try (Team team = shmem.world().split(0, shmem.myPe())) {
+            pause(shmem.myPe() == 0 ? 100 : 0);
+            poll(team.syncAsync(), 60_000);
+            if (shmem.myPe() != SLOW_PE) {
+                poll(team.syncAsync(), 100);
+                pause(600_000);
+            }
+        }
+        pause(600_000);
+    }
+
+    private static void poll(CompletableFuture<Void> future, long millis) throws Exception {
+        for (int i = 0; i < POLLS; i++) {
+            try {
+                future.get(millis, TimeUnit.MILLISECONDS); // polled
+                return;
+            } catch (TimeoutException e) {
+                // It tries again.
+            }
+        }
     }
 
     private static void shortCalls(Shmem shmem) {

@@ -37,7 +37,7 @@ final class Jvm {
         command.add("--enable-native-access=ALL-UNNAMED");
         // Also with no --profile: jcmd may start a recording later, and the cache suits only the options it was made
         // with.
-        command.add(FutureGraph.OPTION);
+        command.add(FutureGraph.CLASS_PATH_OPTION);
         // Its file in /tmp would outlive a killed PE.
         jvm.addUnlessChosen("UsePerfData", "-XX:-UsePerfData");
         jvm.keepLogsOffStandardOutput();

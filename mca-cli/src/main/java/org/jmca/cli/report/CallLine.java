@@ -11,6 +11,7 @@ import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.PeerWait;
 import org.jmca.cli.report.PeProfile.Place;
 import org.jmca.cli.report.PeProfile.Site;
+import org.jmca.cli.report.PeProfile.Stall;
 
 /** One line of the program, summed over all PEs. */
 final class CallLine {
@@ -65,6 +66,7 @@ final class CallLine {
                 pe.totals().arrivals().stream().collect(Collectors.groupingBy(Arrival::site));
         Map<Integer, List<PeerWait>> waits =
                 pe.totals().peerWaits().stream().collect(Collectors.groupingBy(PeerWait::site));
+        Map<Integer, List<Stall>> stalls = pe.totals().stalls().stream().collect(Collectors.groupingBy(Stall::site));
         latecomers.addAsync(pe.pe(), arrivals.getOrDefault(NO_SITE, List.of()));
         for (Site site : pe.totals().sites()) {
             CallLine line = lines.computeIfAbsent(site.place(), _ -> new CallLine(site));
@@ -72,11 +74,8 @@ final class CallLine {
             for (PeerWait wait : waits.getOrDefault(site.id(), List.of())) {
                 line.blame(wait.peer(), wait.waited());
             }
-            if (site.unfinished()) {
-                latecomers.blameAbsentees(pe, site, line);
-            } else {
-                latecomers.add(pe.pe(), site, arrivals.getOrDefault(site.id(), List.of()), line);
-            }
+            stalls.getOrDefault(site.id(), List.of()).forEach(stall -> latecomers.blameAbsentees(stall, line));
+            latecomers.add(pe.pe(), site, arrivals.getOrDefault(site.id(), List.of()), line);
         }
     }
 

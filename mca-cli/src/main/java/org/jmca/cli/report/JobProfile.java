@@ -3,6 +3,7 @@ package org.jmca.cli.report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,8 +16,6 @@ import java.util.stream.IntStream;
 import org.jmca.cli.os.CommandException;
 import org.jmca.cli.report.PeProfile.Sample;
 import org.jmca.cli.report.PeProfile.Site;
-import org.jmca.cli.report.PeProfile.Slice;
-import org.jmca.core.profile.FutureGraph;
 
 /**
  * The recordings of one run.
@@ -52,7 +51,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
         if (!older.isEmpty()) {
             notes.add("Left out, as they are of an older run: " + listed(older) + ".");
         }
-        JobProfile job = new JobProfile(newest.summary().nPes(), List.copyOf(byPe.values()), notes);
+        JobProfile job = new JobProfile(newest.summary().nPes(), withOwnSamples(byPe.values()), notes);
         job.noteEnding();
         job.noteGaps(byPe.keySet());
         job.noteGuesses();
@@ -75,20 +74,21 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
 
     /** The line of its own code at which samples found the PE most often, or empty. */
     String busiestLine(PeProfile pe) {
-        boolean sharesJvm = pes.stream()
-                .anyMatch(other -> other.pe() != pe.pe()
-                        && other.summary().process() == pe.summary().process());
-        Set<Long> threads = pe.slices().stream().map(Slice::thread).collect(Collectors.toSet());
         Map<String, Long> counts = new HashMap<>();
-        for (Sample sample : pe.samples()) {
-            if (!sharesJvm || threads.contains(sample.thread())) {
-                counts.merge(lineOf(pe, sample), sample.count(), Long::sum);
-            }
-        }
+        pe.samples().lines().forEach(sample -> counts.merge(lineOf(pe, sample), sample.count(), Long::sum));
         return counts.entrySet().stream()
                 .max(Map.Entry.<String, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)
                 .orElse("");
+    }
+
+    /** A JVM samples all its threads, whichever PE they work for. */
+    private static List<PeProfile> withOwnSamples(Collection<PeProfile> pes) {
+        Map<Long, Long> pesByProcess =
+                pes.stream().collect(Collectors.groupingBy(pe -> pe.summary().process(), Collectors.counting()));
+        return pes.stream()
+                .map(pe -> pesByProcess.getOrDefault(pe.summary().process(), 0L) > 1 ? pe.withCallersOnly() : pe)
+                .toList();
     }
 
     /** A sample names no file. A call from the same top-level class does. */
@@ -168,15 +168,12 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
     }
 
     private void noteGuesses() {
-        List<Integer> guessed = pes.stream()
-                .filter(pe -> pe.summary().guessed())
-                .map(PeProfile::pe)
-                .toList();
-        if (!guessed.isEmpty()) {
-            notes.add(
-                    "On " + named(guessed) + ", some waits for futures such as allOf's may show as computing, since the"
-                            + " JVM hid what they depend on. Start it with " + FutureGraph.OPTION + ".");
-        }
+        pes.stream()
+                .filter(pe -> !pe.summary().missingOption().isEmpty())
+                .collect(Collectors.groupingBy(
+                        pe -> pe.summary().missingOption(), Collectors.mapping(PeProfile::pe, Collectors.toList())))
+                .forEach((option, lacking) -> notes.add("On " + named(lacking) + ", waits for futures such as allOf's"
+                        + " are guessed, since the JVM hid what they depend on. Start it with " + option + "."));
     }
 
     private static String named(List<Integer> numbers) {

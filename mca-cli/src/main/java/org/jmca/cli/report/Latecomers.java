@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Site;
+import org.jmca.cli.report.PeProfile.Stall;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,11 +47,10 @@ final class Latecomers {
         sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), 0, null)));
     }
 
-    /** Shares out the time of an unfinished call among the members that have not come as far as its PE. */
-    void blameAbsentees(PeProfile pe, Site site, CallLine line) {
-        Long reached = pe.totals().reached().get(site.team());
-        List<Integer> absent = reached == null ? List.of() : behind(site.team(), reached);
-        absent.forEach(member -> line.blame(member, site.waited() / absent.size()));
+    /** Shares out the time among the members that never came to that collective. */
+    void blameAbsentees(Stall stall, CallLine line) {
+        List<Integer> absent = absentFrom(stall);
+        absent.forEach(member -> line.blame(member, stall.waited() / absent.size()));
     }
 
     void blame() {
@@ -89,13 +89,13 @@ final class Latecomers {
     }
 
     /** Unknown unless every recording reaches the job's end, since a member may have come after its own stops. */
-    private List<Integer> behind(long team, long reached) {
+    private List<Integer> absentFrom(Stall stall) {
         if (job.pes().size() < job.nPes()
                 || !job.pes().stream().allMatch(pe -> pe.summary().last())) {
             return List.of(CallLine.UNKNOWN_PE);
         }
         return job.pes().stream()
-                .filter(pe -> pe.totals().reached().getOrDefault(team, reached) < reached)
+                .filter(pe -> pe.totals().reached().getOrDefault(stall.team(), Long.MAX_VALUE) <= stall.sequence())
                 .map(PeProfile::pe)
                 .toList();
     }

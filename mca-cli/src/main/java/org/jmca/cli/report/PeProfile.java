@@ -5,12 +5,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jmca.core.profile.ProfileFolder;
 
-/** What one PE has recorded. Times are nanoseconds, and offsets count from the moment at which the job's PEs met. */
-record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample> samples) {
+/**
+ * What one PE has recorded. Times are nanoseconds, and offsets count from the moment at which the job's PEs met.
+ *
+ * @param callersSamples those of the samples whose threads have made its calls
+ */
+record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples samples, Samples callersSamples) {
+    static final long SAMPLING_NANOS = ProfileFolder.SAMPLING.toNanos();
+
     /**
      * @param threads the most threads that were in calls at once
-     * @param guessed whether its JVM hid who waits for the futures that depend on its async calls
+     * @param missingOption the JVM's option for want of which waits for futures were guessed, or empty
      * @param last false if the recording is a copy from the middle of the job
      * @param closed whether the PE had closed or called {@code exit}
      * @param ending why the job ended early, or empty
@@ -25,7 +32,7 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long since,
             long until,
             int threads,
-            boolean guessed,
+            String missingOption,
             boolean last,
             boolean closed,
             String ending) {}
@@ -38,12 +45,14 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
     record Totals(
             List<Site> sites,
             List<Arrival> arrivals,
+            List<Stall> stalls,
             List<PeerWait> peerWaits,
             List<Interval> intervals,
             List<Traffic> traffic,
             Map<Long, Long> reached) {
         Totals() {
             this(
+                    new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
@@ -56,7 +65,6 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
     /** A line of the program, and what it calls. */
     record Place(String line, String method, String call) {}
 
-    /** If it is unfinished, {@code team} is the one for whose collective it waits, or else -1. */
     record Site(
             int id,
             Place place,
@@ -65,10 +73,12 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long bytes,
             long waited,
             boolean estimated,
-            boolean unfinished,
-            long team) {}
+            boolean unfinished) {}
 
     record Arrival(int site, long team, long sequence, int members, long inside) {}
+
+    /** How long a site has waited for a collective without seeing its end. */
+    record Stall(int site, long team, long sequence, long waited) {}
 
     record PeerWait(int site, int peer, long waited) {}
 
@@ -88,8 +98,16 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
             long thread,
             String threadName) {}
 
-    /** How many samples found a thread at one line of the application's own code. */
-    record Sample(long thread, String method, int lineNumber, long count) {}
+    /** How many samples found the PE at one line of the application's own code. */
+    record Sample(String method, int lineNumber, long count) {}
+
+    /** With {@code busyPeriods}, in how many of the sampler's periods any thread ran the application's own code. */
+    record Samples(List<Sample> lines, long busyPeriods) {}
+
+    /** For a JVM that has other PEs' threads too. */
+    PeProfile withCallersOnly() {
+        return new PeProfile(summary, totals, slices, callersSamples, callersSamples);
+    }
 
     int pe() {
         return summary.pe();
@@ -99,13 +117,27 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, List<Sample
         return summary.until() - summary.since();
     }
 
-    /** The time in calls, as an average over the threads that make them. */
+    /** The time in calls, as an average over the threads that make them, unless other threads computed meanwhile. */
     long waiting() {
-        long sum = totals.sites().stream().mapToLong(Site::waited).sum();
-        return Math.min(elapsed(), sum / summary.threads());
+        return computedBesideWaits() ? Math.max(0, elapsed() - sampledComputing()) : inCalls();
+    }
+
+    /** Whether the samples found more computing than the calls leave time for, by three standard errors or more. */
+    boolean computedBesideWaits() {
+        double mostError = Math.sqrt((double) elapsed() * SAMPLING_NANOS) / 2;
+        return sampledComputing() - (elapsed() - inCalls()) > 3 * mostError;
     }
 
     double waitingShare() {
         return (double) waiting() / Math.max(1, elapsed());
+    }
+
+    private long inCalls() {
+        long sum = totals.sites().stream().mapToLong(Site::waited).sum();
+        return Math.min(elapsed(), sum / summary.threads());
+    }
+
+    private long sampledComputing() {
+        return samples.busyPeriods() * SAMPLING_NANOS;
     }
 }

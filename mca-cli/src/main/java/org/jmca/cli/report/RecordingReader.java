@@ -2,6 +2,7 @@ package org.jmca.cli.report;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedFrame;
@@ -19,8 +22,10 @@ import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Interval;
 import org.jmca.cli.report.PeProfile.PeerWait;
 import org.jmca.cli.report.PeProfile.Sample;
+import org.jmca.cli.report.PeProfile.Samples;
 import org.jmca.cli.report.PeProfile.Site;
 import org.jmca.cli.report.PeProfile.Slice;
+import org.jmca.cli.report.PeProfile.Stall;
 import org.jmca.cli.report.PeProfile.Summary;
 import org.jmca.cli.report.PeProfile.Totals;
 import org.jmca.cli.report.PeProfile.Traffic;
@@ -42,7 +47,7 @@ final class RecordingReader {
     private record Owner(long run, int pe) {}
 
     /** A sample before it is counted. */
-    private record Sighting(Instant time, Sample where) {}
+    private record Sighting(Instant time, long thread, Sample where) {}
 
     private static final class Events {
         final Map<Long, Totals> snapshots = new HashMap<>();
@@ -73,7 +78,13 @@ final class RecordingReader {
                     events.slices.remove();
                 }
                 Totals totals = events.snapshots.getOrDefault(summary.until(), new Totals());
-                profiles.add(new PeProfile(summary, totals, List.copyOf(events.slices), samplesDuring(summary)));
+                Set<Long> callers = events.slices.stream().map(Slice::thread).collect(Collectors.toSet());
+                profiles.add(new PeProfile(
+                        summary,
+                        totals,
+                        List.copyOf(events.slices),
+                        samplesDuring(summary, _ -> true),
+                        samplesDuring(summary, callers::contains)));
             }
         }
         return profiles;
@@ -121,6 +132,9 @@ final class RecordingReader {
                                 e.getLong("sequence"),
                                 e.getInt("members"),
                                 nanos(e, "inside")));
+            case "Stall" ->
+                totals.stalls()
+                        .add(new Stall(e.getInt("site"), e.getLong("team"), e.getLong("sequence"), nanos(e, "waited")));
             case "Membership" -> totals.reached().put(e.getLong("team"), e.getLong("reached"));
             case "PeerWait" ->
                 totals.peerWaits().add(new PeerWait(e.getInt("site"), e.getInt("peer"), nanos(e, "waited")));
@@ -147,7 +161,7 @@ final class RecordingReader {
                 nanos(e, "since"),
                 nanos(e, "until"),
                 e.getInt("threads"),
-                e.getBoolean("guessed"),
+                text(e, "missingOption"),
                 e.getBoolean("last"),
                 e.getBoolean("closed"),
                 text(e, "ending"));
@@ -162,8 +176,7 @@ final class RecordingReader {
                 e.getLong("bytes"),
                 nanos(e, "waited"),
                 e.getBoolean("estimated"),
-                e.getBoolean("unfinished"),
-                e.getLong("team"));
+                e.getBoolean("unfinished"));
     }
 
     private static Slice sliceOf(RecordedEvent e) {
@@ -202,18 +215,25 @@ final class RecordingReader {
         if (place.call().isEmpty() && colon >= 0) {
             int number = Integer.parseInt(place.line().substring(colon + 1));
             sightings.add(new Sighting(
-                    event.getStartTime(), new Sample(thread.getJavaThreadId(), place.method(), number, 1)));
+                    event.getStartTime(), thread.getJavaThreadId(), new Sample(place.method(), number, 1)));
         }
     }
 
-    private List<Sample> samplesDuring(Summary summary) {
+    private Samples samplesDuring(Summary summary, LongPredicate threads) {
         Instant from = summary.time().minusNanos(summary.until() - summary.since());
-        Map<Sample, Long> counts = sightings.stream()
+        List<Sighting> during = sightings.stream()
                 .filter(each -> each.time().isAfter(from) && each.time().isBefore(summary.time()))
-                .collect(Collectors.groupingBy(Sighting::where, Collectors.counting()));
-        List<Sample> samples = new ArrayList<>();
-        counts.forEach((one, count) -> samples.add(new Sample(one.thread(), one.method(), one.lineNumber(), count)));
-        return samples;
+                .filter(each -> threads.test(each.thread()))
+                .toList();
+        List<Sample> lines = new ArrayList<>();
+        during.stream()
+                .collect(Collectors.groupingBy(Sighting::where, Collectors.counting()))
+                .forEach((one, count) -> lines.add(new Sample(one.method(), one.lineNumber(), count)));
+        long periods = during.stream()
+                .map(each -> Duration.between(from, each.time()).toNanos() / PeProfile.SAMPLING_NANOS)
+                .distinct()
+                .count();
+        return new Samples(lines, periods);
     }
 
     private static StackTraceElement elementOf(RecordedFrame frame) {

@@ -48,13 +48,17 @@ final class Tables {
     static List<String> remarks(JobProfile job, List<CallLine> shown) {
         List<String> remarks = new ArrayList<>();
         remarks.add(
-                "Waiting is the time in JMCA's calls and for their futures. A line's figures are sums over all PEs.");
+                "Waiting is the time in JMCA's calls and for their futures. A line's figures are sums over all threads.");
         remarks.add("Single accesses to mapped memory are not counted: they are part of computing.");
         if (shown.stream().anyMatch(line -> line.estimated)) {
             remarks.add("~ marks lines with very many short calls, whose exact total a sample has shared out.");
         }
         if (job.pes().stream().anyMatch(pe -> pe.summary().threads() > 1)) {
             remarks.add("Where several threads of a PE were in calls at once, its waiting is their average.");
+        }
+        if (job.pes().stream().anyMatch(PeProfile::computedBesideWaits)) {
+            remarks.add(
+                    "Where one thread of a PE computed while another waited, that is computing, as samples found it.");
         }
         return remarks;
     }

@@ -11,7 +11,9 @@ import java.util.stream.IntStream;
 import org.jmca.cli.report.CallLine.Last;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Place;
+import org.jmca.cli.report.PeProfile.Samples;
 import org.jmca.cli.report.PeProfile.Site;
+import org.jmca.cli.report.PeProfile.Stall;
 import org.jmca.cli.report.PeProfile.Summary;
 import org.jmca.cli.report.PeProfile.Totals;
 import org.testng.annotations.BeforeMethod;
@@ -21,6 +23,7 @@ import org.testng.annotations.Test;
 @Test(singleThreaded = true)
 public class CallLineTest {
     private static final Place LINE = new Place("App.java:7", "App.main", "Team.allReduce");
+    private static final Samples NO_SAMPLES = new Samples(List.of(), 0);
     private static final int PES = 4;
     private static final long WORLD = 0;
     private static final long FIRST_ROW = 1;
@@ -32,8 +35,8 @@ public class CallLineTest {
     @BeforeMethod
     void start() {
         pes = IntStream.range(0, PES)
-                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, 1, false, true, false, ""))
-                .map(summary -> new PeProfile(summary, new Totals(), List.of(), List.of()))
+                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, 1, "", true, false, ""))
+                .map(summary -> new PeProfile(summary, new Totals(), List.of(), NO_SAMPLES, NO_SAMPLES))
                 .toList();
     }
 
@@ -45,7 +48,7 @@ public class CallLineTest {
         sequence++;
         insideByPe.forEach((pe, inside) -> {
             Totals totals = arrive(pe, team);
-            totals.sites().add(new Site(sequence, LINE, "collective", calls, 0, calls * inside, false, false, -1));
+            totals.sites().add(new Site(sequence, LINE, "collective", calls, 0, calls * inside, false, false));
             totals.arrivals().add(new Arrival(sequence, team, sequence, insideByPe.size(), inside));
         });
     }
@@ -53,7 +56,9 @@ public class CallLineTest {
     private void stuck(long team, long inside, int... waiting) {
         sequence++;
         for (int pe : waiting) {
-            arrive(pe, team).sites().add(new Site(sequence, LINE, "collective", 1, 0, inside, false, true, team));
+            Totals totals = arrive(pe, team);
+            totals.sites().add(new Site(sequence, LINE, "collective", 1, 0, inside, false, true));
+            totals.stalls().add(new Stall(sequence, team, totals.reached().get(team) - 1, inside));
         }
     }
 

@@ -31,11 +31,18 @@ public final class Call implements AutoCloseable {
 
     long asyncNanos;
 
+    /** The number of the collective in which its team still was when this call gave up. */
+    long stuckIn = NO_COLLECTIVE;
+
     /** Written after the fields that {@link #begin} sets, so that a snapshot sees those. */
     volatile boolean inProgress;
 
     /** Null until the thread has to do with an async call. */
     volatile @Nullable Waiter waiter;
+
+    /** While the thread runs an async call's callbacks, the one that started that call. */
+    @Nullable
+    Waiter worksFor;
 
     private final Tally tally;
     private final @Nullable CallEvent[] events = new CallEvent[Activity.values().length];
@@ -137,6 +144,11 @@ public final class Call implements AutoCloseable {
         asyncNanos = nanos;
     }
 
+    /** Notes that it gives up while its team is in the collective of that number. */
+    public void givesUp(long number) {
+        stuckIn = number;
+    }
+
     @Override
     public void close() {
         if (--depth == 0) {
@@ -170,6 +182,7 @@ public final class Call implements AutoCloseable {
         teamId = NO_TEAM;
         sequence = NO_COLLECTIVE;
         asyncNanos = 0;
+        stuckIn = NO_COLLECTIVE;
         computingNanos = 0;
         event().begin();
         start = System.nanoTime();

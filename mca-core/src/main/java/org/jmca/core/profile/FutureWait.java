@@ -7,11 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the one to
- * the other. A callback may also complete a future by hand, which no graph shows. So the thread's own calls are suspects,
- * and count if the last one's callbacks release it.
+ * the other. Without the graph, the thread's own calls are suspects, and count unless it stays after the last one's end.
  */
 final class FutureWait {
-    /** Without the graph, a short stage on another thread may lie between a suspect's end and the release. */
+    /** A short stage on another thread may lie between a suspect's end and the release. */
     private static final long HAND_OVER_NANOS = 2_000_000;
 
     private final Tally tally;
@@ -20,15 +19,16 @@ final class FutureWait {
     private final long start;
 
     private @Nullable Reasons reasons;
-    private @Nullable Reasons withSuspects;
-    private boolean suspected;
-    private int completing;
-    private long completedAt;
+    private @Nullable Place place;
 
-    /** A pending call that led to this wait at the last tick. */
+    /** A pending call that the ticks' walk has found to lead here, and whether the current walk has. */
     private @Nullable WatchedCall awaited;
 
-    private @Nullable Place place;
+    private boolean reached;
+
+    private int suspectsCompleting;
+    private long suspectCompletedAt;
+    private boolean stayed;
 
     FutureWait(Tally tally, Thread thread, Object blocker, long start) {
         this.tally = tally;
@@ -43,92 +43,89 @@ final class FutureWait {
 
     /** Whether its end may add anything to the totals. */
     boolean hasCalls() {
-        return awaited != null || reasons != null || suspected;
+        return awaited != null || reasons != null;
     }
 
     Optional<WatchedCall> awaited() {
         return Optional.ofNullable(awaited);
     }
 
+    /** Notes that a pending call leads to this wait. */
+    void await(WatchedCall pending) {
+        findPlace();
+        awaited = pending;
+        reached = true;
+    }
+
+    /** Notes that the ticks' walk is over. */
+    void afterWalk() {
+        if (!reached) {
+            giveUpAwaited(System.nanoTime());
+        }
+        reached = false;
+    }
+
     /** Notes that a call which leads to this wait is about to complete its future. */
     void addReason(WatchedCall ended) {
         findPlace();
         awaited = null;
-        suspected = false;
-        add(ended, System.nanoTime());
+        reasons = with(ended, start, System.nanoTime());
     }
 
-    /** Notes that another call of the thread's is about to. If it returns true, {@link #afterCallbacks} must follow. */
-    boolean addSuspect(WatchedCall ended) {
-        if (FutureGraph.isReleased(blocker)) {
-            return false;
-        }
-        findPlace();
-        withSuspects = with(withSuspects, ended, System.nanoTime());
-        suspected = true;
-        completing++;
-        return true;
+    /** Does {@link #addReason} for a call that only may. {@link #afterCallbacks} must follow. */
+    void addSuspect(WatchedCall ended) {
+        addReason(ended);
+        stayed = false;
+        suspectsCompleting++;
     }
 
     void afterCallbacks() {
-        completedAt = System.nanoTime();
-        if (--completing == 0 && FutureGraph.isReadable() && !FutureGraph.isReleased(blocker)) {
-            suspected = false;
-        }
+        suspectsCompleting--;
+        suspectCompletedAt = System.nanoTime();
     }
 
-    /** Notes which pending call leads to it now. It may clear the interrupt of the calling thread. */
-    void tick(@Nullable WatchedCall pending) {
-        long now = System.nanoTime();
-        if (pending == null) {
-            giveUpAwaited(now);
-        } else {
-            awaited = pending;
-            findPlace();
-        }
-        if (suspected && completing == 0 && !FutureGraph.isReadable() && now - completedAt > HAND_OVER_NANOS) {
+    /** It clears the interrupt of the calling thread. */
+    void checkSuspects() {
+        if (reasons != null && suspectsCompleting == 0 && System.nanoTime() - suspectCompletedAt > HAND_OVER_NANOS) {
             boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
-            suspected = blocker instanceof ForkJoinPool.ManagedBlocker waiting && waiting.isReleasable();
+            stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
         }
     }
 
     Call asUnfinished(WatchedCall pending) {
-        return with(reasons, pending, System.nanoTime()).asCall(tally, thread);
+        return with(pending, start, System.nanoTime()).asCall(tally, thread, pending.call);
     }
 
-    /** Adds the wait to the totals if it was for any call, and returns the time up to which it counts. */
+    /**
+     * Adds the wait to the totals if it was for any call, and returns the time up to which it counts. One that was found
+     * only as it ended has no line, and is left out.
+     */
     long end(long resumed) {
         giveUpAwaited(resumed);
-        Reasons counted = suspected ? withSuspects : reasons;
-        if (counted == null || tally.waiters.isClosed()) {
+        if (reasons == null || place == null || stayed || tally.waiters.isClosed()) {
             return start;
         }
-        boolean onlyWokeUp = resumed - counted.until() < Waiters.TICK_NANOS;
-        long end = onlyWokeUp ? Math.max(resumed, counted.until()) : counted.until();
-        tally.addWait(counted.asCall(tally, thread), end, place);
+        boolean onlyWokeUp = resumed - reasons.until() < Waiters.TICK_NANOS;
+        long end = onlyWokeUp ? Math.max(resumed, reasons.until()) : reasons.until();
+        tally.addWait(reasons.asCall(tally, thread, reasons.longest()), end, place);
         return end;
     }
 
     /**
-     * Counts a call that the future no longer needs, as after a timeout. If another call has only just ended, that one has
-     * won an {@code anyOf}, and the tick came while it did.
+     * Counts a call that the future no longer needs, as after a timeout. It does so from the last reason's end, or the
+     * loser of an {@code anyOf} would get the blame.
      */
     private void giveUpAwaited(long now) {
-        if (awaited != null && (reasons == null || now - reasons.until() > Waiters.TICK_NANOS)) {
-            add(awaited, now);
+        if (awaited != null) {
+            reasons = with(awaited, reasons == null ? start : reasons.until(), now);
+            awaited = null;
         }
-        awaited = null;
     }
 
-    private void add(WatchedCall reason, long until) {
-        reasons = with(reasons, reason, until);
-        withSuspects = with(withSuspects, reason, until);
-    }
-
-    private Reasons with(@Nullable Reasons before, WatchedCall reason, long until) {
-        long from = Math.max(start, reason.start);
-        long latest = before == null ? from : Math.max(from, before.until());
-        return Reasons.with(before, reason.call, from, Math.max(latest, until));
+    private Reasons with(WatchedCall reason, long earliest, long until) {
+        long from = Math.max(earliest, reason.start);
+        long latest = reasons == null ? from : Math.max(from, reasons.until());
+        return Reasons.with(reasons, reason.call, from, Math.max(latest, until));
     }
 
     /** Reads the thread's stack, which is of use only if the thread is in this wait all along. */

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class ProfileFolder {
     /** The JDK's event with a sample of a running thread's stack. */
     public static final String SAMPLE_EVENT = "jdk.ExecutionSample";
+
+    /** The time between two of those. */
+    public static final Duration SAMPLING = Duration.ofMillis(20);
 
     static final String COLLECTION_EVENT = "jdk.GarbageCollection";
 

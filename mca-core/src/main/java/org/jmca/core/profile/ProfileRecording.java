@@ -18,7 +18,6 @@ final class ProfileRecording {
     /** Older chunks are dropped beyond this size. Each chunk ends with the totals of the whole job. */
     private static final long MOST_BYTES = 4 << 20;
 
-    private static final Duration SAMPLING = Duration.ofMillis(20);
     private static final Duration FIRST_SAVE = Duration.ofSeconds(5);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(30);
@@ -41,7 +40,7 @@ final class ProfileRecording {
         }
         // JMCA's events are on by default. The JDK's are off, among them those with the environment and the arguments.
         recording.setName("JMCA PE " + identity.job().myPe());
-        recording.enable(ProfileFolder.SAMPLE_EVENT).withPeriod(SAMPLING);
+        recording.enable(ProfileFolder.SAMPLE_EVENT).withPeriod(ProfileFolder.SAMPLING);
         recording.enable(ProfileFolder.COLLECTION_EVENT);
         recording.setMaxSize(MOST_BYTES);
         recording.start();

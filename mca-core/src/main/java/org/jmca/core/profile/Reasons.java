@@ -26,7 +26,7 @@ record Reasons(long from, long until, long gaps, long bytes, AsyncCall longest, 
                 Math.max(nanos, before.longestNanos));
     }
 
-    Call asCall(Tally tally, Thread thread) {
-        return Call.ofWait(tally, thread, longest, from, gaps).moves(bytes);
+    Call asCall(Tally tally, Thread thread, AsyncCall blamed) {
+        return Call.ofWait(tally, thread, blamed, from, gaps).moves(bytes);
     }
 }

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /** What one line's calls of one {@link Stratum} add up to, as far as their stacks were read. */
 final class Site {
@@ -21,10 +22,16 @@ final class Site {
     final PriorityQueue<Arrival> arrivals =
             new PriorityQueue<>(Comparator.<Arrival>comparingLong(Arrival::lot).reversed());
 
+    /** The time of the latest calls that gave up on one collective, as a loop of timed gets does. */
+    @Nullable
+    Stall stall;
+
     // This line's claim on the calls whose stacks were not read.
     double callsWeight;
     double bytesWeight;
     double nanosWeight;
+
+    record Stall(long team, long sequence, long nanos) {}
 
     /** Adds a call that stands for so many others. */
     void add(Call call, long end, long others) {
@@ -36,6 +43,10 @@ final class Site {
         nanosWeight += weight * Math.max(nanos, 1);
         if (call.sequence != Call.NO_COLLECTIVE) {
             addArrival(call, end);
+        } else if (call.stuckIn != Call.NO_COLLECTIVE) {
+            long before =
+                    stall != null && stall.team == call.teamId && stall.sequence == call.stuckIn ? stall.nanos : 0;
+            stall = new Stall(call.teamId, call.stuckIn, before + nanos * (others + 1));
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
         }

@@ -20,9 +20,10 @@ final class Snapshot {
     static void recordAll(Tally tally, Identity identity, boolean last, boolean closed) {
         synchronized (tally) {
             Snapshot snapshot = new Snapshot(tally);
-            snapshot.sitesAndTimeline();
+            Map<Long, Long> reached = identity.reached().get();
+            snapshot.sitesAndTimeline(reached);
             snapshot.traffic();
-            identity.reached().get().forEach(snapshot::membership);
+            reached.forEach(snapshot::membership);
             snapshot.summary(identity, last, closed);
         }
     }
@@ -31,7 +32,7 @@ final class Snapshot {
         new Snapshot(tally).traffic();
     }
 
-    private void sitesAndTimeline() {
+    private void sitesAndTimeline(Map<Long, Long> reached) {
         List<Call> unfinished = new ArrayList<>(tally.waiters.unfinished());
         unfinished.addAll(tally.callsInProgress());
         tally.asyncCollectives.arrivals.forEach(this::arrival); // They precede the first site, and so belong to none.
@@ -42,7 +43,7 @@ final class Snapshot {
         for (Call call : unfinished) {
             long start = Math.min(call.start, now);
             timeline.add(call.activity, start - tally.origin, now - tally.origin, call.nanosUntil(now));
-            unfinished(call, call.nanosUntil(now));
+            unfinished(call, call.nanosUntil(now), reached);
         }
         for (Activity activity : Activity.values()) {
             intervals(timeline, activity);
@@ -57,21 +58,26 @@ final class Snapshot {
         event.estimated = total.estimated();
         commit(event);
         total.site().arrivals.forEach(this::arrival);
+        Site.Stall stall = total.site().stall;
+        if (stall != null) {
+            stall(stall.team(), stall.sequence(), stall.nanos());
+        }
         total.site().peerNanos.entrySet().stream()
                 .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
                 .limit(MOST_PEERS_PER_SITE)
                 .forEach(peer -> peer(peer.getKey(), peer.getValue()));
     }
 
-    private void unfinished(Call call, long nanos) {
+    private void unfinished(Call call, long nanos, Map<Long, Long> reached) {
         TotalEvent.SiteTotal event = nextSite(call.activity, tally.placeOf(call.thread));
         event.calls = 1;
         event.bytes = call.bytes;
         event.waited = nanos;
         event.unfinished = true;
-        event.team = call.teamId;
         commit(event);
-        if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
+        if (call.teamId != Call.NO_TEAM) {
+            stall(call.teamId, reached.getOrDefault(call.teamId, 0L) - 1, nanos);
+        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peer(call.peer, nanos);
         }
     }
@@ -93,6 +99,15 @@ final class Snapshot {
         event.sequence = arrival.sequence();
         event.members = arrival.members();
         event.inside = arrival.nanos();
+        commit(event);
+    }
+
+    private void stall(long team, long sequence, long nanos) {
+        TotalEvent.SiteStall event = new TotalEvent.SiteStall();
+        event.site = site;
+        event.team = team;
+        event.sequence = sequence;
+        event.waited = nanos;
         commit(event);
     }
 
@@ -145,7 +160,7 @@ final class Snapshot {
         event.process = ProcessHandle.current().pid();
         event.since = tally.since;
         event.threads = tally.mostThreads.get();
-        event.guessed = tally.waiters.hasGuessed();
+        event.missingOption = tally.waiters.hasGuessed() ? FutureGraph.option() : "";
         event.last = last;
         event.closed = closed;
         String ending = identity.ending().get();

@@ -22,6 +22,10 @@ final class Stratum {
     private static final int EXACT_CALLS = 5_000;
     private static final long LONG_CALL_NANOS = 200_000;
     private static final long SAMPLE_SPACING_NANOS = 1_000_000;
+
+    /** More kinds than these share their exact calls and their samples, or a program with many tags would crawl. */
+    private static final int FULLY_SAMPLED_KINDS = 4;
+
     private static final int WINDOW_SAMPLES = 16;
 
     final Activity activity;
@@ -49,10 +53,12 @@ final class Stratum {
     }
 
     /** Returns {@link #SKIP}, or how many other calls this one stands for once it is added to its site. */
-    long draw(Call call, long end) {
-        boolean rare = end - previousEnd >= SAMPLE_SPACING_NANOS;
+    long draw(Call call, long end, int kinds) {
+        int thinning = Math.max(1, kinds / FULLY_SAMPLED_KINDS);
+        long spacing = thinning * SAMPLE_SPACING_NANOS;
+        boolean rare = end - previousEnd >= spacing;
         previousEnd = end;
-        if (++calls <= EXACT_CALLS) {
+        if (++calls <= EXACT_CALLS / thinning) {
             windowStart = end;
             return 0;
         }
@@ -66,7 +72,7 @@ final class Stratum {
             return SKIP;
         }
         long others = period - 1;
-        adapt(end);
+        adapt(end, spacing);
         return others;
     }
 
@@ -81,9 +87,6 @@ final class Stratum {
     }
 
     List<Total> totals() {
-        if (sites.isEmpty() && skipped.calls > 0) {
-            return List.of(new Total(Place.ELSEWHERE, new Site(), skipped.calls, skipped.bytes, skipped.nanos, false));
-        }
         long[] moreCalls = share(skipped.calls, site -> site.callsWeight);
         long[] moreBytes = share(skipped.bytes, site -> site.bytesWeight);
         long[] moreNanos = share(skipped.nanos, site -> site.nanosWeight);
@@ -101,9 +104,9 @@ final class Stratum {
         return totals;
     }
 
-    private void adapt(long now) {
+    private void adapt(long now, long spacing) {
         if (++windowSamples == WINDOW_SAMPLES) {
-            double excess = (double) WINDOW_SAMPLES * SAMPLE_SPACING_NANOS / Math.max(1, now - windowStart);
+            double excess = (double) WINDOW_SAMPLES * spacing / Math.max(1, now - windowStart);
             period = Long.highestOneBit(Math.max(1, (long) (period * Math.min(excess, 4))));
             windowStart = now;
             windowSamples = 0;

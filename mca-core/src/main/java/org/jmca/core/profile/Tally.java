@@ -63,7 +63,7 @@ final class Tally {
         if (waiter != null) {
             waiter.beforeCall();
         }
-        if (call.begin(activity) && !waiters.isInCallback()) {
+        if (call.begin(activity) && call.worksFor == null) {
             noteThreads(threadsInCalls.incrementAndGet());
         }
         return call;
@@ -93,7 +93,7 @@ final class Tally {
 
     void end(Call call) {
         long end = System.nanoTime();
-        if (!waiters.isInCallback()) {
+        if (call.worksFor == null) {
             threadsInCalls.decrementAndGet();
         }
         add(call, end);
@@ -104,14 +104,10 @@ final class Tally {
     }
 
     /** Adds a wait that another thread has timed. The caller holds the monitor. */
-    void addWait(Call wait, long end, @Nullable Place place) {
+    void addWait(Call wait, long end, Place place) {
         Stratum stratum = stratumOf(wait);
         stratum.countUndrawn();
         finish(wait, end);
-        if (place == null) {
-            stratum.skip(wait, end);
-            return;
-        }
         siteOf(stratum, place).add(wait, end, 0);
         if (isEvent(wait, end, stratum)) {
             new CallEvent.Wait().record(this, wait, place, end);
@@ -153,7 +149,7 @@ final class Tally {
         boolean isEvent;
         synchronized (this) {
             stratum = stratumOf(call);
-            others = stratum.draw(call, end);
+            others = stratum.draw(call, end, strata.size());
             if (others == Stratum.SKIP) {
                 stratum.skip(call, end);
                 finish(call, end);
@@ -200,7 +196,7 @@ final class Tally {
         });
     }
 
-    private Call callOf(Thread thread) {
+    Call callOf(Thread thread) {
         Call call = threads.get(thread);
         return call == null ? addThread(thread) : call;
     }

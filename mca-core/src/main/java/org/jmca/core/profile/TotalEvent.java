@@ -41,9 +41,9 @@ abstract class TotalEvent extends PeEvent {
         @Description("The most threads that were in calls at once")
         int threads;
 
-        @Label("Guessed")
-        @Description("Whether the JVM hid which threads wait for the futures that depend on async calls")
-        boolean guessed;
+        @Label("Missing Option")
+        @Description("The JVM's option for want of which waits for futures were guessed, or empty")
+        String missingOption = "";
 
         @Label("Last")
         @Description("Whether the PE or the recording ended with this snapshot")
@@ -94,10 +94,24 @@ abstract class TotalEvent extends PeEvent {
         @Label("Unfinished")
         @Description("Whether this is a call that had not returned")
         boolean unfinished;
+    }
+
+    @Name("org.jmca.Stall")
+    @Label("Stall")
+    @Description("How long a site has waited for a collective without seeing its end")
+    static final class SiteStall extends TotalEvent {
+        @Label("Site")
+        int site;
 
         @Label("Team")
-        @Description("The team for whose collective an unfinished call waits, or -1")
-        long team = Call.NO_TEAM;
+        long team;
+
+        @Label("Sequence")
+        long sequence;
+
+        @Label("Waited")
+        @Timespan
+        long waited;
     }
 
     @Name("org.jmca.Membership")

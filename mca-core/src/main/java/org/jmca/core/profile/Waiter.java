@@ -1,7 +1,6 @@
 package org.jmca.core.profile;
 
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedSet;
 import org.jmca.core.os.Threads;
@@ -65,11 +64,13 @@ final class Waiter {
         look();
     }
 
-    /** Looks at the thread, given a pending call for each wait that any leads to. */
-    void tick(Map<FutureWait, WatchedCall> awaited) {
+    /** With {@code walked}, the walk from all pending calls is over. */
+    void tick(boolean walked) {
         FutureWait current = look();
-        if (current != null) {
-            current.tick(awaited.get(current));
+        if (current != null && !FutureGraph.isReadable()) {
+            current.checkSuspects();
+        } else if (current != null && walked) {
+            current.afterWalk();
         }
         boolean busy = !pending.isEmpty() || (current != null && current.hasCalls());
         idleTicks = busy ? 0 : idleTicks + 1;
@@ -96,6 +97,13 @@ final class Waiter {
                 ? current.awaited()
                 : pending.reversed().stream().filter(WatchedCall::hasDependents).findFirst();
         return awaited.map(current::asUnfinished);
+    }
+
+    /** Empty if it has yet to park on that blocker, or has left it. */
+    Optional<FutureWait> waitOn(Object blocker) {
+        FutureWait known = wait;
+        return Optional.ofNullable(known != null && known.isOn(blocker) ? known : look())
+                .filter(current -> current.isOn(blocker));
     }
 
     /** Ends the wait that the thread has left, and returns the one that it is in. */

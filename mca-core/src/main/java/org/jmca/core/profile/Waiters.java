@@ -1,12 +1,12 @@
 package org.jmca.core.profile;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +19,18 @@ import org.jspecify.annotations.Nullable;
 final class Waiters {
     static final long TICK_NANOS = 1_000_000;
 
-    /** The pause after a tick grows by as much for each so many steps, which keeps the ticks to a small part of a core. */
-    private static final int STEPS_PER_TICK = 1_000;
+    /** The pause grows by a tick for each so many threads, which keeps the ticks to a small part of a core. */
+    private static final int LOOKS_PER_TICK = 1_000;
 
-    /** Else the ends of a long chain of stages would take quadratic time. The ticks follow it to its end. */
-    private static final int STEPS_PER_COMPLETION = 500;
+    /** The ticks' walk goes on where it stopped. */
+    private static final int STEPS_PER_TICK = 500;
+
+    /** Enough for an allOf of a million. With no limit, the ends of a long chain's calls would take quadratic time. */
+    private static final int STEPS_PER_COMPLETION = 64;
 
     private final Tally tally;
     private final List<Waiter> watched = new ArrayList<>();
-    private final ScopedValue<Waiter> completingFor = ScopedValue.newInstance();
+    private @Nullable FutureGraph walk;
     private boolean ticking;
     private long lastTick = System.nanoTime();
     private int threadsAtLastTick;
@@ -40,7 +43,8 @@ final class Waiters {
 
     /** Notes that the current thread starts a call. */
     WatchedCall add(AsyncCall call) {
-        Waiter owner = completingFor.isBound() ? completingFor.get() : tally.waiterOf(Thread.currentThread());
+        Thread thread = Thread.currentThread();
+        Waiter owner = Objects.requireNonNullElseGet(tally.callOf(thread).worksFor, () -> tally.waiterOf(thread));
         watch(owner);
         WatchedCall added = new WatchedCall(tally, call, owner);
         owner.pending.add(added);
@@ -50,21 +54,16 @@ final class Waiters {
     /** Tells the waits that a call leads to of its end. It returns its owner's if that only suspects the call. */
     @Nullable
     FutureWait beforeCompletion(WatchedCall ended, boolean maySuspect) {
+        if (FutureGraph.isReadable()) {
+            waitsFor(ended).forEach(wait -> wait.addReason(ended));
+            return null;
+        }
         sawDependents |= maySuspect;
-        Set<FutureWait> reached = new HashSet<>();
-        findWaits(new FutureGraph(STEPS_PER_COMPLETION), ended, reached::add);
-        reached.forEach(wait -> wait.addReason(ended));
         FutureWait own = maySuspect ? ended.owner.look() : null;
-        return own != null && !reached.contains(own) && own.addSuspect(ended) ? own : null;
-    }
-
-    boolean isInCallback() {
-        return completingFor.isBound();
-    }
-
-    /** Calls that the callbacks start belong to that owner. */
-    void runFor(Waiter owner, Runnable callbacks) {
-        ScopedValue.where(completingFor, owner).run(callbacks);
+        if (own != null) {
+            own.addSuspect(ended);
+        }
+        return own;
     }
 
     /** Adds the waits that are over to the totals, and returns those of the others that are for a call. */
@@ -78,19 +77,17 @@ final class Waiters {
                 && (sawDependents || pendingCalls().stream().anyMatch(WatchedCall::hasDependents));
     }
 
-    /** Returns how many steps it took. It may clear the interrupt of the calling thread. */
-    int tick() {
-        FutureGraph graph = new FutureGraph(Integer.MAX_VALUE);
-        Map<FutureWait, WatchedCall> awaited = new HashMap<>();
-        pendingCalls().forEach(call -> findWaits(graph, call, wait -> awaited.putIfAbsent(wait, call)));
+    /** Returns whether it has ended a walk. It may clear the interrupt of the calling thread. */
+    boolean tick() {
+        boolean walked = walkOn();
         try {
-            watched.forEach(waiter -> waiter.tick(awaited));
+            watched.forEach(waiter -> waiter.tick(walked));
         } finally {
             watched.removeIf(waiter -> !waiter.isWatched());
         }
         countThreads();
         lastTick = System.nanoTime();
-        return graph.steps() + watched.size();
+        return walked;
     }
 
     /** Any thread may call it. */
@@ -106,15 +103,35 @@ final class Waiters {
         return watched.stream().flatMap(waiter -> waiter.pending.stream()).toList();
     }
 
-    private void findWaits(FutureGraph graph, WatchedCall source, Consumer<FutureWait> found) {
-        graph.findWaits(source.call.toCompletableFuture(), (thread, blocker) -> {
+    /** A chain that is too long to follow is taken to lead to its owner's wait, if the ticks have found that any does. */
+    private Set<FutureWait> waitsFor(WatchedCall call) {
+        Set<FutureWait> waits = new HashSet<>();
+        if (!new FutureGraph(List.of(call)).walk(STEPS_PER_COMPLETION, toWaits((wait, _) -> waits.add(wait)))) {
+            Optional.ofNullable(call.owner.look()).filter(FutureWait::hasCalls).ifPresent(waits::add);
+        }
+        return waits;
+    }
+
+    private boolean walkOn() {
+        if (!FutureGraph.isReadable()) {
+            return true;
+        }
+        FutureGraph current = walk == null ? new FutureGraph(pendingCalls()) : walk;
+        boolean over = current.walk(STEPS_PER_TICK, toWaits((wait, source) -> {
+            if (source.owner.pending.contains(source)) {
+                wait.await(source);
+            }
+        }));
+        walk = over ? null : current;
+        return over;
+    }
+
+    private FutureGraph.Finding toWaits(BiConsumer<FutureWait, WatchedCall> found) {
+        return (source, thread, blocker) -> {
             Waiter waiter = tally.waiterOf(thread);
             watch(waiter);
-            FutureWait wait = waiter.look();
-            if (wait != null && wait.isOn(blocker)) {
-                found.accept(wait);
-            }
-        });
+            waiter.waitOn(blocker).ifPresent(wait -> found.accept(wait, source));
+        };
     }
 
     private void watch(Waiter waiter) {
@@ -138,14 +155,16 @@ final class Waiters {
     }
 
     private void tickUntilIdle() {
-        for (int steps = 0; ; ) {
-            Threads.park(TICK_NANOS + steps * TICK_NANOS / STEPS_PER_TICK);
+        for (int looks = 0; ; ) {
+            Threads.park(TICK_NANOS + looks * TICK_NANOS / LOOKS_PER_TICK);
             synchronized (tally) {
                 if (closed || watched.isEmpty()) {
                     ticking = false;
+                    walk = null;
                     return;
                 }
-                steps = tick();
+                tick();
+                looks = watched.size();
             }
         }
     }

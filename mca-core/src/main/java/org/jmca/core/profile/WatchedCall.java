@@ -18,12 +18,16 @@ public final class WatchedCall {
         this.owner = owner;
     }
 
-    /** Runs the code that completes the future. */
+    /** Runs the code that completes the future. Calls that its callbacks start get the same owner. */
     public void complete(Runnable completion) {
+        Call completer = tally.callOf(Thread.currentThread());
+        Waiter outer = completer.worksFor;
         FutureWait suspecting = beginCompletion();
         try {
-            tally.waiters.runFor(owner, completion);
+            completer.worksFor = owner;
+            completion.run();
         } finally {
+            completer.worksFor = outer;
             if (suspecting != null) {
                 synchronized (tally) {
                     suspecting.afterCallbacks();

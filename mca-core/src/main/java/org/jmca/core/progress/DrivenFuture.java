@@ -23,6 +23,11 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
     /** Drives progress until the call ends, the time is up or, if allowed, the thread is interrupted. */
     protected abstract void drive(long timeoutNanos, boolean interruptible);
 
+    /** Whether the call has ended, and another thread is about to complete this. A timeout is then ignored. */
+    protected boolean isAsGoodAsDone() {
+        return false;
+    }
+
     /** Lets the profiler time the waits for futures that depend on this one. */
     public final void showTo(Profiler profiler) {
         watched = profiler.watch(this);
@@ -69,6 +74,10 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
         long start = System.nanoTime();
         long nanos = Math.max(0, unit.toNanos(timeout));
         drive(nanos, true);
+        if (isAsGoodAsDone()) {
+            noteJoined();
+            return super.get();
+        }
         return super.get(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
     }
 
@@ -115,7 +124,13 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
 
     private void driveToEnd(boolean interruptible) {
         drive(Progress.FOREVER, interruptible);
-        if (watched != null && !(interruptible && Thread.currentThread().isInterrupted())) {
+        if (!(interruptible && Thread.currentThread().isInterrupted())) {
+            noteJoined();
+        }
+    }
+
+    private void noteJoined() {
+        if (watched != null) {
             watched.joined();
         }
     }

@@ -2,9 +2,6 @@ package org.jmca.core.team;
 
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jmca.core.profile.Activity;
 import org.jmca.core.profile.Call;
@@ -112,10 +109,8 @@ final class CollectiveFuture extends DrivenFuture<Void> {
         queue.driveUntil(this, timeoutNanos, interruptible);
     }
 
-    /** Once the collective has ended, the future is as good as done, however little time is left. */
     @Override
-    public Void get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        drive(unit.toNanos(timeout), true);
-        return ended ? get() : super.get(0, unit);
+    protected boolean isAsGoodAsDone() {
+        return ended;
     }
 }

@@ -48,7 +48,7 @@ public final class Departures {
     // This object's monitor guards the rest. Nothing is sent under it, since progress context takes it too.
     private final Map<Long, List<Departure>> heard = new HashMap<>();
     private final Set<Long> openTeams = new HashSet<>();
-    private final Deque<Notice> closedTeams = new ArrayDeque<>();
+    private final Deque<ClosedTeam> closedTeams = new ArrayDeque<>();
     private final Set<Integer> toldAhead = new HashSet<>();
 
     /** For each split under way, the counts heard meanwhile for unknown teams: one may be for the team that it makes. */
@@ -57,6 +57,8 @@ public final class Departures {
     private record Departure(int pe, long collectives) {}
 
     private record Notice(int to, long teamId, long collectives) {}
+
+    private record ClosedTeam(Notice notice, long profileNumber) {}
 
     public Departures(JobState job, Network network) {
         this.job = job;
@@ -101,10 +103,10 @@ public final class Departures {
             openTeams.remove(team.teamId);
             heard.remove(team.teamId);
             if (team.size > 1) {
-                closedTeams.add(noticeOf(team));
+                closedTeams.add(new ClosedTeam(noticeOf(team), team.profile.team));
             }
             if (closedTeams.size() > CLOSED_TEAMS_KEPT) {
-                oldest = closedTeams.remove();
+                oldest = closedTeams.remove().notice();
                 toldAhead.add(oldest.to());
             }
         }
@@ -116,7 +118,7 @@ public final class Departures {
     void announce(Iterable<Exchange> teams) {
         List<Notice> notices = new ArrayList<>();
         synchronized (this) {
-            notices.addAll(closedTeams);
+            closedTeams.forEach(team -> notices.add(team.notice()));
             toldAhead.forEach(pe -> notices.add(new Notice(pe, NO_TEAM, 0)));
         }
         teams.forEach(team -> notices.add(noticeOf(team)));
@@ -126,8 +128,15 @@ public final class Departures {
     /** How far this PE came in the last {@link #CLOSED_TEAMS_KEPT} teams that it has closed. */
     synchronized List<Attendance> closedTeams() {
         return closedTeams.stream()
+                .map(ClosedTeam::notice)
                 .map(team -> Attendance.idle(team.teamId(), team.collectives()))
                 .toList();
+    }
+
+    /** The same for {@link Teams#reached}. */
+    synchronized void addClosedTeams(Map<Long, Long> reached) {
+        closedTeams.forEach(
+                team -> reached.put(team.profileNumber(), team.notice().collectives()));
     }
 
     /** Notes that this PE has left the team's collective of that number half way. */

@@ -38,6 +38,8 @@ public final class TeamProfile {
         wait.on(exchange.teamName).needs(team);
         if (future.hasEnded()) {
             wait.variant(JOIN).arrives(team, future.lastExchange, exchange.size).lasted(future.nanos);
+        } else {
+            wait.givesUp(exchange.sequence());
         }
     }
 

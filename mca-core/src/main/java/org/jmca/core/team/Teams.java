@@ -79,6 +79,7 @@ public final class Teams {
         Stream.concat(open.stream().map(team -> team.exchange), Stream.of(closing))
                 .forEach(
                         each -> reached.put(each.profile.team, each.attendance().arrivals()));
+        services.departures().addClosedTeams(reached);
         return reached;
     }
 

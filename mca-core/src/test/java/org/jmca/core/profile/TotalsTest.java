@@ -23,6 +23,7 @@ public class TotalsTest {
     private static final class Pe {
         final Stratum stratum = new Stratum(Activity.COLLECTIVE);
         final Call call = new Call(new Tally(0, 0, 1, 0, 0), Thread.currentThread());
+        int kinds = 1;
         long now;
         long stacksRead;
 
@@ -32,7 +33,7 @@ public class TotalsTest {
             call.bytes = 8;
             call.sequence++;
             now += nanos;
-            long others = stratum.draw(call, now);
+            long others = stratum.draw(call, now, kinds);
             if (others == Stratum.SKIP) {
                 stratum.skip(call, now);
             } else {
@@ -83,15 +84,27 @@ public class TotalsTest {
         assertThat(fast.keptCollectives()).hasSize(128).isEqualTo(slow.keptCollectives());
     }
 
-    public void callsCountEvenIfNoStackOfTheirKindWasRead() {
-        Pe pe = new Pe();
+    public void manyKindsReadNoMoreStacksThanAFew() {
+        Pe oneKind = new Pe();
+        oneKind.kinds = Stratum.VARIANTS;
+        for (int i = 0; i < CALLS / Stratum.VARIANTS; i++) {
+            oneKind.call(SHORT, 5_000);
+            oneKind.now += (Stratum.VARIANTS - 1) * 5_000L; // The other kinds' calls.
+        }
 
-        pe.stratum.skip(pe.call, 700);
+        assertThat(oneKind.stacksRead * Stratum.VARIANTS).isLessThan(CALLS / 25);
+        assertThat(oneKind.stratum.totals().getFirst().calls()).isEqualTo(CALLS / Stratum.VARIANTS);
+    }
 
-        assertThat(pe.stratum.totals())
-                .singleElement()
-                .returns(Place.ELSEWHERE, Stratum.Total::place)
-                .returns(700L, Stratum.Total::nanos);
+    public void aLineKeepsTheTimeOfTheWaitsThatGaveUpOnItsLatestCollective() {
+        Call wait = new Pe().call.needs(7);
+        Site site = new Site();
+        for (long collective : List.of(3L, 4L, 4L)) {
+            wait.givesUp(collective);
+            site.add(wait, 100, 0);
+        }
+
+        assertThat(site.stall).isEqualTo(new Site.Stall(7, 4, 200));
     }
 
     public void aTimelineOfDaysKeepsItsSizeAndItsSum() {

@@ -97,14 +97,14 @@ public class WaiterTest {
             both.join();
         });
         asleep.join();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         long sleptUntil = System.nanoTime();
         look();
         wakeUp.run();
         awaitWait();
         long waitingSince = System.nanoTime();
         first.arrive();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         long waitingUntil = System.nanoTime();
         last.arrive();
 
@@ -125,7 +125,7 @@ public class WaiterTest {
             work.join();
         });
         awaitWait();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         assertThat(look()).isEmpty();
         unwatched.arrive();
         work.complete(null);
@@ -147,7 +147,12 @@ public class WaiterTest {
                         call -> done.thenCombine(call, String::concat),
                         call -> CompletableFuture.allOf(done, call, done),
                         call -> CompletableFuture.anyOf(new CompletableFuture<>(), call),
-                        call -> new CompletableFuture<>().runAfterEither(call, () -> {}))
+                        call -> new CompletableFuture<>().runAfterEither(call, () -> {}),
+                        call -> {
+                            var promise = new CompletableFuture<String>();
+                            var _ = call.whenCompleteAsync((text, _) -> promise.complete(text));
+                            return promise;
+                        })
                 .toArray();
     }
 
@@ -160,11 +165,11 @@ public class WaiterTest {
         run(Thread.ofVirtual(), last::join);
         awaitWait();
         long waitingSince = System.nanoTime();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         long waitingUntil = System.nanoTime();
         receive.arrive();
         long arrived = System.nanoTime();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         tick();
         work.complete(null);
 
@@ -187,6 +192,47 @@ public class WaiterTest {
         assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
     }
 
+    public void localWorkThatEndsDuringAnUnrelatedCallbackIsNoWaiting() throws Exception {
+        Receive listener = new Receive(1);
+        var work = new CompletableFuture<Void>();
+        var endOfWork = new FutureTask<>(() -> work.complete(null));
+        run(Thread.ofPlatform(), () -> {
+            var _ = listener.start().thenRun(endOfWork);
+            work.join();
+        });
+        awaitWait();
+        listener.arrive();
+
+        assertThat(finish()).isEmpty();
+    }
+
+    public void theLoserOfAnyOfGetsNoBlame() throws Exception {
+        Receive listener = new Receive(1).start();
+        Receive request = new Receive(2).start();
+        var either = CompletableFuture.anyOf(listener, request.thenRun(this::tick));
+        run(Thread.ofPlatform(), either::join);
+        awaitWait();
+        pause(25 * PAUSE_NANOS); // Far longer than the callback.
+        request.arrive();
+
+        assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
+    }
+
+    public void anUnfinishedWaitNamesTheCallThatIsPending() throws Exception {
+        Receive request = new Receive(1).start();
+        Receive reply = new Receive(2);
+        run(Thread.ofPlatform(), request.thenCompose(_ -> reply.start())::join);
+        awaitWait();
+        pause(PAUSE_NANOS);
+        request.arrive();
+        tick();
+
+        assertThat(look()).extracting(call -> call.peer).containsExactly(2);
+
+        reply.arrive();
+        program.get();
+    }
+
     public void anUnrelatedCallAddsNothingToAWait() throws Exception {
         Receive unrelated = new Receive(1);
         Receive needed = new Receive(2);
@@ -202,12 +248,14 @@ public class WaiterTest {
     }
 
     public void aChainTooLongForItsCallsEndIsFollowedByTheTicks() throws Exception {
-        Receive receive = new Receive(2).start();
-        CompletableFuture<String> chain = receive;
-        for (int i = 0; i < 10_000; i++) {
-            chain = chain.thenApply(text -> text);
-        }
-        run(Thread.ofPlatform(), chain::join);
+        Receive receive = new Receive(2);
+        run(Thread.ofPlatform(), () -> {
+            CompletableFuture<String> chain = receive.start();
+            for (int i = 0; i < 10_000; i++) {
+                chain = chain.thenApply(text -> text);
+            }
+            chain.join();
+        });
         awaitWait();
         receive.arrive();
 
@@ -248,7 +296,7 @@ public class WaiterTest {
         var started = new CompletableFuture<Receive>();
         run(Thread.ofPlatform(), () -> started.thenCompose(call -> call).join());
         awaitWait();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         long start = System.nanoTime();
         Thread.ofPlatform().start(() -> started.complete(receive.start())).join();
         receive.arrive();
@@ -264,7 +312,7 @@ public class WaiterTest {
         run(Thread.ofPlatform(), all::join);
         awaitWait();
         long waitingSince = System.nanoTime();
-        Threads.park(PAUSE_NANOS);
+        pause(PAUSE_NANOS);
         long waitingUntil = System.nanoTime();
         tick();
         all.complete(null);
@@ -280,7 +328,7 @@ public class WaiterTest {
         Receive last = new Receive(2);
         Runnable longCall = () -> {
             try (var _ = profiler.begin(Activity.LOCK)) {
-                Threads.park(PAUSE_NANOS);
+                pause(PAUSE_NANOS);
             }
         };
         run(
@@ -335,13 +383,20 @@ public class WaiterTest {
         tick();
     }
 
+    private static void pause(long nanos) {
+        long start = System.nanoTime();
+        Threads.waitUntil(() -> System.nanoTime() - start > nanos, PATIENCE);
+    }
+
     private List<Call> look() {
         return guarded(tally, tally.waiters::unfinished);
     }
 
-    /** Does now what the ticker will soon do. */
+    /** Does now what the ticker will soon do: it ends the current walk, and makes a whole one. */
     private void tick() {
-        guarded(tally, tally.waiters::tick);
+        for (int walks = 0; walks < 2; ) {
+            walks += guarded(tally, tally.waiters::tick) ? 1 : 0;
+        }
     }
 
     private List<Stratum.Total> finish() throws Exception {
