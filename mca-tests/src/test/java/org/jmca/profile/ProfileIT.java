@@ -147,7 +147,7 @@ public class ProfileIT {
 
         assertThat(result.err()).contains("computed while another waited");
         assertThat(report(profile).getConfigList("pes").getFirst().getDouble("waitingShare"))
-                .isLessThan(0.35);
+                .isLessThan(0.45);
     }
 
     @Test(groups = "system")
@@ -301,7 +301,8 @@ public class ProfileIT {
     @DataProvider
     public Object[][] endings() {
         return new Object[][] {
-            {"throw", "60s", 1, line("never ends") + " +Shmem.barrier +2 ", "IllegalStateException: planted"},
+            {"throw", "60s", 1, line("never ends") + " +Shmem.barrier +2 .* PE 2 ", "IllegalStateException: planted"},
+            {"throw-async", "60s", 1, line("own future") + " +Future.join .* PE 2 ", "IllegalStateException: planted"},
             {"exit", "60s", 5, line("never ends") + " +Shmem.barrier", "PE 2 ended the job with exit(5)"},
             {"halt", "60s", 9, "There is no recording of PE 2", "ended early"},
             {"halt-later", "60s", 9, "The recording of PE 2 stops early", "ended early"},

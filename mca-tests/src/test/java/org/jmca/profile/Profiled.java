@@ -244,7 +244,7 @@ public final class Profiled {
         if (shmem.myPe() == SLOW_PE) {
             pause(300);
             switch (how) {
-                case "throw" -> throw new IllegalStateException("planted");
+                case "throw", "throw-async" -> throw new IllegalStateException("planted");
                 case "exit" -> shmem.exit(5);
                 case "halt" -> Runtime.getRuntime().halt(9);
                 case "halt-later" -> {
@@ -270,7 +270,7 @@ public final class Profiled {
             var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
             CompletableFuture.allOf(message).join(); // no message
         }
-        if (how.equals("hang-async")) {
+        if (how.endsWith("-async")) {
             CompletableFuture<Void> sync = shmem.world().syncAsync();
             if (shmem.myPe() == 0) {
                 sync.join(); // own future

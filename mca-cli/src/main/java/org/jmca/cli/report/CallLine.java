@@ -74,7 +74,7 @@ final class CallLine {
             for (PeerWait wait : waits.getOrDefault(site.id(), List.of())) {
                 line.blame(wait.peer(), wait.waited());
             }
-            stalls.getOrDefault(site.id(), List.of()).forEach(stall -> latecomers.blameAbsentees(stall, line));
+            stalls.getOrDefault(site.id(), List.of()).forEach(stall -> latecomers.blameAbsentees(pe, stall, line));
             latecomers.add(pe.pe(), site, arrivals.getOrDefault(site.id(), List.of()), line);
         }
     }

@@ -27,6 +27,9 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
     private static final int MOST_LISTED = 8;
     private static final int MOST_ENDINGS = 3;
 
+    /** Fewer would name whichever line a PE that mostly sleeps happened to be at. */
+    private static final int FEWEST_SAMPLES = 3;
+
     /** Reads the files, and keeps the newest run that they hold. */
     static JobProfile read(Path folder, List<Path> files) {
         List<String> notes = new ArrayList<>();
@@ -77,6 +80,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
         Map<String, Long> counts = new HashMap<>();
         pe.samples().lines().forEach(sample -> counts.merge(lineOf(pe, sample), sample.count(), Long::sum));
         return counts.entrySet().stream()
+                .filter(line -> line.getValue() >= FEWEST_SAMPLES)
                 .max(Map.Entry.<String, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)
                 .orElse("");
@@ -84,10 +88,10 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
 
     /** A JVM samples all its threads, whichever PE they work for. */
     private static List<PeProfile> withOwnSamples(Collection<PeProfile> pes) {
-        Map<Long, Long> pesByProcess =
-                pes.stream().collect(Collectors.groupingBy(pe -> pe.summary().process(), Collectors.counting()));
+        Map<Long, Long> pesByJvm =
+                pes.stream().collect(Collectors.groupingBy(pe -> pe.summary().jvm(), Collectors.counting()));
         return pes.stream()
-                .map(pe -> pesByProcess.getOrDefault(pe.summary().process(), 0L) > 1 ? pe.withCallersOnly() : pe)
+                .map(pe -> pesByJvm.getOrDefault(pe.summary().jvm(), 0L) > 1 ? pe.withCallersOnly() : pe)
                 .toList();
     }
 

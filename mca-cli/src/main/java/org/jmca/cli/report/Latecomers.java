@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Site;
 import org.jmca.cli.report.PeProfile.Stall;
+import org.jmca.cli.report.PeProfile.Summary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +48,23 @@ final class Latecomers {
         sample.forEach(arrival -> add(arrival, new Member(pe, arrival.inside(), 0, null)));
     }
 
-    /** Shares out the time among the members that never came to that collective. */
-    void blameAbsentees(Stall stall, CallLine line) {
-        List<Integer> absent = absentFrom(stall);
-        absent.forEach(member -> line.blame(member, stall.waited() / absent.size()));
+    /** Shares out a PE's time among the members that had not come to that collective. */
+    void blameAbsentees(PeProfile waiting, Stall stall, CallLine line) {
+        if (job.pes().size() < job.nPes()) {
+            line.blame(CallLine.UNKNOWN_PE, stall.waited());
+            return;
+        }
+        List<Summary> absent = job.pes().stream()
+                .filter(pe -> pe.totals().reached().getOrDefault(stall.team(), Long.MAX_VALUE) <= stall.sequence())
+                .map(PeProfile::summary)
+                .toList();
+        for (Summary member : absent) {
+            // It may have come after its recording stops.
+            long unknown =
+                    member.last() ? 0 : Math.clamp(waiting.summary().until() - member.until(), 0, stall.waited());
+            line.blame(member.pe(), (stall.waited() - unknown) / absent.size());
+            line.blame(CallLine.UNKNOWN_PE, unknown / absent.size());
+        }
     }
 
     void blame() {
@@ -86,18 +100,6 @@ final class Latecomers {
         Member last =
                 members.stream().min(Comparator.comparingLong(Member::inside)).orElseThrow();
         return new Verdict(last.pe(), waitedBeyond(last.inside(), members));
-    }
-
-    /** Unknown unless every recording reaches the job's end, since a member may have come after its own stops. */
-    private List<Integer> absentFrom(Stall stall) {
-        if (job.pes().size() < job.nPes()
-                || !job.pes().stream().allMatch(pe -> pe.summary().last())) {
-            return List.of(CallLine.UNKNOWN_PE);
-        }
-        return job.pes().stream()
-                .filter(pe -> pe.totals().reached().getOrDefault(stall.team(), Long.MAX_VALUE) <= stall.sequence())
-                .map(PeProfile::pe)
-                .toList();
     }
 
     private static double waitedBeyond(long nanos, List<Member> members) {

@@ -13,8 +13,6 @@ import org.jmca.core.profile.ProfileFolder;
  * @param callersSamples those of the samples whose threads have made its calls
  */
 record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples samples, Samples callersSamples) {
-    static final long SAMPLING_NANOS = ProfileFolder.SAMPLING.toNanos();
-
     /**
      * @param threads the most threads that were in calls at once
      * @param missingOption the JVM's option for want of which waits for futures were guessed, or empty
@@ -27,7 +25,7 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
             int pe,
             int nPes,
             String host,
-            long process,
+            long jvm,
             Instant time,
             long since,
             long until,
@@ -101,8 +99,8 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
     /** How many samples found the PE at one line of the application's own code. */
     record Sample(String method, int lineNumber, long count) {}
 
-    /** With {@code busyPeriods}, in how many of the sampler's periods any thread ran the application's own code. */
-    record Samples(List<Sample> lines, long busyPeriods) {}
+    /** With {@code computing}, the time in which they found any thread running the application's own code. */
+    record Samples(List<Sample> lines, long computing) {}
 
     /** For a JVM that has other PEs' threads too. */
     PeProfile withCallersOnly() {
@@ -119,13 +117,13 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
 
     /** The time in calls, as an average over the threads that make them, unless other threads computed meanwhile. */
     long waiting() {
-        return computedBesideWaits() ? Math.max(0, elapsed() - sampledComputing()) : inCalls();
+        return computedBesideWaits() ? Math.max(0, elapsed() - samples.computing()) : inCalls();
     }
 
     /** Whether the samples found more computing than the calls leave time for, by three standard errors or more. */
     boolean computedBesideWaits() {
-        double mostError = Math.sqrt((double) elapsed() * SAMPLING_NANOS) / 2;
-        return sampledComputing() - (elapsed() - inCalls()) > 3 * mostError;
+        double mostError = Math.sqrt((double) elapsed() * ProfileFolder.SAMPLING.toNanos()) / 2;
+        return samples.computing() - (elapsed() - inCalls()) > 3 * mostError;
     }
 
     double waitingShare() {
@@ -135,9 +133,5 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
     private long inCalls() {
         long sum = totals.sites().stream().mapToLong(Site::waited).sum();
         return Math.min(elapsed(), sum / summary.threads());
-    }
-
-    private long sampledComputing() {
-        return samples.busyPeriods() * SAMPLING_NANOS;
     }
 }

@@ -2,7 +2,6 @@ package org.jmca.cli.report;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedFrame;
@@ -21,8 +19,6 @@ import jdk.jfr.consumer.RecordingFile;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Interval;
 import org.jmca.cli.report.PeProfile.PeerWait;
-import org.jmca.cli.report.PeProfile.Sample;
-import org.jmca.cli.report.PeProfile.Samples;
 import org.jmca.cli.report.PeProfile.Site;
 import org.jmca.cli.report.PeProfile.Slice;
 import org.jmca.cli.report.PeProfile.Stall;
@@ -41,13 +37,10 @@ final class RecordingReader {
     private static final String PREFIX = "org.jmca.";
 
     private final Map<Owner, Events> owners = new HashMap<>();
-    private final List<Sighting> sightings = new ArrayList<>();
+    private final Sightings sightings = new Sightings();
     private final Place.Finder places = new Place.Finder();
 
     private record Owner(long run, int pe) {}
-
-    /** A sample before it is counted. */
-    private record Sighting(Instant time, long thread, Sample where) {}
 
     private static final class Events {
         final Map<Long, Totals> snapshots = new HashMap<>();
@@ -78,13 +71,14 @@ final class RecordingReader {
                     events.slices.remove();
                 }
                 Totals totals = events.snapshots.getOrDefault(summary.until(), new Totals());
+                Instant from = summary.time().minusNanos(summary.until() - summary.since());
                 Set<Long> callers = events.slices.stream().map(Slice::thread).collect(Collectors.toSet());
                 profiles.add(new PeProfile(
                         summary,
                         totals,
                         List.copyOf(events.slices),
-                        samplesDuring(summary, _ -> true),
-                        samplesDuring(summary, callers::contains)));
+                        sightings.during(from, summary.time(), _ -> true),
+                        sightings.during(from, summary.time(), callers::contains)));
             }
         }
         return profiles;
@@ -156,7 +150,7 @@ final class RecordingReader {
                 e.getInt("pe"),
                 e.getInt("pes"),
                 text(e, "host"),
-                e.getLong("process"),
+                e.getLong("jvm"),
                 e.getStartTime(),
                 nanos(e, "since"),
                 nanos(e, "until"),
@@ -200,7 +194,7 @@ final class RecordingReader {
                 nanos(e, "offset"),
                 length,
                 thread,
-                threadName);
+                threadName.isEmpty() ? "thread " + thread : threadName);
     }
 
     private void addSample(RecordedEvent event) {
@@ -214,26 +208,8 @@ final class RecordingReader {
         int colon = place.line().lastIndexOf(':');
         if (place.call().isEmpty() && colon >= 0) {
             int number = Integer.parseInt(place.line().substring(colon + 1));
-            sightings.add(new Sighting(
-                    event.getStartTime(), thread.getJavaThreadId(), new Sample(place.method(), number, 1)));
+            sightings.add(event.getStartTime(), thread.getJavaThreadId(), place.method(), number);
         }
-    }
-
-    private Samples samplesDuring(Summary summary, LongPredicate threads) {
-        Instant from = summary.time().minusNanos(summary.until() - summary.since());
-        List<Sighting> during = sightings.stream()
-                .filter(each -> each.time().isAfter(from) && each.time().isBefore(summary.time()))
-                .filter(each -> threads.test(each.thread()))
-                .toList();
-        List<Sample> lines = new ArrayList<>();
-        during.stream()
-                .collect(Collectors.groupingBy(Sighting::where, Collectors.counting()))
-                .forEach((one, count) -> lines.add(new Sample(one.method(), one.lineNumber(), count)));
-        long periods = during.stream()
-                .map(each -> Duration.between(from, each.time()).toNanos() / PeProfile.SAMPLING_NANOS)
-                .distinct()
-                .count();
-        return new Samples(lines, periods);
     }
 
     private static StackTraceElement elementOf(RecordedFrame frame) {

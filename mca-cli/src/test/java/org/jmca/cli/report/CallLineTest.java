@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,6 +69,12 @@ public class CallLineTest {
         return totals;
     }
 
+    private void stopEarly(int pe, long until) {
+        var summary = new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, until, 1, "", false, false, "");
+        pes = new ArrayList<>(pes);
+        pes.set(pe, new PeProfile(summary, pes.get(pe).totals(), List.of(), NO_SAMPLES, NO_SAMPLES));
+    }
+
     private Optional<Last> last() {
         return CallLine.of(new JobProfile(PES, pes, List.of())).getFirst().last();
     }
@@ -124,6 +131,18 @@ public class CallLineTest {
         ended(WORLD, Map.of(0, 2L, 1, 2L, 2, 2L, 3, 1L));
         stuck(WORLD, 90_000, 0, 1);
         assertLast(3, 0.5);
+    }
+
+    public void aMemberIsAbsentOnlyAsFarAsItsRecordingReaches() {
+        pes.get(3).totals().reached().put(SECOND_ROW, 0L);
+        stuck(SECOND_ROW, 1_000, 2);
+        stopEarly(2, 5_000);
+
+        stopEarly(3, 4_900);
+        assertLast(3, 0.9);
+
+        stopEarly(3, 3_000);
+        assertThat(last()).isEmpty();
     }
 
     public void nobodyIsAbsentWhileARecordingIsMissing() {

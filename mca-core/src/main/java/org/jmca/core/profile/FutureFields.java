@@ -5,7 +5,10 @@ import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +29,8 @@ final class FutureFields {
     private final Field shared = field("$CoCompletion", "base");
 
     private final Chosen callbacks = new Chosen(field -> field.getName().equals("fn"));
-    private final Chosen captures = new Chosen(field -> field.getType().isAssignableFrom(CompletableFuture.class)
-            || CompletableFuture.class.isAssignableFrom(field.getType()));
+    private final Chosen captures = new Chosen(field ->
+            Future.class.isAssignableFrom(field.getType()) || CompletionStage.class.isAssignableFrom(field.getType()));
 
     private FutureFields() throws ReflectiveOperationException {}
 
@@ -61,22 +64,37 @@ final class FutureFields {
         return (Thread) read(thread, completion);
     }
 
-    /** Gives the future that it completes, and those that its callback has captured, as {@code promise::complete} has. */
-    void forEachDependent(Object completion, Consumer<Object> found) {
-        Object base = read(shared, completion);
-        Object own = base == null ? completion : base;
-        Consumer<@Nullable Object> ifFuture = value -> {
-            if (value instanceof CompletableFuture<?>) {
-                found.accept(value);
-            }
-        };
-        ifFuture.accept(read(stage, own));
-        ifFuture.accept(read(anyOf, own));
+    /**
+     * Gives the future that it completes, and those that its lambda has captured, as {@code promise::complete} has.
+     *
+     * @param closed gets the lambda's class if that has captured any, but its module hides them
+     */
+    void forEachDependent(Object completion, Consumer<Object> found, Consumer<Class<?>> closed) {
+        Object own = Objects.requireNonNullElse(read(shared, completion), completion);
+        giveFuture(stage, own, found);
+        giveFuture(anyOf, own, found);
         for (Field holder : callbacks.get(own.getClass())) {
             Object callback = read(holder, own);
-            if (callback != null) {
-                captures.get(callback.getClass()).forEach(capture -> ifFuture.accept(read(capture, callback)));
+            // To list the fields of a class that is no lambda could run the application's class loader.
+            if (callback != null && callback.getClass().isHidden()) {
+                giveCaptures(callback, found, closed);
             }
+        }
+    }
+
+    private void giveCaptures(Object lambda, Consumer<Object> found, Consumer<Class<?>> closed) {
+        for (Field capture : captures.get(lambda.getClass())) {
+            if (capture.canAccess(lambda)) {
+                giveFuture(capture, lambda, found);
+            } else {
+                closed.accept(lambda.getClass());
+            }
+        }
+    }
+
+    private static void giveFuture(Field field, Object node, Consumer<Object> found) {
+        if (read(field, node) instanceof CompletableFuture<?> future) {
+            found.accept(future);
         }
     }
 
@@ -96,7 +114,7 @@ final class FutureFields {
         }
     }
 
-    /** Some of each class's own instance fields, as far as its module lets us read them. */
+    /** Some of each class's own fields, made accessible if its module allows. */
     private static final class Chosen extends ClassValue<List<Field>> {
         private final Predicate<Field> choice;
 
@@ -106,14 +124,11 @@ final class FutureFields {
 
         @Override
         protected List<Field> computeValue(Class<?> type) {
-            try {
-                return Arrays.stream(type.getDeclaredFields())
-                        .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                        .filter(choice.and(Field::trySetAccessible))
-                        .toList();
-            } catch (LinkageError typeOfAFieldIsMissing) {
-                return List.of();
-            }
+            List<Field> fields = Arrays.stream(type.getDeclaredFields())
+                    .filter(field -> !Modifier.isStatic(field.getModifiers()) && choice.test(field))
+                    .toList();
+            fields.forEach(Field::trySetAccessible);
+            return fields;
         }
     }
 }

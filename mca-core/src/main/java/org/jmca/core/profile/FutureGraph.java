@@ -6,45 +6,77 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk from async calls, through the futures that depend on them, to the threads that wait. It gives each wait once,
- * and may miss what other threads add or complete meanwhile. It finds nothing unless the JVM has our {@link #option}.
+ * One walk from async calls, through the futures that depend on them, to the threads that wait. It may miss what other
+ * threads add or complete meanwhile, and finds nothing unless the JVM has opened {@code java.util.concurrent} to us.
  */
 public final class FutureGraph {
-    private static final String OPEN_TO = "--add-opens=java.base/java.util.concurrent=";
-
     /** The JVM's option for JMCA on the class path. */
-    public static final String CLASS_PATH_OPTION = OPEN_TO + "ALL-UNNAMED";
+    public static final String CLASS_PATH_OPTION = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
 
     private static final @Nullable FutureFields FIELDS = FutureFields.open();
 
+    /** A path to a wait that is this long leaves shortcuts. */
+    private static final int LONG_PATH = 12;
+
     private final Iterator<WatchedCall> calls;
+    private final Map<Object, Object> shortcuts;
     private final Set<Object> reached = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final Deque<Object> unread = new ArrayDeque<>();
-    private @Nullable Position position;
+    private final Deque<Path> unread = new ArrayDeque<>();
+    private @Nullable Path path;
+
+    /** A class whose fields it needed and could not read. */
+    private @Nullable Class<?> closed = FIELDS == null ? CompletableFuture.class : null;
+
+    /** The next one to read, on the future at the path's end. */
+    private @Nullable Object completion;
 
     interface Finding {
         void accept(WatchedCall source, Thread thread, Object blocker);
     }
 
-    /** The next completion to read, on a future that is the source's own or depends on that. */
-    private record Position(
-            WatchedCall source, Object future, @Nullable Object completion) {}
+    /** How a future was reached from a call's own. */
+    private static final class Path {
+        final WatchedCall source;
+        final Object future;
+        final @Nullable Path before;
+        final int length;
 
-    FutureGraph(List<WatchedCall> calls) {
+        Path(WatchedCall source, Object future, @Nullable Path before) {
+            this.source = source;
+            this.future = future;
+            this.before = before;
+            this.length = before == null ? 0 : before.length + 1;
+        }
+    }
+
+    /**
+     * @param shortcuts lead from futures to blockers far behind them. Walks share them, so that a short one finds the end
+     *     of a long chain, such as a loop of {@code thenCompose} makes.
+     */
+    FutureGraph(List<WatchedCall> calls, Map<Object, Object> shortcuts) {
         this.calls = calls.iterator();
+        this.shortcuts = shortcuts;
     }
 
     static boolean isReadable() {
         return FIELDS != null;
     }
 
-    static String option() {
+    /** The JVM's option that would have let this walk see more, if there is one. */
+    Optional<String> missingOption() {
+        if (closed == null) {
+            return Optional.empty();
+        }
         Module ours = FutureGraph.class.getModule();
-        return ours.isNamed() ? OPEN_TO + ours.getName() : CLASS_PATH_OPTION;
+        return Optional.of("--add-opens=" + closed.getModule().getName() + "/" + closed.getPackageName() + "="
+                + (ours.isNamed() ? ours.getName() : "ALL-UNNAMED"));
     }
 
     /** Goes on for at most so many futures and completions, and returns whether the walk is over. */
@@ -53,47 +85,66 @@ public final class FutureGraph {
             return true;
         }
         for (int step = 0; step < steps; step++) {
-            position = after(FIELDS, position, found);
-            if (position == null) {
+            if (!step(FIELDS, found)) {
                 return true;
             }
         }
         return false;
     }
 
-    private @Nullable Position after(FutureFields fields, @Nullable Position at, Finding found) {
+    private boolean step(FutureFields fields, Finding found) {
+        Path at = path;
+        Object current = completion;
         // Once a future has its result, its completions move to other stacks.
-        if (at != null && at.completion != null && !fields.isDone(at.future)) {
-            visit(fields, at, at.completion, found);
-            return new Position(at.source, at.future, fields.nextCompletion(at.completion));
+        if (at != null && current != null && !fields.isDone(at.future)) {
+            completion = fields.nextCompletion(current);
+            fields.forEachDependent(current, future -> reach(at, future), lambda -> closed = lambda);
+            report(fields, at, current, found);
+        } else if (!unread.isEmpty()) {
+            enter(fields, unread.remove(), found);
+        } else if (calls.hasNext()) {
+            WatchedCall source = calls.next();
+            enter(fields, new Path(source, source.call.toCompletableFuture(), null), found);
+        } else {
+            return false;
         }
-        if (at != null && !unread.isEmpty()) {
-            return start(fields, at.source, unread.remove());
-        }
-        if (!calls.hasNext()) {
-            return null;
-        }
-        WatchedCall source = calls.next();
-        return start(fields, source, source.call.toCompletableFuture());
+        return true;
     }
 
-    private static Position start(FutureFields fields, WatchedCall source, Object future) {
-        return new Position(source, future, fields.firstCompletion(future));
-    }
-
-    private void visit(FutureFields fields, Position at, Object completion, Finding found) {
-        Thread thread = fields.threadOf(completion);
-        if (thread == null) {
-            fields.forEachDependent(completion, this::reach);
-        } else if (!(at.future instanceof AsyncCall)) { // A wait for a call's own future is timed as any call is.
-            found.accept(at.source, thread, completion);
+    private void enter(FutureFields fields, Path next, Finding found) {
+        path = next;
+        completion = fields.firstCompletion(next.future);
+        Object blocker = shortcuts.get(next.future);
+        if (blocker != null && !fields.isDone(next.future)) {
+            report(fields, next, blocker, found);
         }
     }
 
     /** A callback may hold another call's future, but cannot complete it. */
-    private void reach(Object future) {
+    private void reach(Path from, Object future) {
         if (!(future instanceof AsyncCall) && reached.add(future)) {
-            unread.add(future);
+            unread.add(new Path(from.source, future, from));
+        }
+    }
+
+    /** Does nothing for what is no blocker. A wait for a call's own future is timed as any call is. */
+    private void report(FutureFields fields, Path at, Object blocker, Finding found) {
+        Thread thread = fields.threadOf(blocker);
+        if (thread != null && at.before != null) {
+            found.accept(at.source, thread, blocker);
+            if (at.length >= LONG_PATH) {
+                addShortcuts(fields, at.before, blocker);
+            }
+        }
+    }
+
+    private void addShortcuts(FutureFields fields, Path from, Object blocker) {
+        for (Path at = from; at.before != null; at = at.before) {
+            Object known = shortcuts.get(at.future);
+            if (known != null && fields.threadOf(known) != null) {
+                return;
+            }
+            shortcuts.put(at.future, blocker);
         }
     }
 }

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the one to
- * the other. Without the graph, the thread's own calls are suspects, and count unless it stays after the last one's end.
+ * the other. Where the JVM hides the way, the thread's own calls are suspects, and count unless it stays after the last
+ * one's end.
  */
 final class FutureWait {
     /** A short stage on another thread may lie between a suspect's end and the release. */
@@ -25,6 +26,9 @@ final class FutureWait {
     private @Nullable WatchedCall awaited;
 
     private boolean reached;
+
+    /** Whether the graph has ever led here. Suspects then have no say. */
+    private boolean certain;
 
     private int suspectsCompleting;
     private long suspectCompletedAt;
@@ -55,6 +59,7 @@ final class FutureWait {
         findPlace();
         awaited = pending;
         reached = true;
+        certain = true;
     }
 
     /** Notes that the ticks' walk is over. */
@@ -67,16 +72,19 @@ final class FutureWait {
 
     /** Notes that a call which leads to this wait is about to complete its future. */
     void addReason(WatchedCall ended) {
-        findPlace();
-        awaited = null;
-        reasons = with(ended, start, System.nanoTime());
+        certain = true;
+        add(ended);
     }
 
-    /** Does {@link #addReason} for a call that only may. {@link #afterCallbacks} must follow. */
-    void addSuspect(WatchedCall ended) {
-        addReason(ended);
+    /** Does {@link #addReason} for a call that only may. If it returns true, {@link #afterCallbacks} must follow. */
+    boolean addSuspect(WatchedCall ended) {
+        if (certain) {
+            return false;
+        }
+        add(ended);
         stayed = false;
         suspectsCompleting++;
+        return true;
     }
 
     void afterCallbacks() {
@@ -86,7 +94,8 @@ final class FutureWait {
 
     /** It clears the interrupt of the calling thread. */
     void checkSuspects() {
-        if (reasons != null && suspectsCompleting == 0 && System.nanoTime() - suspectCompletedAt > HAND_OVER_NANOS) {
+        boolean suspecting = !certain && reasons != null && suspectsCompleting == 0;
+        if (suspecting && System.nanoTime() - suspectCompletedAt > HAND_OVER_NANOS) {
             boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
             stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
         }
@@ -102,7 +111,7 @@ final class FutureWait {
      */
     long end(long resumed) {
         giveUpAwaited(resumed);
-        if (reasons == null || place == null || stayed || tally.waiters.isClosed()) {
+        if (reasons == null || place == null || (stayed && !certain) || tally.waiters.isClosed()) {
             return start;
         }
         boolean onlyWokeUp = resumed - reasons.until() < Waiters.TICK_NANOS;
@@ -120,6 +129,12 @@ final class FutureWait {
             reasons = with(awaited, reasons == null ? start : reasons.until(), now);
             awaited = null;
         }
+    }
+
+    private void add(WatchedCall ended) {
+        findPlace();
+        awaited = null;
+        reasons = with(ended, start, System.nanoTime());
     }
 
     private Reasons with(WatchedCall reason, long earliest, long until) {

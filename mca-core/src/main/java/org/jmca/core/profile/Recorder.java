@@ -123,10 +123,9 @@ final class Recorder implements FlightRecorderListener {
                     .filter(family::isAssignableFrom)
                     .forEach(event -> FlightRecorder.register(event.asSubclass(family)));
         }
-        var _ = CpuTime.of(Thread.currentThread());
-        var _ = FutureGraph.isReadable();
         Tally scratch = newTally(System.nanoTime(), 0);
         scratch.rehearse();
+        AsyncRehearsal.run(scratch);
         Snapshot.recordTraffic(scratch);
     }
 }

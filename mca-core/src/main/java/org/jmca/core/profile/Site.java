@@ -41,12 +41,10 @@ final class Site {
         callsWeight += weight;
         bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
         nanosWeight += weight * Math.max(nanos, 1);
-        if (call.sequence != Call.NO_COLLECTIVE) {
+        if (call.stuckIn != Call.NO_COLLECTIVE) {
+            addStall(call, nanos * (others + 1));
+        } else if (call.sequence != Call.NO_COLLECTIVE) {
             addArrival(call, end);
-        } else if (call.stuckIn != Call.NO_COLLECTIVE) {
-            long before =
-                    stall != null && stall.team == call.teamId && stall.sequence == call.stuckIn ? stall.nanos : 0;
-            stall = new Stall(call.teamId, call.stuckIn, before + nanos * (others + 1));
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
         }
@@ -57,6 +55,11 @@ final class Site {
         if (arrivals.size() > MOST_ARRIVALS) {
             arrivals.remove();
         }
+    }
+
+    private void addStall(Call call, long nanos) {
+        long before = stall != null && stall.team == call.teamId && stall.sequence == call.stuckIn ? stall.nanos : 0;
+        stall = new Stall(call.teamId, call.stuckIn, before + nanos);
     }
 
     /** A number of calls, with their bytes and their time. */

@@ -3,11 +3,15 @@ package org.jmca.core.profile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Records a tally as it stands, with the calls that have not returned. */
 final class Snapshot {
     private static final int MOST_PEERS_PER_SITE = 8;
     private static final int LONGEST_ENDING = 1000;
+
+    /** A pid would not do: containers have the same ones. */
+    private static final long JVM = ThreadLocalRandom.current().nextLong();
 
     private final Tally tally;
     private final long now = System.nanoTime();
@@ -157,10 +161,10 @@ final class Snapshot {
         TotalEvent.Summary event = new TotalEvent.Summary();
         event.pes = identity.job().nPes();
         event.host = identity.host();
-        event.process = ProcessHandle.current().pid();
+        event.jvm = JVM;
         event.since = tally.since;
         event.threads = tally.mostThreads.get();
-        event.missingOption = tally.waiters.hasGuessed() ? FutureGraph.option() : "";
+        event.missingOption = tally.waiters.missingOption();
         event.last = last;
         event.closed = closed;
         String ending = identity.ending().get();

@@ -29,8 +29,9 @@ abstract class TotalEvent extends PeEvent {
         @Label("Host")
         String host = "";
 
-        @Label("Process")
-        long process;
+        @Label("JVM")
+        @Description("A random number that the PEs in one JVM share")
+        long jvm;
 
         @Label("Since")
         @Description("From the job's start to the start of counting")

@@ -67,10 +67,11 @@ final class Waiter {
     /** With {@code walked}, the walk from all pending calls is over. */
     void tick(boolean walked) {
         FutureWait current = look();
-        if (current != null && !FutureGraph.isReadable()) {
+        if (current != null) {
             current.checkSuspects();
-        } else if (current != null && walked) {
-            current.afterWalk();
+            if (walked) {
+                current.afterWalk();
+            }
         }
         boolean busy = !pending.isEmpty() || (current != null && current.hasCalls());
         idleTicks = busy ? 0 : idleTicks + 1;

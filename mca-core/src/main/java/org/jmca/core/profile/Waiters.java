@@ -3,9 +3,10 @@ package org.jmca.core.profile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
@@ -30,11 +31,12 @@ final class Waiters {
 
     private final Tally tally;
     private final List<Waiter> watched = new ArrayList<>();
+    private final Map<Object, Object> shortcuts = new WeakHashMap<>();
     private @Nullable FutureGraph walk;
     private boolean ticking;
     private long lastTick = System.nanoTime();
     private int threadsAtLastTick;
-    private boolean sawDependents;
+    private String missingOption = "";
     private volatile boolean closed;
 
     Waiters(Tally tally) {
@@ -54,16 +56,16 @@ final class Waiters {
     /** Tells the waits that a call leads to of its end. It returns its owner's if that only suspects the call. */
     @Nullable
     FutureWait beforeCompletion(WatchedCall ended, boolean maySuspect) {
-        if (FutureGraph.isReadable()) {
-            waitsFor(ended).forEach(wait -> wait.addReason(ended));
+        FutureGraph graph = new FutureGraph(List.of(ended), shortcuts);
+        Set<FutureWait> waits = new HashSet<>();
+        graph.walk(STEPS_PER_COMPLETION, toWaits((wait, _) -> waits.add(wait)));
+        waits.forEach(wait -> wait.addReason(ended));
+        if (!maySuspect || graph.missingOption().isEmpty()) {
             return null;
         }
-        sawDependents |= maySuspect;
-        FutureWait own = maySuspect ? ended.owner.look() : null;
-        if (own != null) {
-            own.addSuspect(ended);
-        }
-        return own;
+        noteMissingOption(graph);
+        FutureWait own = ended.owner.look();
+        return own != null && own.addSuspect(ended) ? own : null;
     }
 
     /** Adds the waits that are over to the totals, and returns those of the others that are for a call. */
@@ -71,10 +73,12 @@ final class Waiters {
         return watched.stream().flatMap(waiter -> waiter.unfinished().stream()).toList();
     }
 
-    /** Whether the program has made futures that depend on its calls, and the JVM has hidden who waits for them. */
-    boolean hasGuessed() {
-        return !FutureGraph.isReadable()
-                && (sawDependents || pendingCalls().stream().anyMatch(WatchedCall::hasDependents));
+    /** The JVM's option for want of which it could not follow the program's futures, or empty. */
+    String missingOption() {
+        if (!FutureGraph.isReadable() && pendingCalls().stream().anyMatch(WatchedCall::hasDependents)) {
+            noteMissingOption(new FutureGraph(List.of(), shortcuts));
+        }
+        return missingOption;
     }
 
     /** Returns whether it has ended a walk. It may clear the interrupt of the calling thread. */
@@ -103,27 +107,23 @@ final class Waiters {
         return watched.stream().flatMap(waiter -> waiter.pending.stream()).toList();
     }
 
-    /** A chain that is too long to follow is taken to lead to its owner's wait, if the ticks have found that any does. */
-    private Set<FutureWait> waitsFor(WatchedCall call) {
-        Set<FutureWait> waits = new HashSet<>();
-        if (!new FutureGraph(List.of(call)).walk(STEPS_PER_COMPLETION, toWaits((wait, _) -> waits.add(wait)))) {
-            Optional.ofNullable(call.owner.look()).filter(FutureWait::hasCalls).ifPresent(waits::add);
-        }
-        return waits;
-    }
-
     private boolean walkOn() {
         if (!FutureGraph.isReadable()) {
             return true;
         }
-        FutureGraph current = walk == null ? new FutureGraph(pendingCalls()) : walk;
+        FutureGraph current = walk == null ? new FutureGraph(pendingCalls(), shortcuts) : walk;
         boolean over = current.walk(STEPS_PER_TICK, toWaits((wait, source) -> {
             if (source.owner.pending.contains(source)) {
                 wait.await(source);
             }
         }));
+        noteMissingOption(current);
         walk = over ? null : current;
         return over;
+    }
+
+    private void noteMissingOption(FutureGraph graph) {
+        graph.missingOption().ifPresent(option -> missingOption = option);
     }
 
     private FutureGraph.Finding toWaits(BiConsumer<FutureWait, WatchedCall> found) {

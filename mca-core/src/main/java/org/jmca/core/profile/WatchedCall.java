@@ -54,7 +54,9 @@ public final class WatchedCall {
             boolean unjoined = owner.pending.remove(this);
             if (call.activity() == Activity.COLLECTIVE) {
                 Call part = Call.ofWait(tally, owner.own.thread, call, start, 0);
-                tally.asyncCollectives.addArrival(part, System.nanoTime());
+                if (part.sequence != Call.NO_COLLECTIVE) {
+                    tally.asyncCollectives.addArrival(part, System.nanoTime());
+                }
             }
             return hasDependents() ? tally.waiters.beforeCompletion(this, unjoined) : null;
         }

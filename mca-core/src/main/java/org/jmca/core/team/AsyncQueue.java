@@ -159,7 +159,7 @@ final class AsyncQueue {
             whenEmpty.run();
             whenEmpty = null;
         }
-        head.lastExchange = exchange.sequence() - 1;
+        head.lastExchange = exchange.begun() - 1;
         head.end(failure);
     }
 }

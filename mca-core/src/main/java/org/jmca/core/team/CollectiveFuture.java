@@ -43,6 +43,10 @@ final class CollectiveFuture extends DrivenFuture<Void> {
         return ended;
     }
 
+    boolean hasFailed() {
+        return failure != null;
+    }
+
     /**
      * Completing runs callbacks, so another thread does it. That thread starts only once the previous future's is at
      * work: else a burst of ends would make a crowd of threads, each spinning on the one before.

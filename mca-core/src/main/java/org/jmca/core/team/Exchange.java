@@ -57,6 +57,11 @@ final class Exchange {
         return sequence;
     }
 
+    /** The number of collectives that have begun. */
+    long begun() {
+        return begun;
+    }
+
     /** Fills in the envelope's call. A payload may follow. */
     void begin(long signature, long argument, Reduction merging) {
         this.signature = signature;

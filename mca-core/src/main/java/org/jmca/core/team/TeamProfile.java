@@ -36,10 +36,12 @@ public final class TeamProfile {
     /** Describes an async collective to a wait for it. Its number and its length are known once it has ended. */
     void describe(Call wait, CollectiveFuture future) {
         wait.on(exchange.teamName).needs(team);
-        if (future.hasEnded()) {
-            wait.variant(JOIN).arrives(team, future.lastExchange, exchange.size).lasted(future.nanos);
-        } else {
+        if (!future.hasEnded()) {
             wait.givesUp(exchange.sequence());
+        } else if (future.hasFailed()) {
+            wait.givesUp(future.lastExchange);
+        } else {
+            wait.variant(JOIN).arrives(team, future.lastExchange, exchange.size).lasted(future.nanos);
         }
     }
 
@@ -97,6 +99,9 @@ public final class TeamProfile {
         Call call = blocking;
         if (call != null) {
             blocking = null;
+            if (exchange.begun() > exchange.sequence()) {
+                call.givesUp(exchange.sequence());
+            }
             call.variant(CallKind.ordinalOf(exchange.signature()) + 1).close();
         }
     }

@@ -77,8 +77,7 @@ public final class Teams {
     public Map<Long, Long> reached() {
         Map<Long, Long> reached = new HashMap<>();
         Stream.concat(open.stream().map(team -> team.exchange), Stream.of(closing))
-                .forEach(
-                        each -> reached.put(each.profile.team, each.attendance().arrivals()));
+                .forEach(each -> reached.put(each.profile.team, each.begun()));
         services.departures().addClosedTeams(reached);
         return reached;
     }

@@ -3,7 +3,9 @@ package org.jmca.core.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
@@ -260,6 +262,25 @@ public class WaiterTest {
         receive.arrive();
 
         assertThat(finish().getFirst().site().peerNanos).containsOnlyKeys(2);
+    }
+
+    public void everyCallOfALongLoopCountsForAThreadThatStartedNone() throws Exception {
+        int rounds = 500;
+        var started = new ArrayDeque<Receive>();
+        run(Thread.ofPlatform(), loop(rounds, started)::join);
+        awaitWait();
+        for (int round = 0; round < rounds; round++) {
+            started.remove().arrive();
+        }
+
+        assertThat(finish().getFirst().bytes()).isEqualTo((long) rounds * Long.BYTES);
+    }
+
+    private CompletableFuture<String> loop(int rounds, Queue<Receive> started) {
+        Receive receive = new Receive(2).start();
+        CompletableFuture<String> rest = rounds == 1 ? receive : receive.thenCompose(_ -> loop(rounds - 1, started));
+        started.add(receive);
+        return rest;
     }
 
     public void aCallThatACallbackStartsProlongsTheWait() throws Exception {
