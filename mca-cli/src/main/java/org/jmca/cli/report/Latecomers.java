@@ -15,8 +15,8 @@ import org.jmca.cli.report.PeProfile.Summary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the last member of each sampled collective, and blames it on the collective's lines. A team's collectives on one
- * line count alike, so that a single slow one decides nothing. Teams count by how long they waited, and so do the
+ * Finds the last member of each sampled collective, and blames it on the collective's lines. A team's collectives on
+ * one line count alike, so that a single slow one decides nothing. Teams count by how long they waited, and so do the
  * collectives that never ended.
  */
 final class Latecomers {

@@ -45,8 +45,8 @@ final class Sightings {
     }
 
     /**
-     * Any other recording in the JVM may shorten the sampler's period, and no event of ours says so. It is the usual time
-     * between two sightings of a thread that goes on computing.
+     * Any other recording in the JVM may shorten the sampler's period, and no event of ours says so. It is the usual
+     * time between two sightings of a thread that goes on computing.
      */
     private static long periodOf(List<Sighting> inOrder) {
         Map<Long, Instant> latest = new HashMap<>();

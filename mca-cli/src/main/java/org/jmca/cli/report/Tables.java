@@ -47,8 +47,7 @@ final class Tables {
     /** How to read the figures. */
     static List<String> remarks(JobProfile job, List<CallLine> shown) {
         List<String> remarks = new ArrayList<>();
-        remarks.add(
-                "Waiting is the time in JMCA's calls and for their futures. A line's figures are sums over all threads.");
+        remarks.add("Waiting is the time in JMCA's calls and for their futures. A line sums all threads of all PEs.");
         remarks.add("Single accesses to mapped memory are not counted: they are part of computing.");
         if (shown.stream().anyMatch(line -> line.estimated)) {
             remarks.add("~ marks lines with very many short calls, whose exact total a sample has shared out.");

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jmca.core.os.Threads;
 
-/** An async call of no job's. It makes the JVM link the code that times waits for futures, which takes 50 ms and more. */
+/**
+ * An async call of no job's. It makes the JVM link the code that times waits for futures, which takes 50 ms and more.
+ */
 final class AsyncRehearsal extends CompletableFuture<String> implements AsyncCall {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 

@@ -57,8 +57,8 @@ public final class FutureGraph {
     }
 
     /**
-     * @param shortcuts lead from futures to blockers far behind them. Walks share them, so that a short one finds the end
-     *     of a long chain, such as a loop of {@code thenCompose} makes.
+     * @param shortcuts lead from futures to blockers far behind them. Walks share them, so that a short one finds the
+     *     end of a long chain, such as a loop of {@code thenCompose} makes.
      */
     FutureGraph(List<WatchedCall> calls, Map<Object, Object> shortcuts) {
         this.calls = calls.iterator();

@@ -6,9 +6,9 @@ import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the one to
- * the other. Where the JVM hides the way, the thread's own calls are suspects, and count unless it stays after the last
- * one's end.
+ * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the
+ * one to the other. Where the JVM hides the way, the thread's own calls are suspects, and count unless it stays after
+ * the last one's end.
  */
 final class FutureWait {
     /** A short stage on another thread may lie between a suspect's end and the release. */
@@ -106,8 +106,8 @@ final class FutureWait {
     }
 
     /**
-     * Adds the wait to the totals if it was for any call, and returns the time up to which it counts. One that was found
-     * only as it ended has no line, and is left out.
+     * Adds the wait to the totals if it was for any call, and returns the time up to which it counts. One that was
+     * found only as it ended has no line, and is left out.
      */
     long end(long resumed) {
         giveUpAwaited(resumed);

@@ -11,8 +11,8 @@ import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
 
 /**
- * The recording that {@code profile_dir} asks for. It is written when the PE closes or its JVM shuts down, and from time
- * to time before, for a PE that is killed.
+ * The recording that {@code profile_dir} asks for. It is written when the PE closes or its JVM shuts down, and from
+ * time to time before, for a PE that is killed.
  */
 final class ProfileRecording {
     /** Older chunks are dropped beyond this size. Each chunk ends with the totals of the whole job. */

@@ -3,8 +3,8 @@ package org.jmca.core.profile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The async calls that one wait for a future was for. It counts while any of them was pending, and is put down to the one
- * that was pending for the longest part of it.
+ * The async calls that one wait for a future was for. It counts while any of them was pending, and is put down to the
+ * one that was pending for the longest part of it.
  *
  * @param gaps the time between {@code from} and {@code until} in which none was pending
  */

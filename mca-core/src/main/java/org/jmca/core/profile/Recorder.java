@@ -114,8 +114,9 @@ final class Recorder implements FlightRecorderListener {
     }
 
     /**
-     * Else the first call of each kind would take many milliseconds longer, and its PE would seem late. And for an event
-     * that is loaded once the recording runs, Flight Recorder encodes all its types anew, in the middle of the job.
+     * Else the first call of each kind would take many milliseconds longer, and its PE would seem late. And for an
+     * event that is loaded once the recording runs, Flight Recorder encodes all its types anew, in the middle of the
+     * job.
      */
     private void loadClasses() {
         for (Class<? extends PeEvent> family : List.of(CallEvent.class, TotalEvent.class)) {

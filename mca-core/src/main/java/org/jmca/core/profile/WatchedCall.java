@@ -36,7 +36,10 @@ public final class WatchedCall {
         }
     }
 
-    /** Notes that a thread has driven the call to its end. If it then blocks until the future is done, that is no new wait. */
+    /**
+     * Notes that a thread has driven the call to its end. If it then blocks until the future is done, that is no new
+     * wait.
+     */
     public void joined() {
         if (owner.own.thread.equals(Thread.currentThread())) {
             synchronized (tally) {

@@ -13,8 +13,8 @@ import org.jmca.spi.job.Progress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of an async call. A thread that waits for it drives progress. Only the call's end completes it, since until
- * then the call's memory is in use.
+ * The future of an async call. A thread that waits for it drives progress. Only the call's end completes it, since
+ * until then the call's memory is in use.
  */
 public abstract class DrivenFuture<T extends @Nullable Object> extends CompletableFuture<T> implements AsyncCall {
     /** Null unless a recording ran when the call started. It is written before any other thread gets this future. */

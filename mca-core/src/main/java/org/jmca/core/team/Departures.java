@@ -51,7 +51,9 @@ public final class Departures {
     private final Deque<ClosedTeam> closedTeams = new ArrayDeque<>();
     private final Set<Integer> toldAhead = new HashSet<>();
 
-    /** For each split under way, the counts heard meanwhile for unknown teams: one may be for the team that it makes. */
+    /**
+     * For each split under way, the counts heard meanwhile for unknown teams: one may be for the team that it makes.
+     */
     private final List<Map<Long, List<Departure>>> splits = new ArrayList<>();
 
     private record Departure(int pe, long collectives) {}

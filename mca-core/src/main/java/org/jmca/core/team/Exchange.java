@@ -200,9 +200,9 @@ final class Exchange {
     }
 
     /**
-     * Gives up a collective whose step has thrown, and fails the job, since the others are in the middle of it and would
-     * wait for ever. If the job has ended for another reason, it throws that instead. Either way the transports then let go
-     * of the collective's memory, which no component lends them again.
+     * Gives up a collective whose step has thrown, and fails the job, since the others are in the middle of it and
+     * would wait for ever. If the job has ended for another reason, it throws that instead. Either way the transports
+     * then let go of the collective's memory, which no component lends them again.
      */
     void abandon(Throwable thrown) {
         if (levels != null) {
