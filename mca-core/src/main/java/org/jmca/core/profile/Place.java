@@ -1,10 +1,12 @@
 package org.jmca.core.profile;
 
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.core.lifecycle.CallSite;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The line of the application that a stack trace leads to.
@@ -20,9 +22,27 @@ public record Place(String call, String method, String line) {
     private static final String API = "org.jmca.shmem.";
     private static final String JDK_FUTURE = CompletableFuture.class.getName();
 
-    /** Finds places, and remembers which classes are the application's. */
+    // A record's own go through method handles, which are slow until they are compiled.
+    @Override
+    public int hashCode() {
+        return line.hashCode();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Place place
+                && line.equals(place.line)
+                && call.equals(place.call)
+                && method.equals(place.method);
+    }
+
+    /**
+     * Finds places, and remembers them and which classes are the application's. It avoids {@code computeIfAbsent}: on
+     * every frame that gets hot, and it is so large that compiling it takes a PE's core for long.
+     */
     public static final class Finder {
         private final Map<String, Role> roles = new ConcurrentHashMap<>();
+        private final Map<List<StackTraceElement>, Place> places = new ConcurrentHashMap<>();
 
         private enum Role {
             APPLICATION,
@@ -37,11 +57,9 @@ public record Place(String call, String method, String line) {
             StackTraceElement joined = null;
             while (frames.hasNext()) {
                 StackTraceElement frame = frames.next();
-                Role role = roles.computeIfAbsent(frame.getClassName(), Finder::roleOf);
+                Role role = knownRoleOf(frame.getClassName());
                 if (role == Role.APPLICATION) {
-                    StackTraceElement named = called == null ? joined : called;
-                    String method = frame.getClassName() + "." + frame.getMethodName();
-                    return new Place(named == null ? "" : nameOf(named), method, lineOf(frame));
+                    return knownPlaceOf(frame, called == null ? joined : called);
                 }
                 if (role == Role.API) {
                     called = frame;
@@ -50,6 +68,26 @@ public record Place(String call, String method, String line) {
                 }
             }
             return ELSEWHERE;
+        }
+
+        private Role knownRoleOf(String type) {
+            Role role = roles.get(type);
+            if (role == null) {
+                role = roleOf(type);
+                roles.put(type, role);
+            }
+            return role;
+        }
+
+        private Place knownPlaceOf(StackTraceElement frame, @Nullable StackTraceElement called) {
+            List<StackTraceElement> key = called == null ? List.of(frame) : List.of(frame, called);
+            Place place = places.get(key);
+            if (place == null) {
+                String method = frame.getClassName() + "." + frame.getMethodName();
+                place = new Place(called == null ? "" : nameOf(called), method, lineOf(frame));
+                places.put(key, place);
+            }
+            return place;
         }
 
         private static Role roleOf(String type) {
