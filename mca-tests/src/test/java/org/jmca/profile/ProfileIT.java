@@ -86,84 +86,6 @@ public class ProfileIT {
         assertThat(report(profile).getStringList("notes")).isEmpty();
     }
 
-    public void countsWaitsForFuturesThatDependOnAsyncCalls() throws IOException {
-        run("-n 3 --profile " + profile, "futures").run().expect(0);
-
-        Config report = report(profile);
-        assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "third thread", "by hand", "timed");
-        assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
-        assertThat(site(report, "timed out").getInt("lastPe")).isEqualTo(SLOW_PE);
-        assertThat(site(report, "chain of collectives").getInt("lastPe")).isEqualTo(SLOW_PE);
-        assertThat(report.getConfigList("sites"))
-                .noneMatch(site -> site.getString("line").equals(line("local work")));
-        assertThat(report.getStringList("notes")).isEmpty();
-        assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
-                        .getConfigList("traceEvents"))
-                .filteredOn(event -> event.hasPath("args.line")
-                        && event.getString("args.line").equals(line("all of")))
-                .singleElement()
-                .matches(event -> event.getDouble("dur") > Profiled.LATE_MILLIS * 1e3 / 4);
-    }
-
-    @Test(groups = "system")
-    public void aJvmThatHidesTheFuturesCountsTheWaitsThatCallsEndAndNamesTheOption() {
-        java("-Xmx1g", "futures-in-one-jvm", profile.toString()).run().expect(0);
-
-        Config report = report(profile);
-        assertWaitsForSlowPe(report, "all of", "any of", "by hand", "timed");
-        assertThat(report.getConfigList("sites"))
-                .noneMatch(site -> site.getString("line").equals(line("local work")));
-        String option = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
-        assertThat(report.getStringList("notes")).singleElement().asString().contains(option);
-
-        java(option, "futures-in-one-jvm", profile.toString()).run().expect(0);
-
-        assertWaitsForSlowPe(report(profile), "long stage", "third thread");
-        assertThat(report(profile).getStringList("notes")).isEmpty();
-    }
-
-    @Test(groups = "system")
-    public void aHangInAnAsyncCollectiveNamesTheAbsentMember() {
-        run("-n 3 --timeout 12s --profile " + profile, "hang-async").run().expect(124);
-
-        for (String way : List.of("own future", "dependent future")) {
-            assertThat(site(report(profile), way).getInt("unfinished")).as(way).isOne();
-            assertThat(site(report(profile), way).getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
-        }
-    }
-
-    @Test(groups = "system")
-    public void timedGetsThatGiveUpNameTheAbsentMemberEvenIfItHasClosedTheTeam() {
-        run("-n 3 --timeout 14s --profile " + profile, "polled-hang").run().expect(124);
-
-        Config polled = site(report(profile), "polled");
-        assertThat(polled.getInt("lastPe")).isEqualTo(SLOW_PE);
-        assertThat(polled.getLong("calls")).isEqualTo(3 + 2 * Profiled.POLLS);
-    }
-
-    @Test(groups = "system")
-    public void aPeThatComputesBesideAListenerIsNotWaiting() {
-        Jobs.Result result = run("-n 1 --profile " + profile, "beside").run().expect(0);
-
-        assertThat(result.err()).contains("computed while another waited");
-        assertThat(report(profile).getConfigList("pes").getFirst().getDouble("waitingShare"))
-                .isLessThan(0.45);
-    }
-
-    @Test(groups = "system")
-    public void aHangInADependentFutureShowsItsMessageAndItsLine() {
-        Jobs.Result result = run("-n 3 --timeout 12s --profile " + profile, "hang-in-future")
-                .run()
-                .expect(124);
-
-        assertThat(result.err())
-                .containsPattern("PE 0:\n    waiting for a future, at .*" + line("no message") + "\\)\n"
-                        + "    a future waits for a message from PE 2 with tag 7")
-                .containsPattern(
-                        "in Team.receive, waiting for a message from PE 2 with tag 9.*" + line("in a callback"))
-                .containsPattern(line("no message") + " +Future.join .*unfinished.* PE 2 ");
-    }
-
     public void refusesFoldersThatWillNotDo() throws IOException {
         assertThatThrownBy(() -> ProfileReport.read(profile)).hasMessageContaining("there is no such folder");
         assertThatThrownBy(() -> ProfileReport.read(folder)).hasMessageContaining("has no recordings");
@@ -357,15 +279,6 @@ public class ProfileIT {
                 .contains("There is no recording of PE 2");
         assertThat(site(report, "barrier").getLong("calls")).isEqualTo(2 * ROUNDS);
         assertThat(site(report, "barrier").getIsNull("lastPe")).isTrue();
-    }
-
-    private static void assertWaitsForSlowPe(Config report, String... ways) {
-        for (String way : ways) {
-            Config site = site(report, way);
-            assertThat(site.getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
-            assertThat(site.getLong("calls")).as(way).isOne();
-            assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
-        }
     }
 
     private static void assertFindsSlowPe(Config report) {

@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -30,20 +31,19 @@ public final class Profiled {
     static final int POLLS = 20;
     static final int SHORT_CALLS = 200_000;
 
-    private static final int WAYS = 7;
-
     private Profiled() {}
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "slow" -> Shmem.run(Profiled::slow);
             case "kinds" -> Shmem.run(Profiled::kinds);
-            case "futures" -> Shmem.run(Profiled::dependentFutures);
-            case "beside" -> Shmem.run(Profiled::computeBesideAListener);
+            case "futures" -> Shmem.run(ProfiledWaits::dependentFutures);
+            case "beside" -> Shmem.run(ProfiledWaits::computeBesideAListener);
+            case "many-waiters" -> Shmem.run(ProfiledWaits::manyWaiters);
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->
-                TestJob.of(3).set("profile_dir", args[1]).run(Profiled::dependentFutures);
+                TestJob.of(3).set("profile_dir", args[1]).run(ProfiledWaits::dependentFutures);
             case "one-jvm" -> TestJob.of(3).set("profile_dir", args[1]).run(Profiled::slow);
             case "twice" -> {
                 var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1]));
@@ -116,78 +116,6 @@ public final class Profiled {
             mailbox.send(shmem.myPe(), 0);
             mailbox.finish(); // finish
         }
-    }
-
-    /** PE 0 waits for the slow PE, in each way that bypasses JMCA's own futures. */
-    private static void dependentFutures(Shmem shmem) throws Exception {
-        Team world = shmem.world();
-        for (int tag = 0; tag < WAYS; tag++) {
-            shmem.barrier();
-            pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
-            if (shmem.myPe() != 0) {
-                world.send(0, tag, Span.of(new long[1]));
-                continue;
-            }
-            CompletableFuture<?> prompt = world.receiveAsync(1, tag, Span.of(new long[1]));
-            CompletableFuture<?> late = world.receiveAsync(SLOW_PE, tag, Span.of(new long[1]));
-            waitInWay(tag, prompt, late);
-            prompt.join();
-            late.join();
-        }
-        if (shmem.myPe() == 0) {
-            waitBeside(world.receiveAsync(SLOW_PE, 9, Span.of(new long[1])));
-        }
-        shmem.barrier();
-        pause(shmem.myPe() == SLOW_PE ? LATE_MILLIS : 0);
-        CompletableFuture<Void> sync = world.syncAsync();
-        CompletableFuture<Void> both = sync.thenCompose(_ -> world.syncAsync());
-        while (shmem.myPe() == SLOW_PE && !both.isDone()) {
-            pause(1);
-        }
-        both.join(); // chain of collectives
-    }
-
-    private static void waitBeside(CompletableFuture<?> never) {
-        CompletableFuture<Void> all = CompletableFuture.allOf(never);
-        for (int attempt = 0; attempt < LATE_MILLIS / 5; attempt++) {
-            all.copy().completeOnTimeout(null, 5, TimeUnit.MILLISECONDS).join(); // timed out
-        }
-        CompletableFuture.runAsync(() -> pause(LATE_MILLIS)).join(); // local work
-        never.cancel(false);
-    }
-
-    private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {
-        CompletableFuture<Void> both = CompletableFuture.allOf(prompt, late);
-        switch (way) {
-            case 0 -> both.join(); // all of
-            case 1 -> CompletableFuture.anyOf(late, new CompletableFuture<>()).get(); // any of
-            case 2 -> late.thenRunAsync(() -> {}).join(); // stage
-            case 3 -> both.thenRunAsync(() -> pause(LATE_MILLIS)).join(); // long stage
-            case 4 -> Thread.ofPlatform().start(() -> joinElsewhere(both)).join();
-            case 5 -> {
-                var promise = new CompletableFuture<Void>();
-                var _ = both.thenAccept(promise::complete);
-                promise.join(); // by hand
-            }
-            default -> both.get(1, TimeUnit.MINUTES); // timed
-        }
-    }
-
-    private static void joinElsewhere(CompletableFuture<?> future) {
-        future.join(); // third thread
-    }
-
-    private static void computeBesideAListener(Shmem shmem) throws InterruptedException {
-        Team world = shmem.world();
-        Thread listener = Thread.ofPlatform().start(() -> world.receive(0, 0, Span.of(new long[1])));
-        long[] state = {1};
-        for (long end = System.nanoTime() + Duration.ofSeconds(3).toNanos(); System.nanoTime() < end; ) {
-            for (int i = 0; i < 1_000_000; i++) {
-                state[0] = state[0] * 31 + i;
-            }
-        }
-        world.send(0, 0, Span.of(state));
-        listener.join();
     }
 
     /** PE 0 is late once, and then the slow PE never comes. */
@@ -266,6 +194,12 @@ public final class Profiled {
             var _ = toSelf.thenRun(() -> world.receive(SLOW_PE, 9, Span.of(new long[1]))); // in a callback
             world.send(1, 8, Span.of(new long[1]));
         }
+        if (how.equals("hang-in-map")) {
+            var promises = Map.of(7, new CompletableFuture<Void>());
+            var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
+            var _ = message.thenRun(() -> promises.get(7).complete(null));
+            promises.get(7).join(); // no promise
+        }
         if (how.equals("hang-in-future")) {
             var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
             CompletableFuture.allOf(message).join(); // no message
@@ -280,7 +214,7 @@ public final class Profiled {
         shmem.barrier(); // never ends
     }
 
-    private static void pause(long millis) {
+    static void pause(long millis) {
         long end = System.nanoTime() + Duration.ofMillis(millis).toNanos();
         for (long left; (left = end - System.nanoTime()) > 0; ) {
             LockSupport.parkNanos(left);

@@ -62,14 +62,20 @@ final class Profiles {
 
     /** Such as "Profiled.java:12". */
     static String line(String comment) {
+        for (String file : List.of("Profiled.java", "ProfiledWaits.java")) {
+            List<String> lines = linesOf(file);
+            for (int i = 0; i < lines.size(); i++) {
+                if (lines.get(i).endsWith("// " + comment)) {
+                    return file + ":" + (i + 1);
+                }
+            }
+        }
+        throw new IllegalArgumentException("no line has the comment " + comment);
+    }
+
+    private static List<String> linesOf(String file) {
         try {
-            List<String> lines =
-                    Files.readAllLines(Jobs.root().resolve("mca-tests/src/test/java/org/jmca/profile/Profiled.java"));
-            String found = lines.stream()
-                    .filter(line -> line.endsWith("// " + comment))
-                    .findFirst()
-                    .orElseThrow();
-            return "Profiled.java:" + (lines.indexOf(found) + 1);
+            return Files.readAllLines(Jobs.root().resolve("mca-tests/src/test/java/org/jmca/profile/" + file));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -32,7 +32,7 @@ final class HtmlReport {
                 "notes", paragraphs(job.notes()),
                 "lines", table(Tables.lines(lines)),
                 "pes", table(Tables.pes(job)),
-                "remarks", paragraphs(Tables.remarks(job, lines)),
+                "remarks", paragraphs(Tables.remarks(lines)),
                 "data", data(job),
                 "script", resource("report.js"));
         out.write(START + "\n");
@@ -81,10 +81,7 @@ final class HtmlReport {
                 .orElse(Math.max(1, pe.summary().until()));
         String intervals = pe.totals().intervals().stream()
                 .map(interval -> interval.offset() / length + "," + labels.indexOf(interval.activity()) + ","
-                        + Math.round(1000.0
-                                * interval.waited()
-                                / length
-                                / pe.summary().threads()))
+                        + Math.round(1000.0 * interval.waited() / length))
                 .collect(joining(",", "[", "]"));
         Map<Integer, Traffic> byPeer = new TreeMap<>();
         pe.totals().traffic().forEach(traffic -> byPeer.put(traffic.peer(), traffic));

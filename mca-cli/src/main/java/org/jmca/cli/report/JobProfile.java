@@ -57,7 +57,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
         JobProfile job = new JobProfile(newest.summary().nPes(), withOwnSamples(byPe.values()), notes);
         job.noteEnding();
         job.noteGaps(byPe.keySet());
-        job.noteGuesses();
+        job.noteHiddenFutures();
         return job;
     }
 
@@ -78,7 +78,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
     /** The line of its own code at which samples found the PE most often, or empty. */
     String busiestLine(PeProfile pe) {
         Map<String, Long> counts = new HashMap<>();
-        pe.samples().lines().forEach(sample -> counts.merge(lineOf(pe, sample), sample.count(), Long::sum));
+        pe.samples().forEach(sample -> counts.merge(lineOf(pe, sample), sample.count(), Long::sum));
         return counts.entrySet().stream()
                 .filter(line -> line.getValue() >= FEWEST_SAMPLES)
                 .max(Map.Entry.<String, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
@@ -171,13 +171,14 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
         }
     }
 
-    private void noteGuesses() {
+    private void noteHiddenFutures() {
         pes.stream()
                 .filter(pe -> !pe.summary().missingOption().isEmpty())
                 .collect(Collectors.groupingBy(
                         pe -> pe.summary().missingOption(), Collectors.mapping(PeProfile::pe, Collectors.toList())))
-                .forEach((option, lacking) -> notes.add("On " + named(lacking) + ", waits for futures such as allOf's"
-                        + " are guessed, since the JVM hid what they depend on. Start it with " + option + "."));
+                .forEach((option, lacking) -> notes.add("On " + named(lacking) + ", a line that waits for a future such"
+                        + " as allOf's shows only the time in which no thread worked. To see all of it, start the JVM"
+                        + " with " + option + "."));
     }
 
     private static String named(List<Integer> numbers) {

@@ -21,7 +21,7 @@ final class JsonReport {
                 "pes", job.pes().stream().map(pe -> pe(job, pe)).toList(),
                 "sites", lines.stream().map(JsonReport::site).toList(),
                 "notes", job.notes(),
-                "remarks", Tables.remarks(job, lines));
+                "remarks", Tables.remarks(lines));
         return ConfigValueFactory.fromMap(document)
                 .render(ConfigRenderOptions.concise().setFormatted(true));
     }
@@ -33,7 +33,6 @@ final class JsonReport {
                 "computingSeconds", Units.seconds(pe.elapsed() - pe.waiting()),
                 "waitingSeconds", Units.seconds(pe.waiting()),
                 "waitingShare", pe.waitingShare(),
-                "threads", pe.summary().threads(),
                 "complete", pe.summary().last(),
                 "computesMostAt", job.busiestLine(pe),
                 "traffic",

@@ -5,17 +5,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jmca.core.profile.ProfileFolder;
 
 /**
  * What one PE has recorded. Times are nanoseconds, and offsets count from the moment at which the job's PEs met.
  *
  * @param callersSamples those of the samples whose threads have made its calls
  */
-record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples samples, Samples callersSamples) {
+record PeProfile(
+        Summary summary, Totals totals, List<Slice> slices, List<Sample> samples, List<Sample> callersSamples) {
     /**
-     * @param threads the most threads that were in calls at once
-     * @param missingOption the JVM's option for want of which waits for futures were guessed, or empty
+     * @param missingOption the JVM's option for want of which futures could not be followed, or empty
      * @param last false if the recording is a copy from the middle of the job
      * @param closed whether the PE had closed or called {@code exit}
      * @param ending why the job ended early, or empty
@@ -29,7 +28,6 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
             Instant time,
             long since,
             long until,
-            int threads,
             String missingOption,
             boolean last,
             boolean closed,
@@ -99,9 +97,6 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
     /** How many samples found the PE at one line of the application's own code. */
     record Sample(String method, int lineNumber, long count) {}
 
-    /** With {@code computing}, the time in which they found any thread running the application's own code. */
-    record Samples(List<Sample> lines, long computing) {}
-
     /** For a JVM that has other PEs' threads too. */
     PeProfile withCallersOnly() {
         return new PeProfile(summary, totals, slices, callersSamples, callersSamples);
@@ -115,23 +110,14 @@ record PeProfile(Summary summary, Totals totals, List<Slice> slices, Samples sam
         return summary.until() - summary.since();
     }
 
-    /** The time in calls, as an average over the threads that make them, unless other threads computed meanwhile. */
+    /** The time in which one of its threads waited and none computed. */
     long waiting() {
-        return computedBesideWaits() ? Math.max(0, elapsed() - samples.computing()) : inCalls();
-    }
-
-    /** Whether the samples found more computing than the calls leave time for, by three standard errors or more. */
-    boolean computedBesideWaits() {
-        double mostError = Math.sqrt((double) elapsed() * ProfileFolder.SAMPLING.toNanos()) / 2;
-        return samples.computing() - (elapsed() - inCalls()) > 3 * mostError;
+        return Math.min(
+                elapsed(),
+                totals.intervals().stream().mapToLong(Interval::waited).sum());
     }
 
     double waitingShare() {
         return (double) waiting() / Math.max(1, elapsed());
-    }
-
-    private long inCalls() {
-        long sum = totals.sites().stream().mapToLong(Site::waited).sum();
-        return Math.min(elapsed(), sum / summary.threads());
     }
 }

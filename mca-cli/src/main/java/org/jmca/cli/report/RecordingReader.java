@@ -106,7 +106,7 @@ final class RecordingReader {
     }
 
     private static void addSummary(Events events, Summary summary) {
-        if (summary.pe() < 0 || summary.pe() >= summary.nPes() || summary.threads() < 1) {
+        if (summary.pe() < 0 || summary.pe() >= summary.nPes()) {
             throw new IllegalArgumentException("it names PE " + summary.pe() + " of " + summary.nPes());
         }
         if (events.newest == null || summary.until() > events.newest.until()) {
@@ -154,7 +154,6 @@ final class RecordingReader {
                 e.getStartTime(),
                 nanos(e, "since"),
                 nanos(e, "until"),
-                e.getInt("threads"),
                 text(e, "missingOption"),
                 e.getBoolean("last"),
                 e.getBoolean("closed"),

@@ -45,19 +45,12 @@ final class Tables {
     }
 
     /** How to read the figures. */
-    static List<String> remarks(JobProfile job, List<CallLine> shown) {
+    static List<String> remarks(List<CallLine> shown) {
         List<String> remarks = new ArrayList<>();
-        remarks.add("Waiting is the time in JMCA's calls and for their futures. A line sums all threads of all PEs.");
+        remarks.add("A PE waits while a thread waits for JMCA and none computes. A line sums all threads of all PEs.");
         remarks.add("Single accesses to mapped memory are not counted: they are part of computing.");
         if (shown.stream().anyMatch(line -> line.estimated)) {
             remarks.add("~ marks lines with very many short calls, whose exact total a sample has shared out.");
-        }
-        if (job.pes().stream().anyMatch(pe -> pe.summary().threads() > 1)) {
-            remarks.add("Where several threads of a PE were in calls at once, its waiting is their average.");
-        }
-        if (job.pes().stream().anyMatch(PeProfile::computedBesideWaits)) {
-            remarks.add(
-                    "Where one thread of a PE computed while another waited, that is computing, as samples found it.");
         }
         return remarks;
     }

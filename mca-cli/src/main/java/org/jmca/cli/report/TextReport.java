@@ -22,7 +22,7 @@ final class TextReport {
         }
         text.add("");
         text.addAll(job.notes());
-        text.addAll(Tables.remarks(job, top));
+        text.addAll(Tables.remarks(top));
         text.addAll(ending);
         // A name must not move the terminal's cursor.
         return text.stream().map(line -> line.replaceAll("\\p{Cc}", "?")).collect(Collectors.joining("\n"));

@@ -44,7 +44,7 @@ final class TraceFile {
     private void waiting(PeProfile pe) throws IOException {
         TreeMap<Long, Long> percentFrom = new TreeMap<>();
         for (Interval interval : pe.totals().intervals()) {
-            long whole = Math.max(1, interval.length() * pe.summary().threads());
+            long whole = Math.max(1, interval.length());
             percentFrom.merge(interval.offset(), Math.round(100.0 * interval.waited() / whole), Long::sum);
             percentFrom.putIfAbsent(interval.offset() + interval.length(), 0L);
         }

@@ -12,7 +12,6 @@ import java.util.stream.IntStream;
 import org.jmca.cli.report.CallLine.Last;
 import org.jmca.cli.report.PeProfile.Arrival;
 import org.jmca.cli.report.PeProfile.Place;
-import org.jmca.cli.report.PeProfile.Samples;
 import org.jmca.cli.report.PeProfile.Site;
 import org.jmca.cli.report.PeProfile.Stall;
 import org.jmca.cli.report.PeProfile.Summary;
@@ -24,7 +23,6 @@ import org.testng.annotations.Test;
 @Test(singleThreaded = true)
 public class CallLineTest {
     private static final Place LINE = new Place("App.java:7", "App.main", "Team.allReduce");
-    private static final Samples NO_SAMPLES = new Samples(List.of(), 0);
     private static final int PES = 4;
     private static final long WORLD = 0;
     private static final long FIRST_ROW = 1;
@@ -36,8 +34,8 @@ public class CallLineTest {
     @BeforeMethod
     void start() {
         pes = IntStream.range(0, PES)
-                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, 1, "", true, false, ""))
-                .map(summary -> new PeProfile(summary, new Totals(), List.of(), NO_SAMPLES, NO_SAMPLES))
+                .mapToObj(pe -> new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, 1, "", true, false, ""))
+                .map(summary -> new PeProfile(summary, new Totals(), List.of(), List.of(), List.of()))
                 .toList();
     }
 
@@ -70,9 +68,9 @@ public class CallLineTest {
     }
 
     private void stopEarly(int pe, long until) {
-        var summary = new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, until, 1, "", false, false, "");
+        var summary = new Summary(1, pe, PES, "alpha", pe, Instant.EPOCH, 0, until, "", false, false, "");
         pes = new ArrayList<>(pes);
-        pes.set(pe, new PeProfile(summary, pes.get(pe).totals(), List.of(), NO_SAMPLES, NO_SAMPLES));
+        pes.set(pe, new PeProfile(summary, pes.get(pe).totals(), List.of(), List.of(), List.of()));
     }
 
     private Optional<Last> last() {

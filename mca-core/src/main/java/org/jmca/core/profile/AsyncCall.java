@@ -8,6 +8,10 @@ public interface AsyncCall {
 
     CompletableFuture<?> toCompletableFuture();
 
+    default boolean hasDependents() {
+        return toCompletableFuture().getNumberOfDependents() > 0;
+    }
+
     /** Tells a wait whom this call is with. */
     void describe(Call wait);
 

@@ -14,7 +14,7 @@ final class AsyncRehearsal extends CompletableFuture<String> implements AsyncCal
 
     /** It records nothing, and the tally is of no use afterwards. */
     static void run(Tally scratch) {
-        scratch.waiters.close();
+        scratch.close();
         AsyncRehearsal call = new AsyncRehearsal();
         CompletableFuture<String> promise = new CompletableFuture<>();
         var _ = call.thenAccept(promise::complete);
@@ -23,7 +23,7 @@ final class AsyncRehearsal extends CompletableFuture<String> implements AsyncCal
         WatchedCall watched = scratch.watch(call);
         Threads.waitUntil(() -> Threads.futureBlockerOf(waiting) != null, PATIENCE);
         synchronized (scratch) {
-            scratch.waiters.tick();
+            scratch.lookout.tick();
         }
         watched.complete(() -> call.complete(""));
     }

@@ -41,8 +41,7 @@ public final class Call implements AutoCloseable {
     volatile @Nullable Waiter waiter;
 
     /** While the thread runs an async call's callbacks, the one that started that call. */
-    @Nullable
-    Waiter worksFor;
+    volatile @Nullable Waiter worksFor;
 
     private final Tally tally;
     private final @Nullable CallEvent[] events = new CallEvent[Activity.values().length];
@@ -55,9 +54,11 @@ public final class Call implements AutoCloseable {
     /** A stretch of a call in which the application's own code runs. */
     public final class Handling implements AutoCloseable {
         private long since;
+        private volatile boolean lasts;
 
         @Override
         public void close() {
+            lasts = false;
             computingNanos += System.nanoTime() - since;
         }
     }
@@ -69,12 +70,18 @@ public final class Call implements AutoCloseable {
 
     /** Another thread's wait for an async call. */
     static Call ofWait(Tally tally, Thread thread, AsyncCall reason, long start, long computingNanos) {
+        Call call = ofWait(tally, thread, reason.activity(), start, computingNanos);
+        reason.describe(call);
+        return call.variant(FUTURE_WAIT);
+    }
+
+    /** The same where it is not known for which. */
+    static Call ofWait(Tally tally, Thread thread, Activity activity, long start, long computingNanos) {
         Call call = new Call(tally, thread);
-        call.activity = reason.activity();
+        call.activity = activity;
         call.start = start;
         call.computingNanos = computingNanos;
         call.depth = 1;
-        reason.describe(call);
         return call.variant(FUTURE_WAIT);
     }
 
@@ -168,11 +175,10 @@ public final class Call implements AutoCloseable {
         return with(pe).moves(count).variant(GET);
     }
 
-    /** Returns whether this is the outermost call. */
-    boolean begin(Activity kind) {
+    void begin(Activity kind) {
         if (depth > 0) {
             depth++;
-            return false;
+            return;
         }
         activity = kind;
         variant = 0;
@@ -188,12 +194,29 @@ public final class Call implements AutoCloseable {
         start = System.nanoTime();
         inProgress = true;
         depth = 1;
-        return true;
     }
 
     Handling beginHandling() {
         handling.since = System.nanoTime();
+        handling.lasts = true;
         return handling;
+    }
+
+    /** Whether the thread is in a call, and not in one of its handlers. Any thread may ask. */
+    boolean isInLibrary() {
+        return inProgress && !handling.lasts;
+    }
+
+    /** Whether the thread is alive, and is the application's or runs its callbacks. Any thread may ask. */
+    boolean runsApplication() {
+        return thread.isAlive() && (worksFor != null || !PlatformThreads.belongsToJmca(thread));
+    }
+
+    /** The wait outside the library in which the last look found the thread. */
+    @Nullable
+    FutureWait currentWait() {
+        Waiter known = waiter;
+        return known == null ? null : known.currentWait();
     }
 
     /** The time in the library until then. */

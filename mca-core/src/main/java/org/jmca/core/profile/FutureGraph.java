@@ -7,7 +7,6 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +30,7 @@ public final class FutureGraph {
     private final Deque<Path> unread = new ArrayDeque<>();
     private @Nullable Path path;
 
-    /** A class whose fields it needed and could not read. */
-    private @Nullable Class<?> closed = FIELDS == null ? CompletableFuture.class : null;
+    private @Nullable Class<?> hidden;
 
     /** The next one to read, on the future at the path's end. */
     private @Nullable Object completion;
@@ -65,31 +63,36 @@ public final class FutureGraph {
         this.shortcuts = shortcuts;
     }
 
-    static boolean isReadable() {
-        return FIELDS != null;
+    /** The JVM's option that lets a walk read the fields of that class. */
+    static String optionToOpen(Class<?> type) {
+        Module ours = FutureGraph.class.getModule();
+        return "--add-opens=" + type.getModule().getName() + "/" + type.getPackageName() + "="
+                + (ours.isNamed() ? ours.getName() : "ALL-UNNAMED");
     }
 
-    /** The JVM's option that would have let this walk see more, if there is one. */
-    Optional<String> missingOption() {
-        if (closed == null) {
-            return Optional.empty();
-        }
-        Module ours = FutureGraph.class.getModule();
-        return Optional.of("--add-opens=" + closed.getModule().getName() + "/" + closed.getPackageName() + "="
-                + (ours.isNamed() ? ours.getName() : "ALL-UNNAMED"));
+    /** A class whose fields it needed and could not read. */
+    @Nullable
+    Class<?> hidden() {
+        return hidden;
     }
 
     /** Goes on for at most so many futures and completions, and returns whether the walk is over. */
     boolean walk(int steps, Finding found) {
-        if (FIELDS == null) {
-            return true;
-        }
         for (int step = 0; step < steps; step++) {
-            if (!step(FIELDS, found)) {
+            if (!(FIELDS == null ? stepBlindly() : step(FIELDS, found))) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Only finds out whether there was anything to see. */
+    private boolean stepBlindly() {
+        if (hidden != null || !calls.hasNext()) {
+            return false;
+        }
+        hidden = calls.next().call.hasDependents() ? CompletableFuture.class : null;
+        return true;
     }
 
     private boolean step(FutureFields fields, Finding found) {
@@ -98,7 +101,7 @@ public final class FutureGraph {
         // Once a future has its result, its completions move to other stacks.
         if (at != null && current != null && !fields.isDone(at.future)) {
             completion = fields.nextCompletion(current);
-            fields.forEachDependent(current, future -> reach(at, future), lambda -> closed = lambda);
+            fields.forEachDependent(current, future -> reach(at, future), lambda -> hidden = lambda);
             report(fields, at, current, found);
         } else if (!unread.isEmpty()) {
             enter(fields, unread.remove(), found);

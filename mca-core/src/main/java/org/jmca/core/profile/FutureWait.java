@@ -1,18 +1,16 @@
 package org.jmca.core.profile;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ForkJoinPool;
-import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One wait of a thread's for some future. An async call is a reason for it if the {@link FutureGraph} leads from the
- * one to the other. Where the JVM hides the way, the thread's own calls are suspects, and count unless it stays after
- * the last one's end.
+ * One wait of a thread's for some future, or for a latch or a queue in its place. An async call is a reason for it if
+ * the {@link FutureGraph} leads from the one to the other. Failing that, its {@link Standstill} counts.
  */
 final class FutureWait {
-    /** A short stage on another thread may lie between a suspect's end and the release. */
-    private static final long HAND_OVER_NANOS = 2_000_000;
+    final Standstill standstill = new Standstill();
 
     private final Tally tally;
     private final Thread thread;
@@ -20,19 +18,12 @@ final class FutureWait {
     private final long start;
 
     private @Nullable Reasons reasons;
-    private @Nullable Place place;
+    private @Nullable List<StackTraceElement> stack;
 
     /** A pending call that the ticks' walk has found to lead here, and whether the current walk has. */
     private @Nullable WatchedCall awaited;
 
     private boolean reached;
-
-    /** Whether the graph has ever led here. Suspects then have no say. */
-    private boolean certain;
-
-    private int suspectsCompleting;
-    private long suspectCompletedAt;
-    private boolean stayed;
 
     FutureWait(Tally tally, Thread thread, Object blocker, long start) {
         this.tally = tally;
@@ -41,25 +32,31 @@ final class FutureWait {
         this.start = start;
     }
 
+    /** A blocker may be the application's own object, whose {@code equals} must not run here. */
+    @SuppressWarnings("ReferenceEquality")
     boolean isOn(@Nullable Object currentBlocker) {
-        return blocker.equals(currentBlocker);
+        return blocker == currentBlocker;
+    }
+
+    boolean isForFuture() {
+        return Blockers.isOfFuture(blocker);
     }
 
     /** Whether its end may add anything to the totals. */
-    boolean hasCalls() {
-        return awaited != null || reasons != null;
+    boolean mayCount() {
+        return awaited != null || reasons != null || standstill.nanos() > 0;
     }
 
-    Optional<WatchedCall> awaited() {
-        return Optional.ofNullable(awaited);
+    /** Whether the last walk has led here from a pending call. */
+    boolean awaitsCall() {
+        return awaited != null;
     }
 
     /** Notes that a pending call leads to this wait. */
     void await(WatchedCall pending) {
-        findPlace();
+        readStack();
         awaited = pending;
         reached = true;
-        certain = true;
     }
 
     /** Notes that the ticks' walk is over. */
@@ -72,37 +69,29 @@ final class FutureWait {
 
     /** Notes that a call which leads to this wait is about to complete its future. */
     void addReason(WatchedCall ended) {
-        certain = true;
-        add(ended);
+        readStack();
+        awaited = null;
+        reasons = with(ended, start, ended.end);
     }
 
-    /** Does {@link #addReason} for a call that only may. If it returns true, {@link #afterCallbacks} must follow. */
-    boolean addSuspect(WatchedCall ended) {
-        if (certain) {
-            return false;
-        }
-        add(ended);
-        stayed = false;
-        suspectsCompleting++;
-        return true;
-    }
-
-    void afterCallbacks() {
-        suspectsCompleting--;
-        suspectCompletedAt = System.nanoTime();
-    }
-
-    /** It clears the interrupt of the calling thread. */
-    void checkSuspects() {
-        boolean suspecting = !certain && reasons != null && suspectsCompleting == 0;
-        if (suspecting && System.nanoTime() - suspectCompletedAt > HAND_OVER_NANOS) {
-            boolean _ = Thread.interrupted(); // Else isReleasable would pass it on to the waiting thread.
-            stayed |= blocker instanceof ForkJoinPool.ManagedBlocker waiting && !waiting.isReleasable();
+    /** Notes whether the PE has stood still between two looks, while a call was pending. */
+    void noteLook(boolean stoodStill, long lastLook, long now) {
+        readStack();
+        if (stoodStill) {
+            standstill.extend(Math.max(start, lastLook), now);
+        } else {
+            standstill.interrupt();
         }
     }
 
-    Call asUnfinished(WatchedCall pending) {
-        return with(pending, start, System.nanoTime()).asCall(tally, thread, pending.call);
+    /** @param likely the call to blame if only its standstill makes it count */
+    Optional<Call> asUnfinished(@Nullable WatchedCall likely) {
+        long now = System.nanoTime();
+        if (awaited != null) {
+            return Optional.of(with(awaited, start, now).asCall(tally, thread, awaited.call));
+        }
+        boolean counts = standstill.explains(now - start) && blockedAt().isPresent();
+        return counts ? Optional.of(standstillAsCall(likely, now)) : Optional.empty();
     }
 
     /**
@@ -111,13 +100,42 @@ final class FutureWait {
      */
     long end(long resumed) {
         giveUpAwaited(resumed);
-        if (reasons == null || place == null || (stayed && !certain) || tally.waiters.isClosed()) {
+        standstill.end(resumed);
+        if (stack == null || tally.isClosed()) {
             return start;
         }
-        boolean onlyWokeUp = resumed - reasons.until() < Waiters.TICK_NANOS;
-        long end = onlyWokeUp ? Math.max(resumed, reasons.until()) : reasons.until();
-        tally.addWait(reasons.asCall(tally, thread, reasons.longest()), end, place);
+        Reasons known = reasons;
+        Optional<Place> place = known == null || outlasts(known) ? blockedAt() : Optional.empty();
+        if (place.isPresent() && tally.waiters.standstills.add(place.get(), standstill, resumed - start)) {
+            long end = standstill.until();
+            tally.addWait(standstillAsCall(standstill.endedBy(), end), end, place.get());
+            return end;
+        }
+        return known == null ? start : addToTotals(known, resumed, tally.places.find(stack.iterator()));
+    }
+
+    private long addToTotals(Reasons known, long resumed, Place place) {
+        boolean onlyWokeUp = resumed - known.until() < Lookout.TICK_NANOS;
+        long end = onlyWokeUp ? Math.max(resumed, known.until()) : known.until();
+        tally.addWait(known.asCall(tally, thread, known.longest()), end, place);
         return end;
+    }
+
+    /** Whether it went on to wait for a call that is none of the reasons. */
+    private boolean outlasts(Reasons known) {
+        WatchedCall last = standstill.endedBy();
+        return last != null && last.end > known.until() && standstill.nanos() > known.nanos() + Lookout.TICK_NANOS;
+    }
+
+    private Optional<Place> blockedAt() {
+        return stack == null ? Optional.empty() : tally.places.findBlocked(stack);
+    }
+
+    private Call standstillAsCall(@Nullable WatchedCall blamed, long end) {
+        long working = end - start - standstill.nanos();
+        return blamed == null
+                ? Call.ofWait(tally, thread, Activity.AWAIT, start, working)
+                : Call.ofWait(tally, thread, blamed.call, start, working).moves(blamed.call.bytesReceived());
     }
 
     /**
@@ -131,27 +149,17 @@ final class FutureWait {
         }
     }
 
-    private void add(WatchedCall ended) {
-        findPlace();
-        awaited = null;
-        reasons = with(ended, start, System.nanoTime());
-    }
-
     private Reasons with(WatchedCall reason, long earliest, long until) {
         long from = Math.max(earliest, reason.start);
         long latest = reasons == null ? from : Math.max(from, reasons.until());
         return Reasons.with(reasons, reason.call, from, Math.max(latest, until));
     }
 
-    /** Reads the thread's stack, which is of use only if the thread is in this wait all along. */
-    private void findPlace() {
-        if (place == null && goesOn()) {
-            Place found = tally.placeOf(thread);
-            place = goesOn() ? found : null;
+    /** The stack is of use only if the thread is in this wait all along. */
+    private void readStack() {
+        if (stack == null && isOn(Blockers.of(thread))) {
+            StackTraceElement[] frames = thread.getStackTrace();
+            stack = isOn(Blockers.of(thread)) ? Arrays.asList(frames) : null;
         }
-    }
-
-    private boolean goesOn() {
-        return isOn(Threads.futureBlockerOf(thread));
     }
 }

@@ -3,6 +3,7 @@ package org.jmca.core.profile;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jmca.core.lifecycle.CallSite;
@@ -19,6 +20,7 @@ public record Place(String call, String method, String line) {
     /** Stands for calls from the library's own threads, and for those beyond the limit on lines. */
     static final Place ELSEWHERE = new Place("other", "", "(elsewhere)");
 
+    private static final String LIBRARY = "org.jmca.";
     private static final String API = "org.jmca.shmem.";
     private static final String JDK_FUTURE = CompletableFuture.class.getName();
 
@@ -70,6 +72,20 @@ public record Place(String call, String method, String line) {
             return ELSEWHERE;
         }
 
+        /** Empty unless the application itself has called the JDK's method in which the thread is blocked. */
+        Optional<Place> findBlocked(List<StackTraceElement> frames) {
+            for (int i = 1; i < frames.size(); i++) {
+                String type = frames.get(i).getClassName();
+                if (knownRoleOf(type) == Role.APPLICATION) {
+                    return Optional.of(knownPlaceOf(frames.get(i), frames.get(i - 1)));
+                }
+                if (type.startsWith(LIBRARY)) {
+                    break;
+                }
+            }
+            return Optional.empty();
+        }
+
         private Role knownRoleOf(String type) {
             Role role = roles.get(type);
             if (role == null) {
@@ -105,10 +121,9 @@ public record Place(String call, String method, String line) {
         }
 
         private static String nameOf(StackTraceElement called) {
-            String type = isFuture(called.getClassName())
-                    ? "Future"
-                    : called.getClassName().substring(API.length());
-            String name = type + "." + called.getMethodName();
+            String type = called.getClassName();
+            String simple = isFuture(type) ? "Future" : type.substring(type.lastIndexOf('.') + 1);
+            String name = simple + "." + called.getMethodName();
             // All that these wait for by themselves is the end of the job.
             return name.equals("Shmem.run") || name.equals("Shmem.call") ? "Shmem.close" : name;
         }

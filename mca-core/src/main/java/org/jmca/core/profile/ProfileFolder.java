@@ -25,7 +25,7 @@ public final class ProfileFolder {
     public static final String SAMPLE_EVENT = "jdk.ExecutionSample";
 
     /** The time between two of those. */
-    public static final Duration SAMPLING = Duration.ofMillis(20);
+    static final Duration SAMPLING = Duration.ofMillis(20);
 
     static final String COLLECTION_EVENT = "jdk.GarbageCollection";
 

@@ -15,7 +15,7 @@ record Reasons(long from, long until, long gaps, long bytes, AsyncCall longest, 
         if (before == null) {
             return new Reasons(from, until, 0, call.bytesReceived(), call, nanos);
         }
-        long counted = before.until - before.from - before.gaps + until - Math.max(from, before.until);
+        long counted = before.nanos() + until - Math.max(from, before.until);
         long first = Math.min(from, before.from);
         return new Reasons(
                 first,
@@ -24,6 +24,10 @@ record Reasons(long from, long until, long gaps, long bytes, AsyncCall longest, 
                 before.bytes + call.bytesReceived(),
                 nanos >= before.longestNanos ? call : before.longest,
                 Math.max(nanos, before.longestNanos));
+    }
+
+    long nanos() {
+        return until - from - gaps;
     }
 
     Call asCall(Tally tally, Thread thread, AsyncCall blamed) {

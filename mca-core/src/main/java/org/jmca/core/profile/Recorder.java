@@ -7,6 +7,7 @@ import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
+import org.jmca.component.SetupException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +81,17 @@ final class Recorder implements FlightRecorderListener {
         if (!recording) {
             stopCounting();
         } else if (started && profiler.tally == null) {
-            profiler.tally = newTally(origin, System.nanoTime() - origin);
+            startCounting();
+        }
+    }
+
+    private void startCounting() {
+        Tally tally = newTally(origin, System.nanoTime() - origin);
+        try {
+            tally.lookout.start();
+            profiler.tally = tally;
+        } catch (SetupException noThread) {
+            identity.note().accept("PE " + tally.pe + " records no profile: " + noThread.getMessage());
         }
     }
 
@@ -88,7 +99,7 @@ final class Recorder implements FlightRecorderListener {
         Tally tally = profiler.tally;
         profiler.tally = null;
         if (tally != null) {
-            tally.waiters.close();
+            tally.close();
         }
     }
 

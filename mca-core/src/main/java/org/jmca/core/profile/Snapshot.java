@@ -163,7 +163,6 @@ final class Snapshot {
         event.host = identity.host();
         event.jvm = JVM;
         event.since = tally.since;
-        event.threads = tally.mostThreads.get();
         event.missingOption = tally.waiters.missingOption();
         event.last = last;
         event.closed = closed;

@@ -2,10 +2,10 @@ package org.jmca.core.profile;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One PE's totals since a recording began. Their size does not grow with the job's length. Its monitor guards them. */
@@ -16,7 +16,6 @@ final class Tally {
     private static final int FIRST_EVENTS = 1_000;
 
     private static final long EVENT_NANOS = 1_000_000;
-    private static final int FEWEST_THREADS_TO_PRUNE = 1_024;
 
     /** Enough for the JVM to compile the methods that count a call. */
     private static final int REHEARSALS = 400;
@@ -32,20 +31,16 @@ final class Tally {
 
     final List<Stratum> strata = new ArrayList<>();
     final Timeline timeline = new Timeline();
+    final Place.Finder places = new Place.Finder();
     final Waiters waiters;
+    final Lookout lookout;
 
     /** This PE's part in all async collectives. Another PE may wait for one that this PE never does. */
     final Site asyncCollectives = new Site();
 
-    final AtomicInteger mostThreads = new AtomicInteger(1);
-
-    /** A callback works for the thread that started its async call, and is no further one. */
-    final AtomicInteger threadsInCalls = new AtomicInteger();
-
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
     private final Map<Thread, Call> threads = new ConcurrentHashMap<>();
-    private final Place.Finder places = new Place.Finder();
-    private volatile int threadsToPrune = FEWEST_THREADS_TO_PRUNE;
+    private volatile boolean closed;
     private int sites;
 
     Tally(long run, int pe, int nPes, long origin, long since) {
@@ -55,6 +50,17 @@ final class Tally {
         this.origin = origin;
         this.since = since;
         this.waiters = new Waiters(this);
+        this.lookout = new Lookout(this);
+    }
+
+    /** Waits that end from now on are dropped. Any thread may call it. */
+    void close() {
+        closed = true;
+        lookout.close();
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     Call begin(Activity activity) {
@@ -63,9 +69,7 @@ final class Tally {
         if (waiter != null) {
             waiter.beforeCall();
         }
-        if (call.begin(activity) && call.worksFor == null) {
-            noteThreads(threadsInCalls.incrementAndGet());
-        }
+        call.begin(activity);
         return call;
     }
 
@@ -92,11 +96,7 @@ final class Tally {
     }
 
     void end(Call call) {
-        long end = System.nanoTime();
-        if (call.worksFor == null) {
-            threadsInCalls.decrementAndGet();
-        }
-        add(call, end);
+        add(call, System.nanoTime());
         Waiter waiter = call.waiter;
         if (waiter != null) {
             waiter.afterCall();
@@ -114,11 +114,17 @@ final class Tally {
         }
     }
 
-    /** Notes that so many threads wait at this moment. */
-    void noteThreads(int count) {
-        if (count > mostThreads.get()) {
-            mostThreads.accumulateAndGet(count, Math::max);
-        }
+    /** One for each thread that has made a call or waited for one. Any thread may ask, and ask {@link #knows}. */
+    Collection<Call> calls() {
+        return threads.values();
+    }
+
+    boolean knows(Thread thread) {
+        return threads.containsKey(thread);
+    }
+
+    void forgetEndedThreads() {
+        threads.keySet().removeIf(thread -> !thread.isAlive());
     }
 
     /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
@@ -198,14 +204,6 @@ final class Tally {
 
     Call callOf(Thread thread) {
         Call call = threads.get(thread);
-        return call == null ? addThread(thread) : call;
-    }
-
-    private Call addThread(Thread thread) {
-        if (threads.size() >= threadsToPrune) {
-            threads.keySet().removeIf(each -> !each.isAlive());
-            threadsToPrune = Math.max(FEWEST_THREADS_TO_PRUNE, 2 * threads.size());
-        }
-        return threads.computeIfAbsent(thread, _ -> new Call(this, thread));
+        return call == null ? threads.computeIfAbsent(thread, _ -> new Call(this, thread)) : call;
     }
 }

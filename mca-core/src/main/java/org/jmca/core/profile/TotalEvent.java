@@ -38,12 +38,8 @@ abstract class TotalEvent extends PeEvent {
         @Timespan
         long since;
 
-        @Label("Threads")
-        @Description("The most threads that were in calls at once")
-        int threads;
-
         @Label("Missing Option")
-        @Description("The JVM's option for want of which waits for futures were guessed, or empty")
+        @Description("The JVM's option for want of which futures could not be followed, or empty")
         String missingOption = "";
 
         @Label("Last")
@@ -165,7 +161,7 @@ abstract class TotalEvent extends PeEvent {
 
     @Name("org.jmca.Interval")
     @Label("Interval")
-    @Description("The time in calls of one activity during a part of the job")
+    @Description("How long the PE waited in calls of one activity during a part of the job, with no thread computing")
     static final class Interval extends TotalEvent {
         @Label("Activity")
         String activity = "";

@@ -3,12 +3,11 @@ package org.jmca.core.profile;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.SequencedSet;
-import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Times one thread's waits for futures, such as {@code allOf(a, b).join()}. Those run none of the library's code, so
- * others look at the thread: whoever completes an async call, and the ticks of {@link Waiters}. The processor time that
+ * others look at the thread: whoever completes an async call, and the {@link Lookout}. The processor time that
  * it has used between two looks tells when it stopped or went on. Where that is unknown, it is taken to be half way.
  * The tally's monitor guards this.
  */
@@ -58,33 +57,31 @@ final class Waiter {
     /** Begins to watch a thread that was in no wait for a call at that time. */
     void watchSince(long lastTick) {
         lookedAt = lastTick;
-        cpuAtLook = CpuTime.UNKNOWN;
+        cpuAtLook = ThreadUsage.UNKNOWN;
         idleTicks = 0;
         watched = true;
         look();
     }
 
     /** With {@code walked}, the walk from all pending calls is over. */
-    void tick(boolean walked) {
+    void tick(boolean walked, boolean anyCallPending) {
         FutureWait current = look();
-        if (current != null) {
-            current.checkSuspects();
-            if (walked) {
-                current.afterWalk();
-            }
+        if (current != null && walked) {
+            current.afterWalk();
         }
-        boolean busy = !pending.isEmpty() || (current != null && current.hasCalls());
+        boolean alive = own.thread.isAlive();
+        boolean busy = !pending.isEmpty() || (alive && anyCallPending) || (current != null && current.mayCount());
         idleTicks = busy ? 0 : idleTicks + 1;
-        if (!busy && (idleTicks > IDLE_TICKS || !own.thread.isAlive())) {
+        if (!busy && (idleTicks > IDLE_TICKS || !alive)) {
             watched = false;
             wait = null;
         }
     }
 
-    /** As of the last tick. */
-    boolean waitsForCall() {
-        FutureWait current = wait;
-        return current != null && (FutureGraph.isReadable() ? current.awaited().isPresent() : !pending.isEmpty());
+    /** As of the last look. */
+    @Nullable
+    FutureWait currentWait() {
+        return wait;
     }
 
     /** The wait that it is in, if that is for a pending call. */
@@ -93,11 +90,7 @@ final class Waiter {
         if (current == null) {
             return Optional.empty();
         }
-        // An old call is more likely a listener that stays for the whole job.
-        Optional<WatchedCall> awaited = FutureGraph.isReadable()
-                ? current.awaited()
-                : pending.reversed().stream().filter(WatchedCall::hasDependents).findFirst();
-        return awaited.map(current::asUnfinished);
+        return current.asUnfinished(tally.waiters.missingOption().isEmpty() ? null : likelyAwaited());
     }
 
     /** Empty if it has yet to park on that blocker, or has left it. */
@@ -110,17 +103,18 @@ final class Waiter {
     /** Ends the wait that the thread has left, and returns the one that it is in. */
     @Nullable
     FutureWait look() {
-        Object blocker = own.inProgress ? null : Threads.futureBlockerOf(own.thread);
-        long cpu = CpuTime.of(own.thread);
+        Object blocker = own.inProgress ? null : Blockers.of(own.thread);
+        long cpu = ThreadUsage.cpuNanos(own.thread);
         long now = System.nanoTime();
         long elapsed = Math.max(0, now - lookedAt);
-        boolean hasClock = cpu != CpuTime.UNKNOWN && cpuAtLook != CpuTime.UNKNOWN;
+        boolean hasClock = cpu != ThreadUsage.UNKNOWN && cpuAtLook != ThreadUsage.UNKNOWN;
         long ran = hasClock ? Math.clamp(cpu - cpuAtLook, 0, elapsed) : elapsed / 2;
         long stopped = lookedAt + ran;
         FutureWait current = wait;
         if (current != null && !current.isOn(blocker)) {
             wait = null;
             long resumed = blocker == null ? now - ran : lookedAt;
+            current.standstill.noteEnded(tally.waiters.lastEnded());
             stopped = Math.max(stopped, current.end(resumed));
         }
         if (wait == null && blocker != null) {
@@ -129,5 +123,13 @@ final class Waiter {
         lookedAt = now;
         cpuAtLook = cpu;
         return wait;
+    }
+
+    /** The newest, since an old call is more likely a listener that stays for the whole job. */
+    private @Nullable WatchedCall likelyAwaited() {
+        return pending.reversed().stream()
+                .filter(each -> each.call.hasDependents())
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -8,36 +8,34 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
-import org.jmca.component.SetupException;
-import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that have started a PE's async calls or wait for them. A thread of its own looks at them at each tick, so
- * that a sleep before a wait is not taken for a part of it, and so that a wait which no call ends is found too. The
- * tally's monitor guards this.
+ * The threads that may wait for a PE's async calls: while any is pending, all that have made a call, and those to which
+ * the {@link FutureGraph} leads. The {@link Lookout} has them looked at at each tick, so that a sleep before a wait is
+ * not taken for a part of it, and so that a wait which no call ends is found too. The tally's monitor guards this.
  */
 final class Waiters {
-    static final long TICK_NANOS = 1_000_000;
-
-    /** The pause grows by a tick for each so many threads, which keeps the ticks to a small part of a core. */
-    private static final int LOOKS_PER_TICK = 1_000;
-
     /** The ticks' walk goes on where it stopped. */
     private static final int STEPS_PER_TICK = 500;
 
     /** Enough for an allOf of a million. With no limit, the ends of a long chain's calls would take quadratic time. */
     private static final int STEPS_PER_COMPLETION = 64;
 
+    final Standstill.History standstills = new Standstill.History();
+
     private final Tally tally;
     private final List<Waiter> watched = new ArrayList<>();
     private final Map<Object, Object> shortcuts = new WeakHashMap<>();
     private @Nullable FutureGraph walk;
-    private boolean ticking;
-    private long lastTick = System.nanoTime();
-    private int threadsAtLastTick;
-    private String missingOption = "";
-    private volatile boolean closed;
+    private int pendingCalls;
+    private long lastLook = System.nanoTime();
+
+    /** The last call that has ended since then. */
+    private @Nullable WatchedCall lastEnded;
+
+    /** A class whose fields a walk needed and could not read. */
+    private @Nullable Class<?> hidden;
 
     Waiters(Tally tally) {
         this.tally = tally;
@@ -47,25 +45,39 @@ final class Waiters {
     WatchedCall add(AsyncCall call) {
         Thread thread = Thread.currentThread();
         Waiter owner = Objects.requireNonNullElseGet(tally.callOf(thread).worksFor, () -> tally.waiterOf(thread));
+        if (watched.isEmpty()) {
+            lastLook = System.nanoTime();
+            tally.lookout.wake();
+        }
         watch(owner);
         WatchedCall added = new WatchedCall(tally, call, owner);
         owner.pending.add(added);
+        pendingCalls++;
         return added;
     }
 
-    /** Tells the waits that a call leads to of its end. It returns its owner's if that only suspects the call. */
-    @Nullable
-    FutureWait beforeCompletion(WatchedCall ended, boolean maySuspect) {
+    /** It may be repeated. */
+    void remove(WatchedCall call) {
+        pendingCalls -= call.owner.pending.remove(call) ? 1 : 0;
+    }
+
+    /** Tells the waits that a call may lead to of its end. */
+    void beforeCompletion(WatchedCall ended) {
         FutureGraph graph = new FutureGraph(List.of(ended), shortcuts);
         Set<FutureWait> waits = new HashSet<>();
         graph.walk(STEPS_PER_COMPLETION, toWaits((wait, _) -> waits.add(wait)));
-        waits.forEach(wait -> wait.addReason(ended));
-        if (!maySuspect || graph.missingOption().isEmpty()) {
-            return null;
+        noteHidden(graph);
+        if (waits.isEmpty()) {
+            tally.lookout.beforeCompletion();
         }
-        noteMissingOption(graph);
-        FutureWait own = ended.owner.look();
-        return own != null && own.addSuspect(ended) ? own : null;
+        ended.end = System.nanoTime();
+        lastEnded = ended;
+        waits.forEach(wait -> wait.addReason(ended));
+    }
+
+    @Nullable
+    WatchedCall lastEnded() {
+        return lastEnded;
     }
 
     /** Adds the waits that are over to the totals, and returns those of the others that are for a call. */
@@ -75,55 +87,86 @@ final class Waiters {
 
     /** The JVM's option for want of which it could not follow the program's futures, or empty. */
     String missingOption() {
-        if (!FutureGraph.isReadable() && pendingCalls().stream().anyMatch(WatchedCall::hasDependents)) {
-            noteMissingOption(new FutureGraph(List.of(), shortcuts));
-        }
-        return missingOption;
+        return hidden == null ? "" : FutureGraph.optionToOpen(hidden);
     }
 
-    /** Returns whether it has ended a walk. It may clear the interrupt of the calling thread. */
+    boolean watchesAny() {
+        return !watched.isEmpty();
+    }
+
+    /** Returns whether it has ended a walk. */
     boolean tick() {
+        if (watched.isEmpty()) {
+            walk = null;
+            return true;
+        }
+        watchCallers();
         boolean walked = walkOn();
         try {
-            watched.forEach(waiter -> waiter.tick(walked));
+            watched.forEach(waiter -> waiter.tick(walked, pendingCalls > 0));
         } finally {
             watched.removeIf(waiter -> !waiter.isWatched());
         }
-        countThreads();
-        lastTick = System.nanoTime();
         return walked;
     }
 
-    /** Any thread may call it. */
-    void close() {
-        closed = true;
+    void lookAtAll() {
+        watchCallers();
+        watched.forEach(Waiter::look);
     }
 
-    boolean isClosed() {
-        return closed;
+    /** Whether one was blocked at the last look, while a call is pending. */
+    boolean anyIsBlocked() {
+        return pendingCalls > 0 && watched.stream().anyMatch(waiter -> waiter.currentWait() != null);
     }
 
-    private List<WatchedCall> pendingCalls() {
-        return watched.stream().flatMap(waiter -> waiter.pending.stream()).toList();
+    /**
+     * Ends a look, which has found the PE standing still or not. A wait on a latch or a queue counts only if all callers
+     * are in such, since it is otherwise more likely a wait for one of them.
+     */
+    void noteLook(boolean standstill) {
+        long now = System.nanoTime();
+        boolean latchesCount = standstill && tally.calls().stream().allMatch(Waiters::isOnLatch);
+        for (Waiter waiter : watched) {
+            FutureWait wait = waiter.currentWait();
+            if (wait != null) {
+                wait.standstill.noteEnded(lastEnded);
+                if (pendingCalls == 0) {
+                    wait.standstill.interrupt();
+                } else {
+                    wait.noteLook(latchesCount || (standstill && wait.isForFuture()), lastLook, now);
+                }
+            }
+        }
+        lastEnded = null;
+        lastLook = now;
+    }
+
+    private static boolean isOnLatch(Call caller) {
+        FutureWait wait = caller.currentWait();
+        return wait == null ? !caller.runsApplication() : !wait.isForFuture();
     }
 
     private boolean walkOn() {
-        if (!FutureGraph.isReadable()) {
-            return true;
-        }
         FutureGraph current = walk == null ? new FutureGraph(pendingCalls(), shortcuts) : walk;
         boolean over = current.walk(STEPS_PER_TICK, toWaits((wait, source) -> {
             if (source.owner.pending.contains(source)) {
                 wait.await(source);
             }
         }));
-        noteMissingOption(current);
+        noteHidden(current);
         walk = over ? null : current;
         return over;
     }
 
-    private void noteMissingOption(FutureGraph graph) {
-        graph.missingOption().ifPresent(option -> missingOption = option);
+    private void noteHidden(FutureGraph graph) {
+        if (graph.hidden() != null) {
+            hidden = graph.hidden();
+        }
+    }
+
+    private List<WatchedCall> pendingCalls() {
+        return watched.stream().flatMap(waiter -> waiter.pending.stream()).toList();
     }
 
     private FutureGraph.Finding toWaits(BiConsumer<FutureWait, WatchedCall> found) {
@@ -134,46 +177,20 @@ final class Waiters {
         };
     }
 
-    private void watch(Waiter waiter) {
-        if (!waiter.isWatched()) {
-            watched.add(waiter);
-            waiter.watchSince(lastTick);
-        }
-        if (!ticking && !closed) {
-            startTicks();
-        }
-    }
-
-    private void startTicks() {
-        try {
-            Threads.start(
-                    Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilIdle)));
-            ticking = true;
-        } catch (SetupException noThread) {
-            // The next call tries again.
-        }
-    }
-
-    private void tickUntilIdle() {
-        for (int looks = 0; ; ) {
-            Threads.park(TICK_NANOS + looks * TICK_NANOS / LOOKS_PER_TICK);
-            synchronized (tally) {
-                if (closed || watched.isEmpty()) {
-                    ticking = false;
-                    walk = null;
-                    return;
+    private void watchCallers() {
+        if (pendingCalls > 0) {
+            for (Call caller : tally.calls()) {
+                if (caller.runsApplication()) {
+                    watch(tally.waiterOf(caller.thread));
                 }
-                tick();
-                looks = watched.size();
             }
         }
     }
 
-    /** It takes two ticks, since a thread that has just been woken still seems to wait. */
-    private void countThreads() {
-        long waiting = watched.stream().filter(Waiter::waitsForCall).count();
-        int threads = tally.threadsInCalls.get() + (int) waiting;
-        tally.noteThreads(Math.min(threads, threadsAtLastTick));
-        threadsAtLastTick = threads;
+    private void watch(Waiter waiter) {
+        if (!waiter.isWatched()) {
+            watched.add(waiter);
+            waiter.watchSince(lastLook);
+        }
     }
 }

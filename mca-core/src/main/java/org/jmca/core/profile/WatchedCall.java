@@ -1,7 +1,5 @@
 package org.jmca.core.profile;
 
-import org.jspecify.annotations.Nullable;
-
 /** An async call that has started during a recording. Its future tells the profiler through this what happens. */
 public final class WatchedCall {
     final AsyncCall call;
@@ -9,6 +7,9 @@ public final class WatchedCall {
 
     /** The thread that started it, itself or in a callback of another call's. */
     final Waiter owner;
+
+    /** When its future was about to be completed, if that had dependents. The tally's monitor guards it. */
+    long end;
 
     private final Tally tally;
 
@@ -22,17 +23,12 @@ public final class WatchedCall {
     public void complete(Runnable completion) {
         Call completer = tally.callOf(Thread.currentThread());
         Waiter outer = completer.worksFor;
-        FutureWait suspecting = beginCompletion();
+        beginCompletion();
         try {
             completer.worksFor = owner;
             completion.run();
         } finally {
             completer.worksFor = outer;
-            if (suspecting != null) {
-                synchronized (tally) {
-                    suspecting.afterCallbacks();
-                }
-            }
         }
     }
 
@@ -43,25 +39,23 @@ public final class WatchedCall {
     public void joined() {
         if (owner.own.thread.equals(Thread.currentThread())) {
             synchronized (tally) {
-                owner.pending.remove(this);
+                tally.waiters.remove(this);
             }
         }
     }
 
-    boolean hasDependents() {
-        return call.toCompletableFuture().getNumberOfDependents() > 0;
-    }
-
-    private @Nullable FutureWait beginCompletion() {
+    private void beginCompletion() {
         synchronized (tally) {
-            boolean unjoined = owner.pending.remove(this);
             if (call.activity() == Activity.COLLECTIVE) {
                 Call part = Call.ofWait(tally, owner.own.thread, call, start, 0);
                 if (part.sequence != Call.NO_COLLECTIVE) {
                     tally.asyncCollectives.addArrival(part, System.nanoTime());
                 }
             }
-            return hasDependents() ? tally.waiters.beforeCompletion(this, unjoined) : null;
+            if (call.hasDependents()) {
+                tally.waiters.beforeCompletion(this);
+            }
+            tally.waiters.remove(this);
         }
     }
 }

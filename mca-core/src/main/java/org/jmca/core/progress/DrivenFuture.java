@@ -53,10 +53,6 @@ public abstract class DrivenFuture<T extends @Nullable Object> extends Completab
         }
     }
 
-    public final boolean hasDependents() {
-        return getNumberOfDependents() > 0;
-    }
-
     @Override
     public T join() {
         driveToEnd(false);

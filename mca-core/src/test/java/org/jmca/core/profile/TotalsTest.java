@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.lang.ref.WeakReference;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.testng.annotations.Test;
 
 /** The totals, on a clock that the test makes up. */
@@ -105,21 +103,6 @@ public class TotalsTest {
         }
 
         assertThat(site.stall).isEqualTo(new Site.Stall(7, 4, 200));
-    }
-
-    public void aTimelineOfDaysKeepsItsSizeAndItsSum() {
-        Timeline timeline = new Timeline();
-        long second = Duration.ofSeconds(1).toNanos();
-        long seconds = Duration.ofDays(3).toSeconds();
-        for (long at = 0; at < seconds; at++) {
-            timeline.add(Activity.LOCK, at * second, at * second + second / 4, second / 4);
-        }
-
-        long sum = IntStream.range(0, Timeline.INTERVALS)
-                .mapToLong(interval -> timeline.nanos(Activity.LOCK, interval))
-                .sum();
-        assertThat(sum).isCloseTo(seconds * second / 4, withinPercentage(1e-6));
-        assertThat(timeline.nanos(Activity.LOCK, 100)).isCloseTo(timeline.intervalNanos() / 4, withinPercentage(1));
     }
 
     public void aThreadThatLivesOnKeepsNoTotalsOfAnEndedRecording() {

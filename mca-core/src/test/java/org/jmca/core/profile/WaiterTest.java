@@ -2,85 +2,20 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
-import org.jmca.core.progress.DrivenFuture;
-import org.testng.annotations.AfterMethod;
-import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Which waits count, and from when to when. Each bound comes from a clock reading, so a slow machine breaks none. */
 @Test(singleThreaded = true, timeOut = 60_000)
-public class WaiterTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final long PAUSE_NANOS = 20_000_000;
-
-    private Profiler profiler;
-    private Tally tally;
-    private Thread thread;
-    private FutureTask<Void> program;
-
-    private interface Program {
-        void run() throws Exception;
-    }
-
-    private final class Receive extends DrivenFuture<String> {
-        final long madeAt = System.nanoTime();
-
-        private final int source;
-
-        Receive(int source) {
-            this.source = source;
-        }
-
-        Receive start() {
-            showTo(profiler);
-            return this;
-        }
-
-        void arrive() {
-            succeed("message");
-        }
-
-        @Override
-        protected void drive(long timeoutNanos, boolean interruptible) {}
-
-        @Override
-        public Activity activity() {
-            return Activity.MESSAGE;
-        }
-
-        @Override
-        public void describe(Call wait) {
-            wait.with(source);
-        }
-
-        @Override
-        public long bytesReceived() {
-            return Long.BYTES;
-        }
-    }
-
-    @BeforeMethod
-    public void startCounting() {
-        tally = new Tally(0, 0, 3, System.nanoTime(), 0);
-        profiler = new Profiler();
-        profiler.tally = tally;
-    }
-
-    @AfterMethod
-    public void stopCounting() {
-        tally.waiters.close();
-    }
-
+public class WaiterTest extends WaitingProgram {
     @DataProvider
     public Object[] threads() {
         return new Object[] {Thread.ofPlatform(), Thread.ofVirtual()};
@@ -344,37 +279,12 @@ public class WaiterTest {
         assertThat(total.site().peerNanos).containsOnlyKeys(2);
     }
 
-    public void aCallBesideAWaitIsASecondThreadUnlessACallbackMakesIt() throws Exception {
-        Receive first = new Receive(1);
-        Receive last = new Receive(2);
-        Runnable longCall = () -> {
-            try (var _ = profiler.begin(Activity.LOCK)) {
-                pause(PAUSE_NANOS);
-            }
-        };
-        run(
-                Thread.ofPlatform(),
-                () -> CompletableFuture.allOf(first.start().thenRun(longCall), last.start())
-                        .join());
-        awaitWait();
-
-        first.arrive();
-        assertThat(tally.mostThreads).hasValue(1);
-        try (var _ = profiler.begin(Activity.LOCK)) {
-            Threads.waitUntil(() -> tally.mostThreads.get() > 1, PATIENCE);
-        }
-        assertThat(tally.mostThreads).hasValue(2);
-
-        last.arrive();
-        program.get();
-    }
-
     public void aWaitAfterItsRecordingHasStoppedIsDropped() throws Exception {
         Receive receive = new Receive(2);
         run(Thread.ofPlatform(), () -> CompletableFuture.allOf(receive.start()).join());
         awaitWait();
 
-        tally.waiters.close();
+        tally.close();
         receive.arrive();
 
         assertThat(finish()).isEmpty();
@@ -391,50 +301,36 @@ public class WaiterTest {
         assertThat(finish()).hasSize(1);
     }
 
-    private void run(Thread.Builder kind, Program code) {
-        program = new FutureTask<>(() -> {
-            code.run();
-            return null;
+    public void aStageKeepsNoCallThatHasEnded() {
+        Receive receive = new Receive(1).start();
+        CompletableFuture<Integer> length = receive.thenApply(String::length);
+        receive.arrive();
+        var call = new WeakReference<>(receive);
+        receive = null;
+        noteLook(false);
+
+        System.gc();
+
+        assertThat(call.get()).isNull();
+        assertThat(length.join()).isPositive();
+    }
+
+    public void aStageOfAnEndedCallIsLikeAnyOtherFuture() throws Exception {
+        Receive ended = new Receive(1);
+        Receive other = new Receive(2);
+        var work = new CompletableFuture<Void>();
+        run(Thread.ofPlatform(), () -> {
+            var stage = ended.start().thenCompose(_ -> work);
+            ended.arrive();
+            var _ = other.start().thenRun(() -> {});
+            stage.join();
         });
-        thread = kind.start(program);
-    }
-
-    private void awaitWait() {
-        Threads.waitUntil(() -> Threads.futureBlockerOf(thread) != null, PATIENCE);
+        awaitWait();
+        other.arrive();
+        pause(PAUSE_NANOS);
         tick();
-    }
+        work.complete(null);
 
-    private static void pause(long nanos) {
-        long start = System.nanoTime();
-        Threads.waitUntil(() -> System.nanoTime() - start > nanos, PATIENCE);
-    }
-
-    private List<Call> look() {
-        return guarded(tally, tally.waiters::unfinished);
-    }
-
-    /** Does now what the ticker will soon do: it ends the current walk, and makes a whole one. */
-    private void tick() {
-        for (int walks = 0; walks < 2; ) {
-            walks += guarded(tally, tally.waiters::tick) ? 1 : 0;
-        }
-    }
-
-    private List<Stratum.Total> finish() throws Exception {
-        program.get();
-        assertThat(look()).isEmpty();
-        return guarded(tally, this::totals);
-    }
-
-    private List<Stratum.Total> totals() {
-        return tally.strata.stream()
-                .flatMap(stratum -> stratum.totals().stream())
-                .toList();
-    }
-
-    private static <T> T guarded(Object monitor, Supplier<T> reading) {
-        synchronized (monitor) {
-            return reading.get();
-        }
+        assertThat(finish()).isEmpty();
     }
 }

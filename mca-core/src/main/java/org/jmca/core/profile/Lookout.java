@@ -1,0 +1,97 @@
+package org.jmca.core.profile;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jmca.component.SetupException;
+import org.jmca.core.os.Threads;
+
+/**
+ * Finds what no call can tell: which of a PE's threads wait for futures, and whether others work meanwhile. A thread of
+ * its own looks at each tick. The tally's monitor guards this.
+ */
+final class Lookout {
+    static final long TICK_NANOS = 1_000_000;
+
+    /** For a PE with no async calls. */
+    private static final long SLOW_TICK_NANOS = 20_000_000;
+
+    /** The pause grows by a tick for each so many threads, which keeps the ticks to a small part of a core. */
+    private static final int THREADS_PER_TICK = 1_000;
+
+    /** With more threads, a look at each call's end would cost too much, and waits are long enough for the ticks. */
+    private static final int FEW_THREADS = 32;
+
+    private final Tally tally;
+    private final Workers workers;
+    private final Thread ticker =
+            Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilClosed));
+    private volatile boolean running;
+
+    /** When a look last found a thread waiting, from the job's start. */
+    private long sawWaitingAt;
+
+    Lookout(Tally tally) {
+        this.tally = tally;
+        this.workers = new Workers(tally);
+        this.sawWaitingAt = tally.since;
+    }
+
+    /** @throws SetupException if the system has no room for a thread */
+    void start() {
+        running = true;
+        Threads.start(ticker);
+        workers.open();
+    }
+
+    /** Any thread may call it. */
+    void close() {
+        running = false;
+        workers.close();
+        wake();
+    }
+
+    /** Ends a slow tick's pause. */
+    void wake() {
+        LockSupport.unpark(ticker);
+    }
+
+    /** Finds the waits that are shorter than a tick, before a call's end releases them. */
+    void beforeCompletion() {
+        if (running && tally.calls().size() <= FEW_THREADS) {
+            tally.waiters.lookAtAll();
+            judge();
+        }
+    }
+
+    void tick() {
+        tally.forgetEndedThreads();
+        tally.waiters.tick();
+        judge();
+    }
+
+    private void judge() {
+        boolean standstill = tally.waiters.anyIsBlocked() && workers.standStill();
+        tally.waiters.noteLook(standstill);
+        Workers.Overlap overlap = standstill ? Workers.Overlap.ONLY_WAITING : workers.overlap();
+        if (overlap != Workers.Overlap.NO_WAITING) {
+            long now = System.nanoTime() - tally.origin;
+            if (overlap == Workers.Overlap.COMPUTING_BESIDE_WAITING) {
+                tally.timeline.addComputing(sawWaitingAt, now);
+            }
+            sawWaitingAt = now;
+        }
+    }
+
+    private void tickUntilClosed() {
+        for (long pause = SLOW_TICK_NANOS; ; ) {
+            Threads.park(pause);
+            if (!running) {
+                return;
+            }
+            synchronized (tally) {
+                tick();
+                long tick = tally.waiters.watchesAny() ? TICK_NANOS : SLOW_TICK_NANOS;
+                pause = tick + (tally.calls().size() + workers.platformThreads()) * TICK_NANOS / THREADS_PER_TICK;
+            }
+        }
+    }
+}

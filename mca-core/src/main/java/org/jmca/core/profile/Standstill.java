@@ -1,0 +1,85 @@
+package org.jmca.core.profile;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of one wait in which its PE had async calls pending and did no work. That is waiting whatever the thread is
+ * blocked on: a promise that a callback finds in a map, a latch, or a future whose sources the JVM hides.
+ */
+final class Standstill {
+    /** A thread that has been woken may need this long to get a core, and seems blocked till then. */
+    private static final long WAKE_UP_NANOS = 10_000_000;
+
+    private long nanos;
+    private long until;
+    private boolean lasts;
+    private @Nullable WatchedCall endedBy;
+
+    long nanos() {
+        return nanos;
+    }
+
+    long until() {
+        return until;
+    }
+
+    /** The call after whose end the PE went on, if there is one. */
+    @Nullable
+    WatchedCall endedBy() {
+        return endedBy;
+    }
+
+    /** Notes that the PE has stood still since the last look. */
+    void extend(long from, long now) {
+        nanos += Math.max(0, now - from);
+        until = now;
+        lasts = true;
+        if (endedBy != null && now - endedBy.end > WAKE_UP_NANOS) {
+            endedBy = null;
+        }
+    }
+
+    void interrupt() {
+        lasts = false;
+    }
+
+    /** Notes the last call that has ended since the last look. */
+    void noteEnded(@Nullable WatchedCall call) {
+        if (lasts && call != null) {
+            endedBy = call;
+        }
+    }
+
+    /** Notes that the wait is over. */
+    void end(long resumed) {
+        if (lasts && resumed > until) {
+            extend(until, resumed);
+        }
+    }
+
+    /** Whether a call has ended it, or it has taken most of the wait. */
+    boolean explains(long waitNanos) {
+        return nanos > 0 && (endedBy != null || 2 * nanos > waitNanos);
+    }
+
+    /**
+     * A wait for local work stands still too, while a pool's thread wakes, and a call may end then by chance. So a short
+     * standstill counts only at a line whose waits are often explained by theirs.
+     */
+    static final class History {
+        private static final int LEAST_SHARE = 4;
+
+        /** For each line, how far its standstills are ahead of that share of its waits. */
+        private final Map<Place, Long> leads = new HashMap<>();
+
+        /** Adds a wait that has ended, and returns whether its standstill counts. */
+        boolean add(Place place, Standstill part, long waitNanos) {
+            long explained = part.explains(waitNanos) ? part.nanos : 0;
+            long gain = Math.min(explained, WAKE_UP_NANOS) - Math.min(waitNanos / LEAST_SHARE, WAKE_UP_NANOS);
+            long lead = leads.merge(place, gain, Long::sum);
+            return explained >= WAKE_UP_NANOS || (explained > 0 && lead > 0);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package org.jmca.core.profile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.jmca.core.os.Threads;
+import org.testng.annotations.Test;
+
+/** Waits to which no future leads. WaitsProfileIT has their totals, which need a line of an application. */
+@Test(singleThreaded = true, timeOut = 60_000)
+public class StandstillTest extends WaitingProgram {
+    private static final Place LINE = new Place("Future.join", "App.main", "App.java:7");
+    private static final long MILLI = 1_000_000;
+
+    public void onlyTheTimeWithNoWorkCountsAndItsEndIsBlamed() throws Exception {
+        Receive reply = new Receive(2);
+        var promise = new CompletableFuture<String>();
+        run(Thread.ofPlatform(), () -> {
+            var _ = reply.start().thenAccept(_ -> {});
+            promise.join();
+        });
+        awaitWait();
+        pause(PAUSE_NANOS);
+        long workedUntil = System.nanoTime();
+        noteLook(false);
+        pause(PAUSE_NANOS);
+        noteLook(true);
+        long stoodUntil = System.nanoTime();
+        reply.arrive();
+        noteLook(false);
+        Receive later = new Receive(1).start();
+        var _ = later.thenRun(() -> {});
+        later.arrive();
+        noteLook(false);
+
+        assertThat(standstill().nanos()).isBetween(PAUSE_NANOS, stoodUntil - workedUntil);
+        assertThat(standstill().endedBy().call).isSameAs(reply);
+
+        promise.complete("");
+        program.get();
+    }
+
+    public void aCallAfterWhichThePeGoesOnStandingStillIsNotBlamed() throws Exception {
+        Receive unrelated = new Receive(1);
+        var promise = new CompletableFuture<Void>();
+        run(Thread.ofPlatform(), () -> {
+            var _ = unrelated.start().thenRun(() -> {});
+            var _ = new Receive(2).start();
+            promise.join();
+        });
+        awaitWait();
+        noteLook(true);
+        unrelated.arrive();
+        pause(PAUSE_NANOS);
+        noteLook(true);
+
+        assertThat(standstill().endedBy()).isNull();
+
+        promise.complete(null);
+        program.get();
+    }
+
+    public void aLatchCountsOnlyWhileNoOtherCallerIsInACall() throws Exception {
+        var latch = new CountDownLatch(1);
+        run(Thread.ofPlatform(), () -> {
+            var _ = new Receive(2).start();
+            latch.await();
+        });
+        Threads.waitUntil(() -> Blockers.of(thread) != null, PATIENCE);
+        noteLook(true);
+        long alone = standstill().nanos();
+        try (var _ = profiler.begin(Activity.LOCK)) {
+            noteLook(true);
+        }
+
+        assertThat(standstill().nanos()).isPositive().isEqualTo(alone);
+
+        latch.countDown();
+        program.get();
+    }
+
+    public void shortStandstillsCountOnlyAtALineThatOftenHasThem() {
+        Standstill.History often = new Standstill.History();
+        Standstill.History seldom = new Standstill.History();
+        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(), 3 * MILLI));
+        often.add(LINE, new Standstill(), 3 * MILLI);
+
+        assertThat(often.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isTrue();
+        assertThat(seldom.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isFalse();
+        assertThat(seldom.add(LINE, lasting(20 * MILLI), 30 * MILLI)).isTrue();
+        assertThat(seldom.add(LINE, lasting(20 * MILLI), 300 * MILLI)).isFalse();
+    }
+
+    public void aBlockHasALineOnlyIfTheApplicationCalledTheJdk() {
+        var park = frame("java.util.concurrent.locks.LockSupport", "park");
+        var await = frame("java.util.concurrent.CountDownLatch", "await");
+        var main = frame("App", "main");
+        Place.Finder places = new Place.Finder();
+
+        assertThat(places.findBlocked(List.of(park, await, main)))
+                .contains(new Place("CountDownLatch.await", "App.main", "App.java:7"));
+        assertThat(places.findBlocked(List.of(park, frame("org.jmca.core.progress.DrivenFuture", "join"), main)))
+                .isEmpty();
+        assertThat(places.findBlocked(List.of(park, frame("java.util.concurrent.ThreadPoolExecutor", "getTask"))))
+                .isEmpty();
+    }
+
+    private Standstill standstill() {
+        return guarded(tally, () -> tally.waiterOf(thread).currentWait().standstill);
+    }
+
+    private static Standstill lasting(long nanos) {
+        Standstill standstill = new Standstill();
+        standstill.extend(0, nanos);
+        return standstill;
+    }
+
+    private static StackTraceElement frame(String type, String method) {
+        return new StackTraceElement(type, method, "App.java", 7);
+    }
+}

@@ -1,0 +1,150 @@
+package org.jmca.profile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jmca.profile.Profiled.ROUNDS;
+import static org.jmca.profile.Profiled.SLOW_PE;
+import static org.jmca.profile.Profiles.java;
+import static org.jmca.profile.Profiles.line;
+import static org.jmca.profile.Profiles.report;
+import static org.jmca.profile.Profiles.run;
+import static org.jmca.profile.Profiles.site;
+
+import com.typesafe.config.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jmca.cli.Jobs;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+/** Profiles of jobs that wait in futures or in several threads. */
+@Test(singleThreaded = true)
+public class WaitsProfileIT {
+    private Path profile;
+
+    @BeforeMethod(alwaysRun = true)
+    public void makeFolder() throws IOException {
+        profile = Files.createTempDirectory("jmca-waits");
+    }
+
+    @AfterMethod(alwaysRun = true)
+    public void deleteFolder() throws IOException {
+        Profiles.delete(profile);
+    }
+
+    public void countsWaitsForFuturesThatDependOnAsyncCalls() throws IOException {
+        run("-n 3 --profile " + profile, "futures").run().expect(0);
+
+        Config report = report(profile);
+        assertFindsWaitsForFutures(report);
+        assertWaitsForSlowPe(report, "third thread");
+        assertThat(site(report, "timed out").getInt("lastPe")).isEqualTo(SLOW_PE);
+        assertThat(site(report, "chain of collectives").getInt("lastPe")).isEqualTo(SLOW_PE);
+        assertThat(report.getStringList("notes")).isEmpty();
+        assertThat(Profiles.parse(Files.readString(profile.resolve("trace.json")))
+                        .getConfigList("traceEvents"))
+                .filteredOn(event -> event.hasPath("args.line")
+                        && event.getString("args.line").equals(line("all of")))
+                .singleElement()
+                .matches(event -> event.getDouble("dur") > Profiled.LATE_MILLIS * 1e3 / 4);
+    }
+
+    @Test(groups = "system")
+    public void aJvmThatHidesTheFuturesCountsTheSameWaitsAndNamesTheOption() {
+        java("-Xmx1g", "futures-in-one-jvm", profile.toString()).run().expect(0);
+
+        Config report = report(profile);
+        assertFindsWaitsForFutures(report);
+        assertWaitsForSlowPe(report, "for a third thread");
+        String option = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
+        assertThat(report.getStringList("notes")).singleElement().asString().contains(option);
+
+        java(option, "futures-in-one-jvm", profile.toString()).run().expect(0);
+
+        assertWaitsForSlowPe(report(profile), "long stage", "third thread");
+        assertThat(report(profile).getStringList("notes")).isEmpty();
+    }
+
+    @Test(groups = "system")
+    public void aHangInAnAsyncCollectiveNamesTheAbsentMember() {
+        run("-n 3 --timeout 12s --profile " + profile, "hang-async").run().expect(124);
+
+        for (String way : List.of("own future", "dependent future")) {
+            assertThat(site(report(profile), way).getInt("unfinished")).as(way).isOne();
+            assertThat(site(report(profile), way).getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+        }
+    }
+
+    @Test(groups = "system")
+    public void timedGetsThatGiveUpNameTheAbsentMemberEvenIfItHasClosedTheTeam() {
+        run("-n 3 --timeout 14s --profile " + profile, "polled-hang").run().expect(124);
+
+        Config polled = site(report(profile), "polled");
+        assertThat(polled.getInt("lastPe")).isEqualTo(SLOW_PE);
+        assertThat(polled.getLong("calls")).isEqualTo(3 + 2 * Profiled.POLLS);
+    }
+
+    @Test(groups = "system")
+    public void aPeThatComputesBesideAListenerIsNotWaiting() {
+        run("-n 1 --profile " + profile, "beside").run().expect(0);
+
+        assertThat(waitingShareOfPe0(report(profile))).isLessThan(0.35);
+    }
+
+    @Test(groups = "system")
+    public void aPeWaitsWhileAnyOfItsManyThreadsDoes() {
+        run("-n 2 --profile " + profile, "many-waiters").run().expect(0);
+
+        assertThat(report(profile).getConfigList("pes").getFirst().getDouble("waitingSeconds"))
+                .isGreaterThan(ROUNDS * Profiled.LATE_MILLIS / 2e3);
+    }
+
+    @Test(groups = "system")
+    public void aHangOnAPromiseToWhichNoFutureLeadsShowsItsLine() {
+        run("-n 3 --timeout 12s --profile " + profile, "hang-in-map").run().expect(124);
+
+        assertThat(site(report(profile), "no promise").getInt("unfinished")).isEqualTo(2);
+        assertThat(waitingShareOfPe0(report(profile))).isGreaterThan(0.5);
+    }
+
+    @Test(groups = "system")
+    public void aHangInADependentFutureShowsItsMessageAndItsLine() {
+        Jobs.Result result = run("-n 3 --timeout 12s --profile " + profile, "hang-in-future")
+                .run()
+                .expect(124);
+
+        assertThat(result.err())
+                .containsPattern("PE 0:\n    waiting for a future, at .*" + line("no message") + "\\)\n"
+                        + "    a future waits for a message from PE 2 with tag 7")
+                .containsPattern(
+                        "in Team.receive, waiting for a message from PE 2 with tag 9.*" + line("in a callback"))
+                .containsPattern(line("no message") + " +Future.join .*unfinished.* PE 2 ");
+    }
+
+    /** These do not depend on the JVM's options. */
+    private static void assertFindsWaitsForFutures(Config report) {
+        assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "by hand", "timed");
+        assertWaitsForSlowPe(report, "in a map", "handed over", "latch", "queue");
+        assertThat(site(report, "latch").getString("call")).isEqualTo("CountDownLatch.await");
+        assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
+        assertThat(report.getConfigList("sites"))
+                .extracting(site -> site.getString("line"))
+                .doesNotContain(line("local work"), line("virtual work"));
+        assertThat(waitingShareOfPe0(report)).isGreaterThan(0.25);
+    }
+
+    private static double waitingShareOfPe0(Config report) {
+        return report.getConfigList("pes").getFirst().getDouble("waitingShare");
+    }
+
+    private static void assertWaitsForSlowPe(Config report, String... ways) {
+        for (String way : ways) {
+            Config site = site(report, way);
+            assertThat(site.getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+            assertThat(site.getLong("calls")).as(way).isOne();
+            assertThat(site.getDouble("waitedSeconds")).as(way).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
+        }
+    }
+}
