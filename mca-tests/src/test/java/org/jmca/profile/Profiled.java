@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -40,6 +41,7 @@ public final class Profiled {
             case "futures" -> Shmem.run(ProfiledWaits::dependentFutures);
             case "beside" -> Shmem.run(ProfiledWaits::computeBesideAListener);
             case "many-waiters" -> Shmem.run(ProfiledWaits::manyWaiters);
+            case "one-queue" -> Shmem.run(ProfiledWaits::oneQueue);
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->
@@ -198,6 +200,9 @@ public final class Profiled {
             var promises = Map.of(7, new CompletableFuture<Void>());
             var message = shmem.world().receiveAsync(SLOW_PE, 7, Span.of(new long[1]));
             var _ = message.thenRun(() -> promises.get(7).complete(null));
+            if (shmem.myPe() == 1) {
+                new Semaphore(0).acquireUninterruptibly(); // no permit
+            }
             promises.get(7).join(); // no promise
         }
         if (how.equals("hang-in-future")) {

@@ -6,10 +6,12 @@ import static org.jmca.profile.Profiled.SLOW_PE;
 import static org.jmca.profile.Profiled.pause;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jmca.shmem.Shmem;
@@ -33,7 +35,7 @@ final class ProfiledWaits {
                 world.send(0, tag, Span.of(new long[1]));
                 continue;
             }
-            CompletableFuture<?> prompt = world.receiveAsync(1, tag, Span.of(new long[1]));
+            CompletableFuture<?> prompt = world.receiveAsync(1, tag, Span.of(new long[1])); // start
             CompletableFuture<?> late = world.receiveAsync(SLOW_PE, tag, Span.of(new long[1]));
             waitInWay(tag, prompt, late);
             prompt.join();
@@ -52,7 +54,7 @@ final class ProfiledWaits {
         both.join(); // chain of collectives
     }
 
-    private static void waitBeside(CompletableFuture<?> never) {
+    private static void waitBeside(CompletableFuture<?> never) throws Exception {
         CompletableFuture<Void> all = CompletableFuture.allOf(never);
         for (int attempt = 0; attempt < LATE_MILLIS / 5; attempt++) {
             all.copy().completeOnTimeout(null, 5, TimeUnit.MILLISECONDS).join(); // timed out
@@ -60,6 +62,11 @@ final class ProfiledWaits {
         CompletableFuture.runAsync(() -> pause(LATE_MILLIS)).join(); // local work
         CompletableFuture.runAsync(() -> compute(LATE_MILLIS), Thread::startVirtualThread)
                 .join(); // virtual work
+        try (var pool = Executors.newSingleThreadExecutor()) {
+            pool.submit(() -> pause(LATE_MILLIS / 4)).get(1, TimeUnit.MINUTES); // submitted work
+        }
+        Thread helper = Thread.ofPlatform().start(() -> pause(LATE_MILLIS / 4));
+        helper.join(); // helper's work
     }
 
     private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {
@@ -132,6 +139,30 @@ final class ProfiledWaits {
                 }
             }
         }
+    }
+
+    /** A platform thread and then a virtual one take from one queue at two lines in a row. */
+    static void oneQueue(Shmem shmem) throws InterruptedException {
+        for (Thread.Builder kind : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
+            shmem.barrier();
+            if (shmem.myPe() == 0) {
+                kind.start(new FutureTask<>(() -> takeTwo(shmem.world()))).join();
+                continue;
+            }
+            for (int tag = 0; tag < 2; tag++) {
+                pause(LATE_MILLIS);
+                shmem.world().send(0, tag, Span.of(new long[1]));
+            }
+        }
+    }
+
+    private static int takeTwo(Team world) throws InterruptedException {
+        var queue = new LinkedBlockingQueue<Integer>();
+        for (int tag = 0; tag < 2; tag++) {
+            var _ = world.receiveAsync(1, tag, Span.of(new long[1])).thenRun(() -> queue.add(1));
+        }
+        int first = queue.take(); // first take
+        return first + queue.take(); // second take
     }
 
     private static long compute(long millis) {

@@ -102,10 +102,23 @@ public class WaitsProfileIT {
     }
 
     @Test(groups = "system")
+    public void waitsInARowOnOneQueueKeepTheirLines() {
+        run("-n 2 --profile " + profile, "one-queue").run().expect(0);
+
+        for (String take : List.of("first take", "second take")) {
+            assertThat(site(report(profile), take).getLong("calls")).as(take).isEqualTo(2);
+        }
+    }
+
+    @Test(groups = "system")
     public void aHangOnAPromiseToWhichNoFutureLeadsShowsItsLine() {
         run("-n 3 --timeout 12s --profile " + profile, "hang-in-map").run().expect(124);
 
-        assertThat(site(report(profile), "no promise").getInt("unfinished")).isEqualTo(2);
+        for (String way : List.of("no promise", "no permit")) {
+            assertThat(site(report(profile), way).getInt("unfinished")).as(way).isOne();
+            assertThat(site(report(profile), way).getInt("lastPe")).as(way).isEqualTo(SLOW_PE);
+        }
+        assertThat(site(report(profile), "no permit").getString("call")).isEqualTo("Semaphore.acquireUninterruptibly");
         assertThat(waitingShareOfPe0(report(profile))).isGreaterThan(0.5);
     }
 
@@ -127,11 +140,13 @@ public class WaitsProfileIT {
     private static void assertFindsWaitsForFutures(Config report) {
         assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "by hand", "timed");
         assertWaitsForSlowPe(report, "in a map", "handed over", "latch", "queue");
+        assertThat(site(report, "start").getIsNull("lastPe")).isTrue();
         assertThat(site(report, "latch").getString("call")).isEqualTo("CountDownLatch.await");
         assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
         assertThat(report.getConfigList("sites"))
                 .extracting(site -> site.getString("line"))
-                .doesNotContain(line("local work"), line("virtual work"));
+                .doesNotContain(
+                        line("local work"), line("virtual work"), line("submitted work"), line("helper's work"));
         assertThat(waitingShareOfPe0(report)).isGreaterThan(0.25);
     }
 

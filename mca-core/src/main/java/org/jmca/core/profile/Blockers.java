@@ -11,7 +11,7 @@ final class Blockers {
     /** Null for a thread that runs or sleeps. Where a wait has none, as in {@code Thread.join}, it is the thread. */
     static @Nullable Object of(Thread thread) {
         Object blocker = LockSupport.getBlocker(thread);
-        return blocker == null && thread.getState() == Thread.State.WAITING ? thread : blocker;
+        return blocker == null && ThreadUsage.stateOf(thread) == Thread.State.WAITING ? thread : blocker;
     }
 
     static boolean isOfFuture(Object blocker) {

@@ -37,6 +37,12 @@ public final class Call implements AutoCloseable {
     /** Written after the fields that {@link #begin} sets, so that a snapshot sees those. */
     volatile boolean inProgress;
 
+    /** Whether the call is over, and the thread is only adding it to the totals. */
+    volatile boolean ending;
+
+    /** Whether this is a wait that took several of its PE's standstills. */
+    boolean whileStill;
+
     /** Null until the thread has to do with an async call. */
     volatile @Nullable Waiter waiter;
 
@@ -217,6 +223,11 @@ public final class Call implements AutoCloseable {
     FutureWait currentWait() {
         Waiter known = waiter;
         return known == null ? null : known.currentWait();
+    }
+
+    void addTo(Timeline timeline, long end) {
+        long from = Math.min(start, end) - tally.origin;
+        timeline.add(activity, from, end - tally.origin, nanosUntil(end), whileStill);
     }
 
     /** The time in the library until then. */

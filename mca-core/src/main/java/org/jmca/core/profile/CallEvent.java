@@ -107,7 +107,7 @@ abstract class CallEvent extends PeEvent {
         String waiter = "";
 
         void record(Tally tally, Call ended, Place place, long end) {
-            length = ended.nanosUntil(end);
+            length = end - ended.start;
             waiterId = ended.thread.threadId();
             waiter = ended.thread.getName();
             record(tally, ended, place);

@@ -1,8 +1,8 @@
 package org.jmca.core.profile;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * the {@link FutureGraph} leads from the one to the other. Failing that, its {@link Standstill} counts.
  */
 final class FutureWait {
-    final Standstill standstill = new Standstill();
+    final Standstill standstill;
 
     private final Tally tally;
     private final Thread thread;
@@ -30,6 +30,7 @@ final class FutureWait {
         this.thread = thread;
         this.blocker = blocker;
         this.start = start;
+        this.standstill = new Standstill(isForFuture() || ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING);
     }
 
     /** A blocker may be the application's own object, whose {@code equals} must not run here. */
@@ -40,6 +41,11 @@ final class FutureWait {
 
     boolean isForFuture() {
         return Blockers.isOfFuture(blocker);
+    }
+
+    /** Whether the thread is at another line than it was. It reads the stack, which is slow. */
+    boolean hasMoved() {
+        return stack != null && !stack.equals(ThreadUsage.stackOf(thread));
     }
 
     /** Whether its end may add anything to the totals. */
@@ -90,7 +96,7 @@ final class FutureWait {
         if (awaited != null) {
             return Optional.of(with(awaited, start, now).asCall(tally, thread, awaited.call));
         }
-        boolean counts = standstill.explains(now - start) && blockedAt().isPresent();
+        boolean counts = standstill.takesMostOf(now - start) && blockedAt().isPresent();
         return counts ? Optional.of(standstillAsCall(likely, now)) : Optional.empty();
     }
 
@@ -104,14 +110,13 @@ final class FutureWait {
         if (stack == null || tally.isClosed()) {
             return start;
         }
-        Reasons known = reasons;
-        Optional<Place> place = known == null || outlasts(known) ? blockedAt() : Optional.empty();
+        Optional<Place> place = reasons == null || outlasts(reasons) ? blockedAt() : Optional.empty();
         if (place.isPresent() && tally.waiters.standstills.add(place.get(), standstill, resumed - start)) {
             long end = standstill.until();
             tally.addWait(standstillAsCall(standstill.endedBy(), end), end, place.get());
             return end;
         }
-        return known == null ? start : addToTotals(known, resumed, tally.places.find(stack.iterator()));
+        return reasons == null ? start : addToTotals(reasons, resumed, tally.places.find(stack.iterator()));
     }
 
     private long addToTotals(Reasons known, long resumed, Place place) {
@@ -127,15 +132,19 @@ final class FutureWait {
         return last != null && last.end > known.until() && standstill.nanos() > known.nanos() + Lookout.TICK_NANOS;
     }
 
+    /** A wait for an executor's task is one for local work. */
     private Optional<Place> blockedAt() {
-        return stack == null ? Optional.empty() : tally.places.findBlocked(stack);
+        return stack == null || blocker instanceof FutureTask ? Optional.empty() : tally.places.findBlocked(stack);
     }
 
     private Call standstillAsCall(@Nullable WatchedCall blamed, long end) {
-        long working = end - start - standstill.nanos();
-        return blamed == null
-                ? Call.ofWait(tally, thread, Activity.AWAIT, start, working)
-                : Call.ofWait(tally, thread, blamed.call, start, working).moves(blamed.call.bytesReceived());
+        long from = standstill.since();
+        long working = end - from - standstill.nanos();
+        Call wait = blamed == null
+                ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
+                : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
+        wait.whileStill = working > Lookout.TICK_NANOS;
+        return wait;
     }
 
     /**
@@ -158,8 +167,8 @@ final class FutureWait {
     /** The stack is of use only if the thread is in this wait all along. */
     private void readStack() {
         if (stack == null && isOn(Blockers.of(thread))) {
-            StackTraceElement[] frames = thread.getStackTrace();
-            stack = isOn(Blockers.of(thread)) ? Arrays.asList(frames) : null;
+            List<StackTraceElement> frames = ThreadUsage.stackOf(thread);
+            stack = isOn(Blockers.of(thread)) ? frames : null;
         }
     }
 }

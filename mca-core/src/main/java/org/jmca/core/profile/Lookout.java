@@ -15,12 +15,13 @@ final class Lookout {
     private static final long SLOW_TICK_NANOS = 20_000_000;
 
     /** The pause grows by a tick for each so many threads, which keeps the ticks to a small part of a core. */
-    private static final int THREADS_PER_TICK = 1_000;
+    private static final int THREADS_PER_TICK = 200;
 
     /** With more threads, a look at each call's end would cost too much, and waits are long enough for the ticks. */
-    private static final int FEW_THREADS = 32;
+    private static final int FEW_THREADS = 64;
 
     private final Tally tally;
+    private final PlatformThreads platform = new PlatformThreads();
     private final Workers workers;
     private final Thread ticker =
             Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilClosed));
@@ -31,7 +32,7 @@ final class Lookout {
 
     Lookout(Tally tally) {
         this.tally = tally;
-        this.workers = new Workers(tally);
+        this.workers = new Workers(tally, platform);
         this.sawWaitingAt = tally.since;
     }
 
@@ -56,7 +57,7 @@ final class Lookout {
 
     /** Finds the waits that are shorter than a tick, before a call's end releases them. */
     void beforeCompletion() {
-        if (running && tally.calls().size() <= FEW_THREADS) {
+        if (running && hasFewThreads()) {
             tally.waiters.lookAtAll();
             judge();
         }
@@ -64,8 +65,17 @@ final class Lookout {
 
     void tick() {
         tally.forgetEndedThreads();
+        platform.forgetEnded();
         tally.waiters.tick();
         judge();
+    }
+
+    boolean hasFewThreads() {
+        return threads() <= FEW_THREADS;
+    }
+
+    private int threads() {
+        return tally.calls().size() + platform.count();
     }
 
     private void judge() {
@@ -90,7 +100,7 @@ final class Lookout {
             synchronized (tally) {
                 tick();
                 long tick = tally.waiters.watchesAny() ? TICK_NANOS : SLOW_TICK_NANOS;
-                pause = tick + (tally.calls().size() + workers.platformThreads()) * TICK_NANOS / THREADS_PER_TICK;
+                pause = tick + threads() * TICK_NANOS / THREADS_PER_TICK;
             }
         }
     }

@@ -2,32 +2,50 @@ package org.jmca.core.profile;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists the application's platform threads, and tells from their processor time what they do. It has no lock. */
 final class PlatformThreads {
     /** On a crowded host, a thread that is ready to run may get no core for this long. */
-    private static final long STARVED_NANOS = 100_000_000;
+    static final long STARVED_NANOS = 100_000_000;
 
-    /** In native code, a thread that uses less than this part of a core is blocked in I/O, as an event loop is. */
-    private static final int NATIVE_SHARE = 10;
+    /** In native code, a thread counts as computing for so many times the processor time that it has used. */
+    private static final int NATIVE_CREDIT = 5;
 
     private static final String FUTURES_TASK = CompletableFuture.class.getName() + "$";
 
-    private final Map<Thread, Reading> readings = new WeakHashMap<>();
+    private final Map<Long, Reading> readings = new HashMap<>();
     private Thread[] all = new Thread[64];
     private int count;
 
     private static final class Reading {
+        final Thread thread;
         long cpu;
-        long readAt = System.nanoTime() - STARVED_NANOS;
+        long readAt = System.nanoTime();
         long ranAt = readAt;
-        boolean ranHard;
+        long creditUntil = readAt;
         long cpuAtStack = Long.MIN_VALUE;
         boolean inFuturesTask;
+
+        Reading(Thread thread) {
+            this.thread = thread;
+            this.cpu = ThreadUsage.cpuNanos(thread);
+        }
+
+        Reading update() {
+            long used = ThreadUsage.cpuNanos(thread) - cpu;
+            long now = System.nanoTime();
+            if (used > 0) {
+                creditUntil = Math.min(now + STARVED_NANOS, Math.max(creditUntil, readAt) + NATIVE_CREDIT * used);
+                ranAt = now;
+                cpu += used;
+            }
+            readAt = now;
+            return this;
+        }
     }
 
     static boolean belongsToJmca(Thread thread) {
@@ -59,11 +77,12 @@ final class PlatformThreads {
 
     /** The JVM calls a thread runnable also while it is blocked in native code. With no clock, it may be either. */
     boolean computes(Thread thread) {
-        if (thread.getState() != Thread.State.RUNNABLE) {
+        if (ThreadUsage.stateOf(thread) != Thread.State.RUNNABLE) {
             return false;
         }
         Reading reading = read(thread);
-        return reading.readAt - reading.ranAt < STARVED_NANOS && (reading.ranHard || !ThreadUsage.isInNative(thread));
+        return reading.readAt < reading.creditUntil
+                || (reading.readAt - reading.ranAt < STARVED_NANOS && !ThreadUsage.isInNative(thread));
     }
 
     /** Whether it sleeps or does I/O in a task such as {@code supplyAsync}'s. */
@@ -74,34 +93,26 @@ final class PlatformThreads {
         Reading reading = read(thread);
         if (reading.cpu != reading.cpuAtStack) {
             reading.cpuAtStack = reading.cpu;
-            reading.inFuturesTask = Arrays.stream(thread.getStackTrace())
+            reading.inFuturesTask = ThreadUsage.stackOf(thread).stream()
                     .anyMatch(frame -> frame.getClassName().startsWith(FUTURES_TASK));
         }
         return reading.inFuturesTask;
     }
 
+    void forgetEnded() {
+        readings.values().removeIf(reading -> !reading.thread.isAlive());
+    }
+
     private Reading read(Thread thread) {
-        Reading reading = readings.get(thread);
-        if (reading == null) {
-            reading = new Reading();
-            readings.put(thread, reading);
-        }
-        long cpu = ThreadUsage.cpuNanos(thread);
-        long now = System.nanoTime();
-        if (cpu > reading.cpu) {
-            reading.ranHard = (cpu - reading.cpu) * NATIVE_SHARE > now - reading.readAt;
-            reading.ranAt = now;
-            reading.cpu = cpu;
-        }
-        reading.readAt = now;
-        return reading;
+        return readings.computeIfAbsent(thread.threadId(), _ -> new Reading(thread))
+                .update();
     }
 
     private static boolean belongsToJvm(Thread thread) {
         ThreadGroup group = thread.getThreadGroup();
         return group == null
                 || group.getParent() == null
-                || group.getName().equals("InnocuousThreadGroup")
+                || "InnocuousThreadGroup".equals(group.getName())
                 || thread.getName().startsWith("JFR ")
                 || thread.getName().equals("DestroyJavaVM");
     }

@@ -45,8 +45,7 @@ final class Snapshot {
         }
         Timeline timeline = tally.timeline.copy();
         for (Call call : unfinished) {
-            long start = Math.min(call.start, now);
-            timeline.add(call.activity, start - tally.origin, now - tally.origin, call.nanosUntil(now));
+            call.addTo(timeline, now);
             unfinished(call, call.nanosUntil(now), reached);
         }
         for (Activity activity : Activity.values()) {
@@ -73,7 +72,7 @@ final class Snapshot {
     }
 
     private void unfinished(Call call, long nanos, Map<Long, Long> reached) {
-        TotalEvent.SiteTotal event = nextSite(call.activity, tally.placeOf(call.thread));
+        TotalEvent.SiteTotal event = nextSite(call.activity, placeOf(call));
         event.calls = 1;
         event.bytes = call.bytes;
         event.waited = nanos;
@@ -84,6 +83,12 @@ final class Snapshot {
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
             peer(call.peer, nanos);
         }
+    }
+
+    private Place placeOf(Call unfinished) {
+        List<StackTraceElement> stack = ThreadUsage.stackOf(unfinished.thread);
+        Place place = tally.places.find(stack.iterator());
+        return unfinished.inProgress ? place : tally.places.findBlocked(stack).orElse(place);
     }
 
     private TotalEvent.SiteTotal nextSite(Activity activity, Place place) {

@@ -12,13 +12,27 @@ final class Standstill {
     /** A thread that has been woken may need this long to get a core, and seems blocked till then. */
     private static final long WAKE_UP_NANOS = 10_000_000;
 
+    /** On a crowded host it may need longer. A long standstill allows for that with this part of its length. */
+    private static final int SLACK_SHARE = 8;
+
+    private final boolean mayTimeOut;
     private long nanos;
+    private long since;
     private long until;
     private boolean lasts;
     private @Nullable WatchedCall endedBy;
 
+    /** @param mayTimeOut whether the wait may be for a call and yet end without it */
+    Standstill(boolean mayTimeOut) {
+        this.mayTimeOut = mayTimeOut;
+    }
+
     long nanos() {
         return nanos;
+    }
+
+    long since() {
+        return since;
     }
 
     long until() {
@@ -33,10 +47,11 @@ final class Standstill {
 
     /** Notes that the PE has stood still since the last look. */
     void extend(long from, long now) {
+        since = nanos == 0 ? from : since;
         nanos += Math.max(0, now - from);
         until = now;
         lasts = true;
-        if (endedBy != null && now - endedBy.end > WAKE_UP_NANOS) {
+        if (endedBy != null && now - endedBy.end > slack()) {
             endedBy = null;
         }
     }
@@ -47,7 +62,7 @@ final class Standstill {
 
     /** Notes the last call that has ended since the last look. */
     void noteEnded(@Nullable WatchedCall call) {
-        if (lasts && call != null) {
+        if (call != null && (lasts || (nanos > 0 && endedBy == null && call.end - until < slack()))) {
             endedBy = call;
         }
     }
@@ -59,9 +74,16 @@ final class Standstill {
         }
     }
 
-    /** Whether a call has ended it, or it has taken most of the wait. */
-    boolean explains(long waitNanos) {
-        return nanos > 0 && (endedBy != null || 2 * nanos > waitNanos);
+    boolean takesMostOf(long waitNanos) {
+        return 2 * nanos > waitNanos;
+    }
+
+    private long slack() {
+        return Math.clamp(nanos / SLACK_SHARE, WAKE_UP_NANOS, PlatformThreads.STARVED_NANOS);
+    }
+
+    private boolean explains(long waitNanos) {
+        return endedBy != null || (mayTimeOut && takesMostOf(waitNanos));
     }
 
     /**

@@ -39,7 +39,10 @@ final class Tally {
     final Site asyncCollectives = new Site();
 
     private final @Nullable Stratum[] byVariant = new Stratum[Activity.values().length * Stratum.VARIANTS];
-    private final Map<Thread, Call> threads = new ConcurrentHashMap<>();
+
+    /** By the thread's id, since a subclass of Thread may have any hash. */
+    private final Map<Long, Call> threads = new ConcurrentHashMap<>();
+
     private volatile boolean closed;
     private int sites;
 
@@ -91,15 +94,20 @@ final class Tally {
 
     @Nullable
     Call callInProgress() {
-        Call call = threads.get(Thread.currentThread());
+        Call call = threads.get(Thread.currentThread().threadId());
         return call != null && call.inProgress ? call : null;
     }
 
     void end(Call call) {
-        add(call, System.nanoTime());
-        Waiter waiter = call.waiter;
-        if (waiter != null) {
-            waiter.afterCall();
+        call.ending = true;
+        try {
+            add(call, System.nanoTime());
+            Waiter waiter = call.waiter;
+            if (waiter != null) {
+                waiter.afterCall();
+            }
+        } finally {
+            call.ending = false;
         }
     }
 
@@ -119,22 +127,17 @@ final class Tally {
         return threads.values();
     }
 
-    boolean knows(Thread thread) {
-        return threads.containsKey(thread);
+    boolean knows(long threadId) {
+        return threads.containsKey(threadId);
     }
 
     void forgetEndedThreads() {
-        threads.keySet().removeIf(thread -> !thread.isAlive());
+        threads.values().removeIf(call -> !call.thread.isAlive());
     }
 
     /** The calls that threads are in. None of them is in the totals while the caller holds the monitor. */
     List<Call> callsInProgress() {
         return threads.values().stream().filter(call -> call.inProgress).toList();
-    }
-
-    /** A StackWalker could stop early, but takes twice as long once the program has filled the caches with its data. */
-    Place placeOf(Thread thread) {
-        return places.find(Arrays.asList(thread.getStackTrace()).iterator());
     }
 
     /** Takes calls through all steps but their events, on a tally that is then thrown away. */
@@ -143,6 +146,11 @@ final class Tally {
             Call call = begin(Activity.COLLECTIVE).arrives(0, sequence, 1);
             attribute(call, System.nanoTime(), stratumOf(call), 0, false);
         }
+    }
+
+    /** A StackWalker could stop early, but takes twice as long once the program has filled the caches with its data. */
+    private Place placeOf(Thread thread) {
+        return places.find(Arrays.asList(thread.getStackTrace()).iterator());
     }
 
     private static boolean isEvent(Call call, long end, Stratum stratum) {
@@ -179,7 +187,7 @@ final class Tally {
     }
 
     private void finish(Call call, long end) {
-        timeline.add(call.activity, call.start - origin, end - origin, call.nanosUntil(end));
+        call.addTo(timeline, end);
         call.inProgress = false;
     }
 
@@ -203,7 +211,7 @@ final class Tally {
     }
 
     Call callOf(Thread thread) {
-        Call call = threads.get(thread);
-        return call == null ? threads.computeIfAbsent(thread, _ -> new Call(this, thread)) : call;
+        Call call = threads.get(thread.threadId());
+        return call == null ? threads.computeIfAbsent(thread.threadId(), _ -> new Call(this, thread)) : call;
     }
 }

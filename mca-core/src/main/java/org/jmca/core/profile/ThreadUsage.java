@@ -3,9 +3,10 @@ package org.jmca.core.profile;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the JVM's management interface knows of a platform thread. */
+/** Reads other threads, and runs none of the application's code to do so: that could wait for a lock of its own. */
 final class ThreadUsage {
     /** For a virtual thread, one that has ended, and a JVM without the module {@code java.management}. */
     static final long UNKNOWN = -1;
@@ -14,6 +15,22 @@ final class ThreadUsage {
             ModuleLayer.boot().findModule("java.management").isPresent() ? ManagementFactory.getThreadMXBean() : null;
 
     private ThreadUsage() {}
+
+    static Thread.State stateOf(Thread thread) {
+        if (THREADS == null || overridesNothing(thread)) {
+            return thread.getState();
+        }
+        ThreadInfo info = infoOf(thread);
+        return info == null ? Thread.State.TERMINATED : info.getThreadState();
+    }
+
+    static List<StackTraceElement> stackOf(Thread thread) {
+        if (THREADS == null || overridesNothing(thread)) {
+            return List.of(thread.getStackTrace());
+        }
+        ThreadInfo info = THREADS.getThreadInfo(thread.threadId(), Integer.MAX_VALUE);
+        return info == null ? List.of() : List.of(info.getStackTrace());
+    }
 
     /** The processor time that it has used so far. */
     static long cpuNanos(Thread thread) {
@@ -30,6 +47,10 @@ final class ThreadUsage {
     static long carriedBy(Thread carrier) {
         ThreadInfo info = infoOf(carrier);
         return info == null ? UNKNOWN : info.getLockOwnerId();
+    }
+
+    private static boolean overridesNothing(Thread thread) {
+        return thread.getClass().getClassLoader() == null;
     }
 
     private static @Nullable ThreadInfo infoOf(Thread thread) {

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * doubles. Times count from the job's start.
  *
  * <p>For one thread that is the sum of its calls. Where threads overlap, the PE waits while one of them does and none
- * computes. Calls are added late and in any order, so that is judged at a grid of instants.
+ * computes. Calls are added late and in any order, so that is judged at a grid of {@link Instants}.
  */
 final class Timeline {
     static final int INTERVALS = 512;
@@ -15,21 +15,12 @@ final class Timeline {
     /** About a quarter of a millisecond. */
     private static final int FIRST_SHIFT = 18;
 
-    /** An interval has 64 instants. */
-    private static final int INSTANT_BITS = 6;
-
-    private static final int INSTANTS = INTERVALS << INSTANT_BITS;
-
-    /** At an instant, it overrides any share of waiting. */
-    private static final float COMPUTING = Float.MAX_VALUE;
-
     private final long[][] nanos = new long[Activity.values().length][INTERVALS];
-
-    /** For each instant, the largest share of its time that any call around it spent in the library. */
-    private final float[] shares = new float[INSTANTS];
-
+    private Instants waiting = new Instants();
+    private Instants computing = new Instants();
+    private Instants still = new Instants();
     private int shift = FIRST_SHIFT;
-    private boolean overlaps;
+    private boolean sumsMislead;
 
     long intervalNanos() {
         return 1L << shift;
@@ -37,58 +28,71 @@ final class Timeline {
 
     long nanos(Activity activity, int interval) {
         long own = nanos[activity.ordinal()][interval];
-        if (own == 0 || !overlaps) {
+        if (own == 0 || !sumsMislead) {
             return own;
         }
         long all = Arrays.stream(nanos).mapToLong(row -> row[interval]).sum();
-        return (long) (waitingAtInstants(interval) * own / all);
+        int instants = Long.bitCount(waiting.in(interval) & ~computing.in(interval));
+        return (long) ((double) own / all * instants * spacing());
     }
 
-    /** Adds a call, which spent {@code busy} of its time in the library. */
-    void add(Activity activity, long from, long to, long busy) {
+    /**
+     * Adds a call, which spent {@code busy} of its time in the library.
+     *
+     * @param whileStill whether that lies in the standstills that have been added, and is not spread evenly
+     */
+    void add(Activity activity, long from, long to, long busy, boolean whileStill) {
         reach(to);
         long[] row = nanos[activity.ordinal()];
+        double share = (double) busy / (to - from);
         for (long at = from, next; at < to; at = next) {
             int interval = (int) (at >> shift);
             next = Math.min(to, (interval + 1L) << shift);
-            row[interval] += next - at == to - from ? busy : (long) ((double) (next - at) / (to - from) * busy);
+            row[interval] += next - at == to - from ? busy : (long) ((next - at) * share);
+            long instants = instantsOf(interval, at, next);
+            if (instants != 0) {
+                instants &= whileStill ? still.in(interval) : Instants.share(interval, share);
+                sumsMislead |= whileStill || (instants & waiting.in(interval)) != 0;
+                waiting.add(interval, instants);
+            }
         }
-        raise(from, to, (float) busy / (to - from));
     }
 
     /** Adds a stretch in which a thread computed whenever another one waited. */
     void addComputing(long from, long to) {
-        reach(to);
-        raise(from, to, COMPUTING);
-        overlaps = true;
+        mark(computing, from, to);
+        sumsMislead = true;
+    }
+
+    /** Adds a stretch in which no thread worked. */
+    void addStandstill(long from, long to) {
+        mark(still, from, to);
     }
 
     Timeline copy() {
         Timeline copy = new Timeline();
         copy.shift = shift;
-        copy.overlaps = overlaps;
+        copy.sumsMislead = sumsMislead;
         Arrays.setAll(copy.nanos, row -> nanos[row].clone());
-        System.arraycopy(shares, 0, copy.shares, 0, INSTANTS);
+        copy.waiting = waiting.copy();
+        copy.computing = computing.copy();
+        copy.still = still.copy();
         return copy;
     }
 
-    private void raise(long from, long to, float share) {
-        for (int instant = firstInstantFrom(from), end = firstInstantFrom(to); instant < end; instant++) {
-            overlaps |= shares[instant] > 0;
-            shares[instant] = Math.max(shares[instant], share);
+    private void mark(Instants set, long from, long to) {
+        reach(to);
+        for (int interval = (int) (from >> shift); interval <= to >> shift; interval++) {
+            set.add(interval, instantsOf(interval, from, to));
         }
     }
 
-    private int firstInstantFrom(long time) {
-        return (int) ((time - 1) >> (shift - INSTANT_BITS)) + 1;
+    private long instantsOf(int interval, long from, long to) {
+        return Instants.between(interval, Math.ceilDiv(from, spacing()), Math.ceilDiv(to, spacing()));
     }
 
-    private double waitingAtInstants(int interval) {
-        double instants = 0;
-        for (int instant = interval << INSTANT_BITS; instant < (interval + 1) << INSTANT_BITS; instant++) {
-            instants += shares[instant] == COMPUTING ? 0 : shares[instant];
-        }
-        return instants * (intervalNanos() >> INSTANT_BITS);
+    private long spacing() {
+        return intervalNanos() / Instants.PER_INTERVAL;
     }
 
     private void reach(long time) {
@@ -104,10 +108,9 @@ final class Timeline {
             }
             Arrays.fill(row, INTERVALS / 2, INTERVALS, 0);
         }
-        for (int instant = 0; instant < INSTANTS / 2; instant++) {
-            shares[instant] = shares[2 * instant];
-        }
-        Arrays.fill(shares, INSTANTS / 2, INSTANTS, 0);
+        waiting.widen();
+        computing.widen();
+        still.widen();
         shift++;
     }
 }

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Times one thread's waits for futures, such as {@code allOf(a, b).join()}. Those run none of the library's code, so
- * others look at the thread: whoever completes an async call, and the {@link Lookout}. The processor time that
- * it has used between two looks tells when it stopped or went on. Where that is unknown, it is taken to be half way.
- * The tally's monitor guards this.
+ * others look at the thread: whoever completes an async call, and the {@link Lookout}. The processor time that it has
+ * used between two looks tells when it stopped or went on. Where that is unknown, it is taken to be half way. The
+ * tally's monitor guards this.
  */
 final class Waiter {
     /** A thread is watched this long after its last call or wait, so that its next wait's start is known too. */
@@ -87,10 +87,7 @@ final class Waiter {
     /** The wait that it is in, if that is for a pending call. */
     Optional<Call> unfinished() {
         FutureWait current = look();
-        if (current == null) {
-            return Optional.empty();
-        }
-        return current.asUnfinished(tally.waiters.missingOption().isEmpty() ? null : likelyAwaited());
+        return current == null ? Optional.empty() : current.asUnfinished(likelyAwaited());
     }
 
     /** Empty if it has yet to park on that blocker, or has left it. */
@@ -111,10 +108,12 @@ final class Waiter {
         long ran = hasClock ? Math.clamp(cpu - cpuAtLook, 0, elapsed) : elapsed / 2;
         long stopped = lookedAt + ran;
         FutureWait current = wait;
-        if (current != null && !current.isOn(blocker)) {
+        if (current != null) {
+            current.standstill.noteEnded(tally.waiters.lastEnded());
+        }
+        if (current != null && (!current.isOn(blocker) || isInNextWait(current, hasClock, ran))) {
             wait = null;
             long resumed = blocker == null ? now - ran : lookedAt;
-            current.standstill.noteEnded(tally.waiters.lastEnded());
             stopped = Math.max(stopped, current.end(resumed));
         }
         if (wait == null && blocker != null) {
@@ -123,6 +122,20 @@ final class Waiter {
         lookedAt = now;
         cpuAtLook = cpu;
         return wait;
+    }
+
+    /**
+     * A queue's waits all have one blocker, and the thread may have run between two looks. Its clock alone does not
+     * tell, since a signal makes it run too.
+     */
+    private boolean isInNextWait(FutureWait last, boolean hasClock, long ran) {
+        if (last.isForFuture()) {
+            return false;
+        }
+        boolean afterCall = last.standstill.endedBy() != null;
+        return hasClock
+                ? ran > 0 && (afterCall || last.hasMoved())
+                : afterCall && tally.lookout.hasFewThreads() && last.hasMoved();
     }
 
     /** The newest, since an old call is more likely a listener that stays for the whole job. */

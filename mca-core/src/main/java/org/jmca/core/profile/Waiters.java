@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that may wait for a PE's async calls: while any is pending, all that have made a call, and those to which
- * the {@link FutureGraph} leads. The {@link Lookout} has them looked at at each tick, so that a sleep before a wait is
+ * the {@link FutureGraph} leads. The {@link Lookout} has them looked at each tick, so that a sleep before a wait is
  * not taken for a part of it, and so that a wait which no call ends is found too. The tally's monitor guards this.
  */
 final class Waiters {
@@ -127,16 +127,21 @@ final class Waiters {
     void noteLook(boolean standstill) {
         long now = System.nanoTime();
         boolean latchesCount = standstill && tally.calls().stream().allMatch(Waiters::isOnLatch);
+        boolean anyCounts = false;
         for (Waiter waiter : watched) {
             FutureWait wait = waiter.currentWait();
             if (wait != null) {
-                wait.standstill.noteEnded(lastEnded);
+                boolean counts = latchesCount || (standstill && wait.isForFuture());
                 if (pendingCalls == 0) {
                     wait.standstill.interrupt();
                 } else {
-                    wait.noteLook(latchesCount || (standstill && wait.isForFuture()), lastLook, now);
+                    wait.noteLook(counts, lastLook, now);
                 }
+                anyCounts |= counts;
             }
+        }
+        if (anyCounts) {
+            tally.timeline.addStandstill(lastLook - tally.origin, now - tally.origin);
         }
         lastEnded = null;
         lastLook = now;

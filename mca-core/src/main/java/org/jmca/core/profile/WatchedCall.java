@@ -46,16 +46,25 @@ public final class WatchedCall {
 
     private void beginCompletion() {
         synchronized (tally) {
-            if (call.activity() == Activity.COLLECTIVE) {
-                Call part = Call.ofWait(tally, owner.own.thread, call, start, 0);
-                if (part.sequence != Call.NO_COLLECTIVE) {
-                    tally.asyncCollectives.addArrival(part, System.nanoTime());
+            try {
+                noteArrival();
+                if (call.hasDependents()) {
+                    tally.waiters.beforeCompletion(this);
                 }
+            } catch (OutOfMemoryError noRoom) {
+                // The profile loses a wait, and the job goes on.
+            } finally {
+                tally.waiters.remove(this);
             }
-            if (call.hasDependents()) {
-                tally.waiters.beforeCompletion(this);
+        }
+    }
+
+    private void noteArrival() {
+        if (call.activity() == Activity.COLLECTIVE) {
+            Call part = Call.ofWait(tally, owner.own.thread, call, start, 0);
+            if (part.sequence != Call.NO_COLLECTIVE) {
+                tally.asyncCollectives.addArrival(part, System.nanoTime());
             }
-            tally.waiters.remove(this);
         }
     }
 }

@@ -14,7 +14,7 @@ final class Workers {
     private static final Set<Tally> TALLIES = new CopyOnWriteArraySet<>();
 
     private final Tally tally;
-    private final PlatformThreads platform = new PlatformThreads();
+    private final PlatformThreads platform;
 
     enum Overlap {
         NO_WAITING,
@@ -22,7 +22,36 @@ final class Workers {
         COMPUTING_BESIDE_WAITING
     }
 
-    Workers(Tally tally) {
+    /** It reads each caller once, or one that leaves its call would seem to compute beside itself. */
+    private final class Callers {
+        /** Those that are neither in a call nor blocked. */
+        final List<Thread> free = new ArrayList<>();
+
+        boolean anyWaits;
+
+        /** Such a one may be held up by this very look. */
+        boolean anyEndsCall;
+
+        Callers() {
+            for (Call caller : tally.calls()) {
+                FutureWait wait = caller.currentWait();
+                if (caller.ending) {
+                    anyEndsCall = true;
+                } else if (caller.isInLibrary() || (wait != null && wait.awaitsCall())) {
+                    anyWaits = true;
+                } else if (wait == null && caller.runsApplication()) {
+                    free.add(caller.thread);
+                }
+            }
+        }
+
+        boolean compute() {
+            return anyEndsCall || anyComputes(free);
+        }
+    }
+
+    Workers(Tally tally, PlatformThreads platform) {
+        this.platform = platform;
         this.tally = tally;
     }
 
@@ -35,48 +64,33 @@ final class Workers {
         TALLIES.remove(tally);
     }
 
-    int platformThreads() {
-        return platform.count();
-    }
-
     /** Whether no thread computes, nor sleeps or does I/O in a future's task or callback. */
     boolean standStill() {
-        List<Thread> free = new ArrayList<>();
-        findFreeCallers(free);
-        free.addAll(strangers());
-        return !anyComputes(free) && free.stream().noneMatch(platform::pausesInFuturesTask);
+        Callers callers = new Callers();
+        if (callers.compute() || anyPausesInFuturesTask(callers.free)) {
+            return false;
+        }
+        List<Thread> strangers = strangers();
+        return !anyComputes(strangers) && !anyPausesInFuturesTask(strangers);
     }
 
     Overlap overlap() {
-        List<Thread> free = new ArrayList<>();
-        if (!findFreeCallers(free)) {
+        Callers callers = new Callers();
+        if (!callers.anyWaits) {
             return Overlap.NO_WAITING;
         }
-        boolean computing = anyComputes(free) || (TALLIES.size() <= 1 && anyComputes(strangers()));
+        boolean computing = callers.compute() || (TALLIES.size() <= 1 && anyComputes(strangers()));
         return computing ? Overlap.COMPUTING_BESIDE_WAITING : Overlap.ONLY_WAITING;
     }
 
-    /**
-     * Returns whether any caller waits, and adds the others. It reads each once, or one that leaves its call would seem
-     * to compute beside itself.
-     */
-    private boolean findFreeCallers(List<Thread> free) {
-        boolean waiting = false;
-        for (Call caller : tally.calls()) {
-            FutureWait wait = caller.currentWait();
-            if (caller.isInLibrary() || (wait != null && wait.awaitsCall())) {
-                waiting = true;
-            } else if (wait == null && caller.runsApplication()) {
-                free.add(caller.thread);
-            }
-        }
-        return waiting;
+    private boolean anyPausesInFuturesTask(List<Thread> threads) {
+        return threads.stream().anyMatch(platform::pausesInFuturesTask);
     }
 
     private List<Thread> strangers() {
         List<Thread> strangers = new ArrayList<>();
         for (Thread thread : platform.ofApplication()) {
-            if (!isCaller(thread)) {
+            if (!isCaller(thread.threadId())) {
                 strangers.add(thread);
             }
         }
@@ -99,15 +113,12 @@ final class Workers {
 
     private static boolean carriesStranger(Thread carrier) {
         long carried = ThreadUsage.carriedBy(carrier);
-        return carried != ThreadUsage.UNKNOWN
-                && TALLIES.stream()
-                        .flatMap(each -> each.calls().stream())
-                        .noneMatch(caller -> caller.thread.threadId() == carried);
+        return carried != ThreadUsage.UNKNOWN && !isCaller(carried);
     }
 
-    private static boolean isCaller(Thread thread) {
+    private static boolean isCaller(long threadId) {
         for (Tally each : TALLIES) {
-            if (each.knows(thread)) {
+            if (each.knows(threadId)) {
                 return true;
             }
         }

@@ -54,7 +54,7 @@ public class StandstillTest extends WaitingProgram {
         awaitWait();
         noteLook(true);
         unrelated.arrive();
-        pause(PAUSE_NANOS);
+        pause(2 * PlatformThreads.STARVED_NANOS);
         noteLook(true);
 
         assertThat(standstill().endedBy()).isNull();
@@ -63,9 +63,20 @@ public class StandstillTest extends WaitingProgram {
         program.get();
     }
 
+    public void aMomentsWorkBeforeTheCallsEndDoesNotHideIt() {
+        WatchedCall reply = tally.watch(new Receive(2));
+        reply.end = 401 * MILLI;
+        Standstill standstill = lasting(400 * MILLI);
+
+        standstill.interrupt();
+        standstill.noteEnded(reply);
+
+        assertThat(standstill.endedBy()).isSameAs(reply);
+    }
+
     public void aLatchCountsOnlyWhileNoOtherCallerIsInACall() throws Exception {
         var latch = new CountDownLatch(1);
-        run(Thread.ofPlatform(), () -> {
+        run(Thread.ofVirtual(), () -> {
             var _ = new Receive(2).start();
             latch.await();
         });
@@ -85,13 +96,20 @@ public class StandstillTest extends WaitingProgram {
     public void shortStandstillsCountOnlyAtALineThatOftenHasThem() {
         Standstill.History often = new Standstill.History();
         Standstill.History seldom = new Standstill.History();
-        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(), 3 * MILLI));
-        often.add(LINE, new Standstill(), 3 * MILLI);
+        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(true), 3 * MILLI));
+        often.add(LINE, new Standstill(true), 3 * MILLI);
 
         assertThat(often.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isTrue();
         assertThat(seldom.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isFalse();
         assertThat(seldom.add(LINE, lasting(20 * MILLI), 30 * MILLI)).isTrue();
         assertThat(seldom.add(LINE, lasting(20 * MILLI), 300 * MILLI)).isFalse();
+    }
+
+    public void aWaitThatCannotTimeOutCountsOnlyIfACallEndsIt() {
+        Standstill untimed = new Standstill(false);
+        untimed.extend(0, 20 * MILLI);
+
+        assertThat(new Standstill.History().add(LINE, untimed, 20 * MILLI)).isFalse();
     }
 
     public void aBlockHasALineOnlyIfTheApplicationCalledTheJdk() {
@@ -113,7 +131,7 @@ public class StandstillTest extends WaitingProgram {
     }
 
     private static Standstill lasting(long nanos) {
-        Standstill standstill = new Standstill();
+        Standstill standstill = new Standstill(true);
         standstill.extend(0, nanos);
         return standstill;
     }

@@ -17,7 +17,7 @@ public class TimelineTest {
         Timeline timeline = new Timeline();
         long seconds = Duration.ofDays(3).toSeconds();
         for (long at = 0; at < seconds; at++) {
-            timeline.add(Activity.LOCK, at * SECOND, at * SECOND + SECOND / 4, SECOND / 4);
+            timeline.add(Activity.LOCK, at * SECOND, at * SECOND + SECOND / 4, SECOND / 4, false);
         }
 
         assertThat(sum(timeline, Activity.LOCK)).isCloseTo(seconds * SECOND / 4, withinPercentage(1e-6));
@@ -29,10 +29,10 @@ public class TimelineTest {
         Random random = new Random(19);
         long rounds = 20_000; // Each interval has many.
         for (long start = 0; start < rounds * 100 * MILLI; start += 100 * MILLI) {
-            timeline.add(Activity.MESSAGE, start, start + 30 * MILLI, 30 * MILLI);
+            timeline.add(Activity.MESSAGE, start, start + 30 * MILLI, 30 * MILLI, false);
             for (int thread = random.nextInt(50); thread > 0; thread--) {
                 long length = random.nextLong(30 * MILLI);
-                timeline.add(Activity.MESSAGE, start, start + length, length);
+                timeline.add(Activity.MESSAGE, start, start + length, length, false);
             }
         }
 
@@ -41,8 +41,8 @@ public class TimelineTest {
 
     public void activitiesShareTheTimeInWhichTheyOverlapAndHandlersAreLeftOut() {
         Timeline timeline = new Timeline();
-        timeline.add(Activity.MAILBOX, 0, 4 * SECOND, 2 * SECOND);
-        timeline.add(Activity.LOCK, 0, 4 * SECOND, 2 * SECOND);
+        timeline.add(Activity.MAILBOX, 0, 4 * SECOND, 2 * SECOND, false);
+        timeline.add(Activity.LOCK, 0, 4 * SECOND, 2 * SECOND, false);
 
         assertThat(sum(timeline, Activity.MAILBOX)).isCloseTo(SECOND, withinPercentage(1));
         assertThat(sum(timeline, Activity.LOCK)).isCloseTo(SECOND, withinPercentage(1));
@@ -50,11 +50,30 @@ public class TimelineTest {
 
     public void computingOverridesWaitsThatAreAddedBeforeOrAfterIt() {
         Timeline timeline = new Timeline();
-        timeline.add(Activity.MESSAGE, 0, 2 * SECOND, 2 * SECOND);
+        timeline.add(Activity.MESSAGE, 0, 2 * SECOND, 2 * SECOND, false);
         timeline.addComputing(SECOND, 5 * SECOND);
-        timeline.add(Activity.MESSAGE, 4 * SECOND, 60 * SECOND, 56 * SECOND);
+        timeline.add(Activity.MESSAGE, 4 * SECOND, 60 * SECOND, 56 * SECOND, false);
 
         assertThat(sum(timeline, Activity.MESSAGE)).isCloseTo(56 * SECOND, withinPercentage(0.1));
+    }
+
+    public void aWaitOfManyStandstillsAddsNothingToTheWaitsInThem() {
+        Timeline timeline = new Timeline();
+        for (long start = 0; start < 30 * SECOND; start += 3 * SECOND) {
+            timeline.addStandstill(start, start + SECOND);
+            timeline.add(Activity.MESSAGE, start, start + SECOND, SECOND, false);
+        }
+        timeline.add(Activity.MESSAGE, 0, 30 * SECOND, 10 * SECOND, true);
+
+        assertThat(sum(timeline, Activity.MESSAGE)).isCloseTo(10 * SECOND, withinPercentage(1));
+    }
+
+    public void theShareOfACallWithHandlersSurvivesWidening() {
+        Timeline timeline = new Timeline();
+        timeline.add(Activity.MAILBOX, 0, 100 * SECOND, 25 * SECOND, false);
+        timeline.addComputing(3_000 * SECOND, 3_001 * SECOND);
+
+        assertThat(sum(timeline, Activity.MAILBOX)).isCloseTo(25 * SECOND, withinPercentage(10));
     }
 
     private static long sum(Timeline timeline, Activity activity) {

@@ -25,7 +25,7 @@ abstract class WaitingProgram {
         void run() throws Exception;
     }
 
-    final class Receive extends DrivenFuture<String> {
+    class Receive extends DrivenFuture<String> {
         final long madeAt = System.nanoTime();
 
         private final int source;
