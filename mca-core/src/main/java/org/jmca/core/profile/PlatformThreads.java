@@ -75,7 +75,7 @@ final class PlatformThreads {
         return threads;
     }
 
-    /** The JVM calls a thread runnable also while it is blocked in native code. With no clock, it may be either. */
+    /** The JVM calls a thread runnable also while it is blocked in native code. */
     boolean computes(Thread thread) {
         if (ThreadUsage.stateOf(thread) != Thread.State.RUNNABLE) {
             return false;
@@ -91,7 +91,7 @@ final class PlatformThreads {
             return false;
         }
         Reading reading = read(thread);
-        if (reading.cpu != reading.cpuAtStack) {
+        if (reading.cpu != reading.cpuAtStack || reading.cpu == ThreadUsage.UNKNOWN) {
             reading.cpuAtStack = reading.cpu;
             reading.inFuturesTask = ThreadUsage.stackOf(thread).stream()
                     .anyMatch(frame -> frame.getClassName().startsWith(FUTURES_TASK));

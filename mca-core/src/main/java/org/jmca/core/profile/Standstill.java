@@ -87,8 +87,8 @@ final class Standstill {
     }
 
     /**
-     * A wait for local work stands still too, while a pool's thread wakes, and a call may end then by chance. So a short
-     * standstill counts only at a line whose waits are often explained by theirs.
+     * A wait for local work stands still too, while a pool's thread wakes, and a call may end then by chance. So a
+     * short standstill counts only at a line whose waits are often explained by theirs.
      */
     static final class History {
         private static final int LEAST_SHARE = 4;

@@ -121,8 +121,8 @@ final class Waiters {
     }
 
     /**
-     * Ends a look, which has found the PE standing still or not. A wait on a latch or a queue counts only if all callers
-     * are in such, since it is otherwise more likely a wait for one of them.
+     * Ends a look, which has found the PE standing still or not. A wait on a latch or a queue counts only if all
+     * callers are in such, since it is otherwise more likely a wait for one of them.
      */
     void noteLook(boolean standstill) {
         long now = System.nanoTime();
