@@ -21,7 +21,7 @@ import org.jmca.shmem.Team;
 /** Those of {@link Profiled}'s programs that wait in futures or in several threads. */
 final class ProfiledWaits {
     private static final int WAITERS = 200;
-    private static final int WAYS = 11;
+    private static final int WAYS = 12;
 
     private ProfiledWaits() {}
 
@@ -64,6 +64,9 @@ final class ProfiledWaits {
                 .join(); // virtual work
         try (var pool = Executors.newSingleThreadExecutor()) {
             pool.submit(() -> pause(LATE_MILLIS / 4)).get(1, TimeUnit.MINUTES); // submitted work
+            pool.execute(() -> pause(LATE_MILLIS / 4));
+            pool.shutdown();
+            var _ = pool.awaitTermination(1, TimeUnit.MINUTES); // last work
         }
         Thread helper = Thread.ofPlatform().start(() -> pause(LATE_MILLIS / 4));
         helper.join(); // helper's work
@@ -107,6 +110,13 @@ final class ProfiledWaits {
                 var queue = new LinkedBlockingQueue<Integer>();
                 var _ = both.thenRun(() -> queue.add(way));
                 var _ = queue.take(); // queue
+            }
+            case 10 -> {
+                var latch = new CountDownLatch(1);
+                var _ = both.thenRun(latch::countDown);
+                try (var pool = Executors.newSingleThreadExecutor()) {
+                    pool.submit(() -> latch.await(1, TimeUnit.MINUTES)).get(); // for a task
+                }
             }
             default -> both.get(1, TimeUnit.MINUTES); // timed
         }

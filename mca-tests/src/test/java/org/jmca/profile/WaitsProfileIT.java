@@ -139,14 +139,18 @@ public class WaitsProfileIT {
     /** These do not depend on the JVM's options. */
     private static void assertFindsWaitsForFutures(Config report) {
         assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "by hand", "timed");
-        assertWaitsForSlowPe(report, "in a map", "handed over", "latch", "queue");
+        assertWaitsForSlowPe(report, "in a map", "handed over", "latch", "queue", "for a task");
         assertThat(site(report, "start").getIsNull("lastPe")).isTrue();
         assertThat(site(report, "latch").getString("call")).isEqualTo("CountDownLatch.await");
         assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
         assertThat(report.getConfigList("sites"))
                 .extracting(site -> site.getString("line"))
                 .doesNotContain(
-                        line("local work"), line("virtual work"), line("submitted work"), line("helper's work"));
+                        line("local work"),
+                        line("virtual work"),
+                        line("submitted work"),
+                        line("last work"),
+                        line("helper's work"));
         assertThat(waitingShareOfPe0(report)).isGreaterThan(0.25);
     }
 

@@ -40,8 +40,7 @@ public final class Call implements AutoCloseable {
     /** Whether the call is over, and the thread is only adding it to the totals. */
     volatile boolean ending;
 
-    /** Whether this is a wait that took several of its PE's standstills. */
-    boolean whileStill;
+    Timeline.Spread spread = Timeline.Spread.BETWEEN_HANDLERS;
 
     /** Null until the thread has to do with an async call. */
     volatile @Nullable Waiter waiter;
@@ -65,7 +64,9 @@ public final class Call implements AutoCloseable {
         @Override
         public void close() {
             lasts = false;
-            computingNanos += System.nanoTime() - since;
+            long now = System.nanoTime();
+            computingNanos += now - since;
+            tally.addHandling(since, now);
         }
     }
 
@@ -88,6 +89,7 @@ public final class Call implements AutoCloseable {
         call.start = start;
         call.computingNanos = computingNanos;
         call.depth = 1;
+        call.spread = Timeline.Spread.EVENLY;
         return call.variant(FUTURE_WAIT);
     }
 
@@ -227,7 +229,7 @@ public final class Call implements AutoCloseable {
 
     void addTo(Timeline timeline, long end) {
         long from = Math.min(start, end) - tally.origin;
-        timeline.add(activity, from, end - tally.origin, nanosUntil(end), whileStill);
+        timeline.add(activity, from, end - tally.origin, nanosUntil(end), spread);
     }
 
     /** The time in the library until then. */

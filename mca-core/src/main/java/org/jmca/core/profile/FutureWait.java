@@ -2,7 +2,6 @@ package org.jmca.core.profile;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,9 +131,8 @@ final class FutureWait {
         return last != null && last.end > known.until() && standstill.nanos() > known.nanos() + Lookout.TICK_NANOS;
     }
 
-    /** A wait for an executor's task is one for local work. */
     private Optional<Place> blockedAt() {
-        return stack == null || blocker instanceof FutureTask ? Optional.empty() : tally.places.findBlocked(stack);
+        return stack == null ? Optional.empty() : tally.places.findBlocked(stack);
     }
 
     private Call standstillAsCall(@Nullable WatchedCall blamed, long end) {
@@ -143,7 +141,7 @@ final class FutureWait {
         Call wait = blamed == null
                 ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
                 : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
-        wait.whileStill = working > Lookout.TICK_NANOS;
+        wait.spread = working > Lookout.TICK_NANOS ? Timeline.Spread.IN_STANDSTILLS : Timeline.Spread.EVENLY;
         return wait;
     }
 

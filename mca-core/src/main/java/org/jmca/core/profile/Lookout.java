@@ -79,10 +79,10 @@ final class Lookout {
     }
 
     private void judge() {
-        boolean standstill = tally.waiters.anyIsBlocked() && workers.standStill();
-        tally.waiters.noteLook(standstill);
-        Workers.Overlap overlap = standstill ? Workers.Overlap.ONLY_WAITING : workers.overlap();
-        if (overlap != Workers.Overlap.NO_WAITING) {
+        Work work = tally.waiters.anyIsBlocked() ? workers.work() : Work.SURE;
+        tally.waiters.noteLook(work);
+        Workers.Overlap overlap = work == Work.SURE ? workers.overlap() : Workers.Overlap.ONLY_WAITING;
+        if (overlap != Workers.Overlap.UNKNOWN) {
             long now = System.nanoTime() - tally.origin;
             if (overlap == Workers.Overlap.COMPUTING_BESIDE_WAITING) {
                 tally.timeline.addComputing(sawWaitingAt, now);

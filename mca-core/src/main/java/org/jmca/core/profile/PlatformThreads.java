@@ -28,7 +28,7 @@ final class PlatformThreads {
         long ranAt = readAt;
         long creditUntil = readAt;
         long cpuAtStack = Long.MIN_VALUE;
-        boolean inFuturesTask;
+        Work pause = Work.NONE;
 
         Reading(Thread thread) {
             this.thread = thread;
@@ -85,22 +85,34 @@ final class PlatformThreads {
                 || (reading.readAt - reading.ranAt < STARVED_NANOS && !ThreadUsage.isInNative(thread));
     }
 
-    /** Whether it sleeps or does I/O in a task such as {@code supplyAsync}'s. */
-    boolean pausesInFuturesTask(Thread thread) {
+    /** What it means if a thread that does not compute sleeps or does I/O. */
+    Work pauseOf(Thread thread) {
         if (thread.isVirtual() || Blockers.of(thread) != null) {
-            return false;
+            return Work.NONE;
         }
         Reading reading = read(thread);
         if (reading.cpu != reading.cpuAtStack || reading.cpu == ThreadUsage.UNKNOWN) {
             reading.cpuAtStack = reading.cpu;
-            reading.inFuturesTask = ThreadUsage.stackOf(thread).stream()
-                    .anyMatch(frame -> frame.getClassName().startsWith(FUTURES_TASK));
+            reading.pause = pauseIn(ThreadUsage.stackOf(thread));
         }
-        return reading.inFuturesTask;
+        return reading.pause;
     }
 
     void forgetEnded() {
         readings.values().removeIf(reading -> !reading.thread.isAlive());
+    }
+
+    private static Work pauseIn(List<StackTraceElement> stack) {
+        for (StackTraceElement frame : stack) {
+            if (frame.getClassName().startsWith(FUTURES_TASK)) {
+                return Work.SURE;
+            }
+            if (frame.getMethodName().equals("runWorker")
+                    && frame.getClassName().startsWith("java.util.concurrent.")) {
+                return Work.PAUSE_IN_EXECUTORS_TASK;
+            }
+        }
+        return Work.NONE;
     }
 
     private Reading read(Thread thread) {

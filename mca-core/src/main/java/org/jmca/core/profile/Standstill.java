@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,13 @@ final class Standstill {
     private static final long WAKE_UP_NANOS = 10_000_000;
 
     /** On a crowded host it may need longer. A long standstill allows for that with this part of its length. */
-    private static final int SLACK_SHARE = 8;
+    private static final int SLACK_SHARE = 4;
+
+    /** A pause of the whole JVM takes time, but no looks. */
+    private static final int SLACK_LOOKS = 3;
+
+    /** Such as {@code close} and a task's {@code get}. Their timeouts are no sign of a call that is late. */
+    private static final Pattern EXECUTORS_CALL = Pattern.compile("Executor|Pool\\.|Task\\.");
 
     private final boolean mayTimeOut;
     private long nanos;
@@ -21,6 +28,7 @@ final class Standstill {
     private long until;
     private boolean lasts;
     private @Nullable WatchedCall endedBy;
+    private int looksSinceEnd;
 
     /** @param mayTimeOut whether the wait may be for a call and yet end without it */
     Standstill(boolean mayTimeOut) {
@@ -51,7 +59,7 @@ final class Standstill {
         nanos += Math.max(0, now - from);
         until = now;
         lasts = true;
-        if (endedBy != null && now - endedBy.end > slack()) {
+        if (endedBy != null && ++looksSinceEnd > SLACK_LOOKS && now - endedBy.end > slack()) {
             endedBy = null;
         }
     }
@@ -64,6 +72,7 @@ final class Standstill {
     void noteEnded(@Nullable WatchedCall call) {
         if (call != null && (lasts || (nanos > 0 && endedBy == null && call.end - until < slack()))) {
             endedBy = call;
+            looksSinceEnd = 0;
         }
     }
 
@@ -82,8 +91,11 @@ final class Standstill {
         return Math.clamp(nanos / SLACK_SHARE, WAKE_UP_NANOS, PlatformThreads.STARVED_NANOS);
     }
 
-    private boolean explains(long waitNanos) {
-        return endedBy != null || (mayTimeOut && takesMostOf(waitNanos));
+    private boolean explains(Place place, long waitNanos) {
+        return endedBy != null
+                || (mayTimeOut
+                        && takesMostOf(waitNanos)
+                        && !EXECUTORS_CALL.matcher(place.call()).find());
     }
 
     /**
@@ -98,7 +110,7 @@ final class Standstill {
 
         /** Adds a wait that has ended, and returns whether its standstill counts. */
         boolean add(Place place, Standstill part, long waitNanos) {
-            long explained = part.explains(waitNanos) ? part.nanos : 0;
+            long explained = part.explains(place, waitNanos) ? part.nanos : 0;
             long gain = Math.min(explained, WAKE_UP_NANOS) - Math.min(waitNanos / LEAST_SHARE, WAKE_UP_NANOS);
             long lead = leads.merge(place, gain, Long::sum);
             return explained >= WAKE_UP_NANOS || (explained > 0 && lead > 0);

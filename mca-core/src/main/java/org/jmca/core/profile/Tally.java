@@ -111,6 +111,10 @@ final class Tally {
         }
     }
 
+    synchronized void addHandling(long start, long end) {
+        timeline.addHandling(start - origin, end - origin);
+    }
+
     /** Adds a wait that another thread has timed. The caller holds the monitor. */
     void addWait(Call wait, long end, Place place) {
         Stratum stratum = stratumOf(wait);

@@ -22,6 +22,13 @@ final class Timeline {
     private int shift = FIRST_SHIFT;
     private boolean sumsMislead;
 
+    /** Where in a call's time its waiting lies. */
+    enum Spread {
+        BETWEEN_HANDLERS,
+        IN_STANDSTILLS,
+        EVENLY
+    }
+
     long intervalNanos() {
         return 1L << shift;
     }
@@ -36,12 +43,8 @@ final class Timeline {
         return (long) ((double) own / all * instants * spacing());
     }
 
-    /**
-     * Adds a call, which spent {@code busy} of its time in the library.
-     *
-     * @param whileStill whether that lies in the standstills that have been added, and is not spread evenly
-     */
-    void add(Activity activity, long from, long to, long busy, boolean whileStill) {
+    /** Adds a call, which spent {@code busy} of its time in the library. */
+    void add(Activity activity, long from, long to, long busy, Spread spread) {
         reach(to);
         long[] row = nanos[activity.ordinal()];
         double share = (double) busy / (to - from);
@@ -51,8 +54,12 @@ final class Timeline {
             row[interval] += next - at == to - from ? busy : (long) ((next - at) * share);
             long instants = instantsOf(interval, at, next);
             if (instants != 0) {
-                instants &= whileStill ? still.in(interval) : Instants.share(interval, share);
-                sumsMislead |= whileStill || (instants & waiting.in(interval)) != 0;
+                instants &= switch (spread) {
+                    case BETWEEN_HANDLERS -> ~computing.in(interval);
+                    case IN_STANDSTILLS -> still.in(interval);
+                    case EVENLY -> Instants.share(interval, share);
+                };
+                sumsMislead |= spread == Spread.IN_STANDSTILLS || (instants & waiting.in(interval)) != 0;
                 waiting.add(interval, instants);
             }
         }
@@ -62,6 +69,11 @@ final class Timeline {
     void addComputing(long from, long to) {
         mark(computing, from, to);
         sumsMislead = true;
+    }
+
+    /** Adds a stretch in which a call ran the application's handlers, which its sum leaves out already. */
+    void addHandling(long from, long to) {
+        mark(computing, from, to);
     }
 
     /** Adds a stretch in which no thread worked. */

@@ -121,17 +121,17 @@ final class Waiters {
     }
 
     /**
-     * Ends a look, which has found the PE standing still or not. A wait on a latch or a queue counts only if all
-     * callers are in such, since it is otherwise more likely a wait for one of them.
+     * Ends a look, which has found the PE doing that. A wait on a latch or a queue counts only if all callers are in
+     * such and no executor has a task, since it is otherwise more likely a wait for one of those.
      */
-    void noteLook(boolean standstill) {
+    void noteLook(Work work) {
         long now = System.nanoTime();
-        boolean latchesCount = standstill && tally.calls().stream().allMatch(Waiters::isOnLatch);
+        boolean latchesCount = work == Work.NONE && tally.calls().stream().allMatch(Waiters::isOnLatch);
         boolean anyCounts = false;
         for (Waiter waiter : watched) {
             FutureWait wait = waiter.currentWait();
             if (wait != null) {
-                boolean counts = latchesCount || (standstill && wait.isForFuture());
+                boolean counts = latchesCount || (work != Work.SURE && wait.isForFuture());
                 if (pendingCalls == 0) {
                     wait.standstill.interrupt();
                 } else {

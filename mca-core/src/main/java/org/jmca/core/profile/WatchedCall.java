@@ -1,5 +1,7 @@
 package org.jmca.core.profile;
 
+import org.jspecify.annotations.Nullable;
+
 /** An async call that has started during a recording. Its future tells the profiler through this what happens. */
 public final class WatchedCall {
     final AsyncCall call;
@@ -21,9 +23,12 @@ public final class WatchedCall {
 
     /** Runs the code that completes the future. Calls that its callbacks start get the same owner. */
     public void complete(Runnable completion) {
-        Call completer = tally.callOf(Thread.currentThread());
+        Call completer = beginCompletion();
+        if (completer == null) {
+            completion.run();
+            return;
+        }
         Waiter outer = completer.worksFor;
-        beginCompletion();
         try {
             completer.worksFor = owner;
             completion.run();
@@ -44,15 +49,17 @@ public final class WatchedCall {
         }
     }
 
-    private void beginCompletion() {
+    /** Returns the current thread's call, or null if the heap is full: the profile then loses a wait. */
+    private @Nullable Call beginCompletion() {
         synchronized (tally) {
             try {
                 noteArrival();
                 if (call.hasDependents()) {
                     tally.waiters.beforeCompletion(this);
                 }
+                return tally.callOf(Thread.currentThread());
             } catch (OutOfMemoryError noRoom) {
-                // The profile loses a wait, and the job goes on.
+                return null;
             } finally {
                 tally.waiters.remove(this);
             }

@@ -1,9 +1,12 @@
 package org.jmca.core.profile;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Tells whether a PE's threads work. Those that have made its calls are its callers. The application's other threads,
@@ -17,7 +20,8 @@ final class Workers {
     private final PlatformThreads platform;
 
     enum Overlap {
-        NO_WAITING,
+        /** No thread waits, or the look has held one up. */
+        UNKNOWN,
         ONLY_WAITING,
         COMPUTING_BESIDE_WAITING
     }
@@ -44,10 +48,6 @@ final class Workers {
                 }
             }
         }
-
-        boolean compute() {
-            return anyEndsCall || anyComputes(free);
-        }
     }
 
     Workers(Tally tally, PlatformThreads platform) {
@@ -64,27 +64,29 @@ final class Workers {
         TALLIES.remove(tally);
     }
 
-    /** Whether no thread computes, nor sleeps or does I/O in a future's task or callback. */
-    boolean standStill() {
+    Work work() {
         Callers callers = new Callers();
-        if (callers.compute() || anyPausesInFuturesTask(callers.free)) {
-            return false;
+        if (callers.anyEndsCall || anyComputes(callers.free)) {
+            return Work.SURE;
         }
         List<Thread> strangers = strangers();
-        return !anyComputes(strangers) && !anyPausesInFuturesTask(strangers);
+        if (anyComputes(strangers)) {
+            return Work.SURE;
+        }
+        return Stream.concat(callers.free.stream(), strangers.stream())
+                .map(platform::pauseOf)
+                .reduce(Work.NONE, BinaryOperator.maxBy(Comparator.naturalOrder()));
     }
 
     Overlap overlap() {
         Callers callers = new Callers();
         if (!callers.anyWaits) {
-            return Overlap.NO_WAITING;
+            return Overlap.UNKNOWN;
         }
-        boolean computing = callers.compute() || (TALLIES.size() <= 1 && anyComputes(strangers()));
-        return computing ? Overlap.COMPUTING_BESIDE_WAITING : Overlap.ONLY_WAITING;
-    }
-
-    private boolean anyPausesInFuturesTask(List<Thread> threads) {
-        return threads.stream().anyMatch(platform::pausesInFuturesTask);
+        if (anyComputes(callers.free) || (TALLIES.size() <= 1 && anyComputes(strangers()))) {
+            return Overlap.COMPUTING_BESIDE_WAITING;
+        }
+        return callers.anyEndsCall ? Overlap.UNKNOWN : Overlap.ONLY_WAITING;
     }
 
     private List<Thread> strangers() {

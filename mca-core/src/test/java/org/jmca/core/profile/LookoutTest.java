@@ -3,7 +3,10 @@ package org.jmca.core.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jmca.core.os.Threads;
 import org.testng.annotations.Test;
 
@@ -14,28 +17,42 @@ public class LookoutTest extends WaitingProgram {
         var latch = new CountDownLatch(1);
         var overridden = new AtomicInteger();
         Thread tester = Thread.currentThread();
-        Thread odd = new Thread(new ThreadGroup(null), "odd") {
-            @Override
-            public void run() {
-                var _ = new Receive(1).start();
-                Threads.waitUntil(() -> latch.getCount() == 0, PATIENCE);
-            }
-
+        Runnable waiting = new FutureTask<>(() -> {
+            var _ = new Receive(1).start();
+            return latch.await(1, TimeUnit.MINUTES);
+        });
+        thread = new Thread(new ThreadGroup(null), waiting) {
             @Override
             public State getState() {
+                return counted(super.getState());
+            }
+
+            @Override
+            public StackTraceElement[] getStackTrace() {
+                return counted(super.getStackTrace());
+            }
+
+            @Override
+            public int hashCode() {
+                return counted(0);
+            }
+
+            private <T> T counted(T result) {
                 overridden.addAndGet(Thread.currentThread().equals(tester) ? 1 : 0);
-                return super.getState();
+                return result;
             }
         };
-        odd.start();
-        Threads.waitUntil(() -> guarded(tally, tally.waiters::watchesAny), PATIENCE);
+        thread.start();
+        Threads.waitUntil(() -> LockSupport.getBlocker(thread) != null, PATIENCE);
 
-        tick();
-        assertThat(new PlatformThreads().ofApplication()).contains(odd);
+        noteLook(true);
+        PlatformThreads platform = new PlatformThreads();
+        assertThat(platform.ofApplication()).anyMatch(thread::equals);
+        var _ = platform.computes(thread);
 
         assertThat(overridden).hasValue(0);
         latch.countDown();
-        odd.join();
+        thread.join();
     }
 
     public void aCallWhoseEndFindsTheHeapFullCompletesAndIsNoLongerPending() {
@@ -54,15 +71,13 @@ public class LookoutTest extends WaitingProgram {
 
     public void aThreadThatOnlyAddsItsCallToTheTotalsIsNotWaiting() throws Exception {
         Workers workers = new Workers(tally, new PlatformThreads());
-        Call own = tally.begin(Activity.LOCK);
         Workers.Overlap overlap = guarded(tally, () -> {
             run(Thread.ofPlatform(), () -> profiler.begin(Activity.QUIET).close());
             Threads.waitUntil(() -> tally.callOf(thread).ending, PATIENCE);
             return workers.overlap();
         });
-        own.close();
         program.get();
 
-        assertThat(overlap).isEqualTo(Workers.Overlap.COMPUTING_BESIDE_WAITING);
+        assertThat(overlap).isEqualTo(Workers.Overlap.UNKNOWN);
     }
 }

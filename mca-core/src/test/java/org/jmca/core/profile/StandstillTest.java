@@ -55,7 +55,7 @@ public class StandstillTest extends WaitingProgram {
         noteLook(true);
         unrelated.arrive();
         pause(2 * PlatformThreads.STARVED_NANOS);
-        noteLook(true);
+        IntStream.range(0, 5).forEach(_ -> noteLook(true));
 
         assertThat(standstill().endedBy()).isNull();
 
@@ -108,8 +108,11 @@ public class StandstillTest extends WaitingProgram {
     public void aWaitThatCannotTimeOutCountsOnlyIfACallEndsIt() {
         Standstill untimed = new Standstill(false);
         untimed.extend(0, 20 * MILLI);
+        Place close = new Place("ExecutorService.close", "App.main", "App.java:9");
 
         assertThat(new Standstill.History().add(LINE, untimed, 20 * MILLI)).isFalse();
+        assertThat(new Standstill.History().add(close, lasting(20 * MILLI), 20 * MILLI))
+                .isFalse();
     }
 
     public void aBlockHasALineOnlyIfTheApplicationCalledTheJdk() {

@@ -106,7 +106,7 @@ abstract class WaitingProgram {
     void noteLook(boolean standstill) {
         tick();
         var _ = guarded(tally, () -> {
-            tally.waiters.noteLook(standstill);
+            tally.waiters.noteLook(standstill ? Work.NONE : Work.SURE);
             return standstill;
         });
     }
