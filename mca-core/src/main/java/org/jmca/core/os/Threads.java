@@ -90,7 +90,11 @@ public final class Threads {
     /** If the thread waits for a {@link CompletableFuture}, an object that stands for that one wait. */
     public static @Nullable Object futureBlockerOf(Thread thread) {
         Object blocker = LockSupport.getBlocker(thread);
-        return blocker != null && blocker.getClass().getNestHost() == CompletableFuture.class ? blocker : null;
+        return blocker != null && isFutureBlocker(blocker) ? blocker : null;
+    }
+
+    public static boolean isFutureBlocker(Object blocker) {
+        return blocker.getClass().getNestHost() == CompletableFuture.class;
     }
 
     /** Sleeps until the condition holds or the time is up. It is for start-up and shutdown, where speed is no aim. */

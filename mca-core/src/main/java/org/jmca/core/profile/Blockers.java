@@ -1,6 +1,5 @@
 package org.jmca.core.profile;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +11,5 @@ final class Blockers {
     static @Nullable Object of(Thread thread) {
         Object blocker = LockSupport.getBlocker(thread);
         return blocker == null && ThreadUsage.stateOf(thread) == Thread.State.WAITING ? thread : blocker;
-    }
-
-    static boolean isOfFuture(Object blocker) {
-        return blocker.getClass().getNestHost() == CompletableFuture.class;
     }
 }

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.List;
 import java.util.Optional;
+import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ final class FutureWait {
     }
 
     boolean isForFuture() {
-        return Blockers.isOfFuture(blocker);
+        return Threads.isFutureBlocker(blocker);
     }
 
     /** Whether the thread is at another line than it was. It reads the stack, which is slow. */

@@ -28,7 +28,7 @@ final class Waiters {
     private final List<Waiter> watched = new ArrayList<>();
     private final Map<Object, Object> shortcuts = new WeakHashMap<>();
     private @Nullable FutureGraph walk;
-    private int pendingCalls;
+    private int pendingCount;
     private long lastLook = System.nanoTime();
 
     /** The last call that has ended since then. */
@@ -52,13 +52,13 @@ final class Waiters {
         watch(owner);
         WatchedCall added = new WatchedCall(tally, call, owner);
         owner.pending.add(added);
-        pendingCalls++;
+        pendingCount++;
         return added;
     }
 
     /** It may be repeated. */
     void remove(WatchedCall call) {
-        pendingCalls -= call.owner.pending.remove(call) ? 1 : 0;
+        pendingCount -= call.owner.pending.remove(call) ? 1 : 0;
     }
 
     /** Tells the waits that a call may lead to of its end. */
@@ -103,7 +103,7 @@ final class Waiters {
         watchCallers();
         boolean walked = walkOn();
         try {
-            watched.forEach(waiter -> waiter.tick(walked, pendingCalls > 0));
+            watched.forEach(waiter -> waiter.tick(walked, pendingCount > 0));
         } finally {
             watched.removeIf(waiter -> !waiter.isWatched());
         }
@@ -117,7 +117,7 @@ final class Waiters {
 
     /** Whether one was blocked at the last look, while a call is pending. */
     boolean anyIsBlocked() {
-        return pendingCalls > 0 && watched.stream().anyMatch(waiter -> waiter.currentWait() != null);
+        return pendingCount > 0 && watched.stream().anyMatch(waiter -> waiter.currentWait() != null);
     }
 
     /**
@@ -132,7 +132,7 @@ final class Waiters {
             FutureWait wait = waiter.currentWait();
             if (wait != null) {
                 boolean counts = latchesCount || (work != Work.SURE && wait.isForFuture());
-                if (pendingCalls == 0) {
+                if (pendingCount == 0) {
                     wait.standstill.interrupt();
                 } else {
                     wait.noteLook(counts, lastLook, now);
@@ -183,7 +183,7 @@ final class Waiters {
     }
 
     private void watchCallers() {
-        if (pendingCalls > 0) {
+        if (pendingCount > 0) {
             for (Call caller : tally.calls()) {
                 if (caller.runsApplication()) {
                     watch(tally.waiterOf(caller.thread));
