@@ -42,6 +42,8 @@ public final class Profiled {
             case "beside" -> Shmem.run(ProfiledWaits::computeBesideAListener);
             case "many-waiters" -> Shmem.run(ProfiledWaits::manyWaiters);
             case "one-queue" -> Shmem.run(ProfiledWaits::oneQueue);
+            case "takes-in-a-loop" -> Shmem.run(ProfiledWaits::takesInALoop);
+            case "quick-tasks" -> Shmem.run(ProfiledWaits::quickTasks);
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->

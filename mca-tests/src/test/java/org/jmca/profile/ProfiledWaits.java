@@ -20,8 +20,11 @@ import org.jmca.shmem.Team;
 
 /** Those of {@link Profiled}'s programs that wait in futures or in several threads. */
 final class ProfiledWaits {
+    static final int QUICK_TASKS = 4_000;
+    static final int TAKES = 10;
+
     private static final int WAITERS = 200;
-    private static final int WAYS = 12;
+    private static final int WAYS = 13;
 
     private ProfiledWaits() {}
 
@@ -70,6 +73,13 @@ final class ProfiledWaits {
         }
         Thread helper = Thread.ofPlatform().start(() -> pause(LATE_MILLIS / 4));
         helper.join(); // helper's work
+        Thread.ofPlatform().start(() -> pause(LATE_MILLIS / 4)).join(Duration.ofMinutes(1)); // helper in time
+        var latch = new CountDownLatch(1);
+        Thread.ofPlatform().start(() -> {
+            pause(LATE_MILLIS / 4);
+            latch.countDown();
+        });
+        var _ = latch.await(1, TimeUnit.MINUTES); // helper's latch
     }
 
     private static void waitInWay(int way, CompletableFuture<?> prompt, CompletableFuture<?> late) throws Exception {
@@ -117,6 +127,12 @@ final class ProfiledWaits {
                 try (var pool = Executors.newSingleThreadExecutor()) {
                     pool.submit(() -> latch.await(1, TimeUnit.MINUTES)).get(); // for a task
                 }
+            }
+            case 11 -> {
+                var latch = new CountDownLatch(1);
+                var _ = both.thenRun(latch::countDown);
+                Thread third = Thread.ofPlatform().start(new FutureTask<>(() -> latch.await(1, TimeUnit.MINUTES)));
+                third.join(Duration.ofMinutes(1)); // for a thread in time
             }
             default -> both.get(1, TimeUnit.MINUTES); // timed
         }
@@ -173,6 +189,51 @@ final class ProfiledWaits {
         }
         int first = queue.take(); // first take
         return first + queue.take(); // second take
+    }
+
+    /** A virtual thread takes from one queue at one line, and does nothing in between. */
+    static void takesInALoop(Shmem shmem) throws InterruptedException {
+        Team world = shmem.world();
+        if (shmem.myPe() == 0) {
+            Thread.startVirtualThread(new FutureTask<>(() -> takeAll(world))).join();
+            return;
+        }
+        world.receive(0, 0, Span.of(new long[1]));
+        for (int tag = 0; tag < TAKES; tag++) {
+            pause(LATE_MILLIS / 2);
+            world.send(0, tag, Span.of(new long[1]));
+        }
+    }
+
+    private static int takeAll(Team world) throws InterruptedException {
+        var queue = new LinkedBlockingQueue<Integer>();
+        for (int tag = 0; tag < TAKES; tag++) {
+            var _ = world.receiveAsync(1, tag, Span.of(new long[1])).thenRun(() -> queue.add(1));
+        }
+        world.send(1, 0, Span.of(new long[1]));
+        int taken = 0;
+        while (taken < TAKES) {
+            taken += queue.take(); // take in a loop
+        }
+        return taken;
+    }
+
+    /** PE 0 waits for short tasks of its own pool, while replies that it does not need keep coming. */
+    static void quickTasks(Shmem shmem) {
+        Team world = shmem.world();
+        try (var pool = Executors.newSingleThreadExecutor()) {
+            for (int task = 0; task < QUICK_TASKS; task++) {
+                if (shmem.myPe() == 1) {
+                    world.receive(0, 0, Span.of(new long[1]));
+                    world.send(0, 0, Span.of(new long[1]));
+                    continue;
+                }
+                var reply = world.receiveAsync(1, 0, Span.of(new long[1])).thenRun(() -> {});
+                world.send(1, 0, Span.of(new long[1]));
+                CompletableFuture.supplyAsync(() -> compute(0), pool).join(); // quick task
+                reply.join();
+            }
+        }
     }
 
     private static long compute(long millis) {

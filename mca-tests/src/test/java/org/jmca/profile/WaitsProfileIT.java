@@ -111,6 +111,24 @@ public class WaitsProfileIT {
     }
 
     @Test(groups = "system")
+    public void aVirtualThreadsTakesAtOneLineAreAllCountedOrMarkedAsAnEstimate() {
+        run("-n 2 --profile " + profile, "takes-in-a-loop").run().expect(0);
+
+        Config takes = site(report(profile), "take in a loop");
+        assertThat(takes.getDouble("waitedSeconds")).isGreaterThan(ProfiledWaits.TAKES * Profiled.LATE_MILLIS / 4e3);
+        assertThat(takes.getBoolean("estimated")).isEqualTo(takes.getLong("calls") < ProfiledWaits.TAKES);
+    }
+
+    @Test(groups = "system")
+    public void aPoolsWakeUpsAreNotBlamedOnRepliesThatComeMeanwhile() {
+        run("-n 2 --profile " + profile, "quick-tasks").run().expect(0);
+
+        assertThat(report(profile).getConfigList("sites"))
+                .filteredOn(site -> site.getString("line").equals(line("quick task")))
+                .allMatch(site -> site.getLong("calls") < ProfiledWaits.QUICK_TASKS / 200);
+    }
+
+    @Test(groups = "system")
     public void aHangOnAPromiseToWhichNoFutureLeadsShowsItsLine() {
         run("-n 3 --timeout 12s --profile " + profile, "hang-in-map").run().expect(124);
 
@@ -140,6 +158,7 @@ public class WaitsProfileIT {
     private static void assertFindsWaitsForFutures(Config report) {
         assertWaitsForSlowPe(report, "all of", "any of", "stage", "long stage", "by hand", "timed");
         assertWaitsForSlowPe(report, "in a map", "handed over", "latch", "queue", "for a task");
+        assertWaitsForSlowPe(report, "for a thread in time");
         assertThat(site(report, "start").getIsNull("lastPe")).isTrue();
         assertThat(site(report, "latch").getString("call")).isEqualTo("CountDownLatch.await");
         assertThat(site(report, "timed out").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 4e3);
@@ -150,7 +169,9 @@ public class WaitsProfileIT {
                         line("virtual work"),
                         line("submitted work"),
                         line("last work"),
-                        line("helper's work"));
+                        line("helper's work"),
+                        line("helper in time"),
+                        line("helper's latch"));
         assertThat(waitingShareOfPe0(report)).isGreaterThan(0.25);
     }
 

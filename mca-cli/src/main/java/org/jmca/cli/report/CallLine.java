@@ -53,11 +53,7 @@ final class CallLine {
         blame.merge(pe, nanos, Long::sum);
     }
 
-    /** The start of an async call names its peer, but does not wait for it. */
     Optional<Last> last() {
-        if (place.call().endsWith("Async") && unfinished == 0) {
-            return Optional.empty();
-        }
         double sum = blame.values().stream().mapToLong(Long::longValue).sum();
         return blame.entrySet().stream()
                 .max(Map.Entry.comparingByValue())

@@ -50,7 +50,8 @@ final class Tables {
         remarks.add("A PE waits while a thread waits for JMCA and none computes. A line sums all threads of all PEs.");
         remarks.add("Single accesses to mapped memory are not counted: they are part of computing.");
         if (shown.stream().anyMatch(line -> line.estimated)) {
-            remarks.add("~ marks lines with very many short calls, whose exact total a sample has shared out.");
+            remarks.add("~ marks estimates: of very many short calls, whose exact total a sample has shared out, or"
+                    + " of a virtual thread's waits in a row, of which some may have counted as one.");
         }
         return remarks;
     }

@@ -194,7 +194,7 @@ public final class Communicator {
         MessageCall call = new MessageCall(this);
         MessageFuture<R> future = new MessageFuture<>(messenger, call, result);
         call.prepare(kind, pe, tag, type, memory);
-        try (var _ = call.time(true)) {
+        try (var _ = call.timeAsyncStart()) {
             start(call);
         } catch (RuntimeException notStarted) {
             call.release();

@@ -166,6 +166,12 @@ public final class MessageCall implements MessageBuffer, LongFunction<@Nullable 
         return starting && kind == Kind.SEND ? timed.sends(pe, byteSize()) : timed.with(pe);
     }
 
+    @Nullable
+    Call timeAsyncStart() {
+        Call timed = time(true);
+        return timed == null ? null : timed.starts();
+    }
+
     /** Describes this call to a wait for a future that depends on it. */
     void describe(Call wait) {
         wait.on(communicator.teamName).with(hasArrived() ? source() : pe);

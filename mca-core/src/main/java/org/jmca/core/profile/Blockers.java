@@ -1,15 +1,87 @@
 package org.jmca.core.profile;
 
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.locks.LockSupport;
+import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
-/** The objects on which threads are parked. A future has a new one for each wait. */
+/**
+ * The objects on which one thread parks. A future has a new one for each wait. Where a wait has none, as in {@code
+ * Thread.join}, the thread stands in for it. The tally's monitor guards this.
+ */
 final class Blockers {
-    private Blockers() {}
+    private static final long UNREAD = Long.MIN_VALUE;
 
-    /** Null for a thread that runs or sleeps. Where a wait has none, as in {@code Thread.join}, it is the thread. */
-    static @Nullable Object of(Thread thread) {
+    private final Thread thread;
+    private final Lookout lookout;
+
+    private long cpuAtStack = UNREAD;
+    private boolean stackShowsWait;
+
+    Blockers(Thread thread, Lookout lookout) {
+        this.thread = thread;
+        this.lookout = lookout;
+    }
+
+    /** It misses the timed waits that only {@link #showsWait} tells from sleep. */
+    static boolean isBlocked(Thread thread) {
+        return LockSupport.getBlocker(thread) != null || ThreadUsage.stateOf(thread) == Thread.State.WAITING;
+    }
+
+    /** Whether the stack is that of a wait with no blocker. */
+    static boolean showsWait(List<StackTraceElement> stack) {
+        for (StackTraceElement frame : stack) {
+            String type = frame.getClassName();
+            if (type.equals(Object.class.getName())
+                    || (type.equals(ForkJoinTask.class.getName())
+                            && frame.getMethodName().equals("awaitDone"))) {
+                return true;
+            }
+            if (!type.startsWith("java.") && !type.startsWith("jdk.")) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    static boolean isLatch(Object blocker) {
+        return blocker.getClass().getNestHost() == CountDownLatch.class;
+    }
+
+    /** A latch's synchronizer gives its count only in its text, in a form that the JDK specifies. */
+    static boolean isOpenLatch(Object blocker) {
+        return isLatch(blocker) && blocker.toString().contains("State = 0,");
+    }
+
+    /** Null while the thread runs, sleeps or does I/O. */
+    @Nullable
+    Object current() {
         Object blocker = LockSupport.getBlocker(thread);
-        return blocker == null && ThreadUsage.stateOf(thread) == Thread.State.WAITING ? thread : blocker;
+        Thread.State state = blocker == null ? ThreadUsage.stateOf(thread) : null;
+        if (state == Thread.State.TIMED_WAITING) {
+            return isInTimedWait() ? thread : null;
+        }
+        cpuAtStack = UNREAD;
+        if (blocker == null) {
+            return state == Thread.State.WAITING ? thread : null;
+        }
+        return isWokenFrom(blocker) ? null : blocker;
+    }
+
+    /** A virtual thread is runnable as soon as it is unparked, but keeps its blocker until it runs. */
+    boolean isWokenFrom(Object blocker) {
+        return thread.isVirtual() && !Threads.isFutureBlocker(blocker) && thread.getState() == Thread.State.RUNNABLE;
+    }
+
+    /** Reading a stack is slow, so it is done only if the thread has run, or has no clock to tell that. */
+    private boolean isInTimedWait() {
+        long cpu = ThreadUsage.cpuNanos(thread);
+        if (cpu != cpuAtStack || (cpu == ThreadUsage.UNKNOWN && lookout.hasFewThreads())) {
+            cpuAtStack = cpu;
+            stackShowsWait = showsWait(ThreadUsage.stackOf(thread));
+        }
+        return stackShowsWait;
     }
 }

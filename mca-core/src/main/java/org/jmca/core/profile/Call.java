@@ -21,6 +21,10 @@ public final class Call implements AutoCloseable {
     long start;
     long bytes;
     int peer = NOBODY;
+
+    /** False for the start of an async call, which only names its peer. */
+    boolean awaitsPeer = true;
+
     String team = "";
     long teamId = NO_TEAM;
     long sequence = NO_COLLECTIVE;
@@ -39,6 +43,9 @@ public final class Call implements AutoCloseable {
 
     /** Whether the call is over, and the thread is only adding it to the totals. */
     volatile boolean ending;
+
+    /** For a wait that is timed from outside, whether it may really have been several in a row. */
+    boolean mayBeSeveral;
 
     Timeline.Spread spread = Timeline.Spread.BETWEEN_HANDLERS;
 
@@ -124,6 +131,12 @@ public final class Call implements AutoCloseable {
         return this;
     }
 
+    /** Notes that it only starts an async call. */
+    public Call starts() {
+        awaitsPeer &= depth > 1;
+        return this;
+    }
+
     public Call on(String teamName) {
         team = teamName;
         return this;
@@ -192,6 +205,7 @@ public final class Call implements AutoCloseable {
         variant = 0;
         bytes = 0;
         peer = NOBODY;
+        awaitsPeer = true;
         team = "";
         teamId = NO_TEAM;
         sequence = NO_COLLECTIVE;

@@ -10,12 +10,16 @@ import org.jspecify.annotations.Nullable;
  * the {@link FutureGraph} leads from the one to the other. Failing that, its {@link Standstill} counts.
  */
 final class FutureWait {
-    final Standstill standstill;
+    final Standstill standstill = new Standstill();
 
     private final Tally tally;
     private final Thread thread;
+    private final Blockers blockers;
     private final Object blocker;
     private final long start;
+
+    /** Whether it may be for a call and yet end without it. */
+    private final boolean mayTimeOut;
 
     private @Nullable Reasons reasons;
     private @Nullable List<StackTraceElement> stack;
@@ -25,12 +29,13 @@ final class FutureWait {
 
     private boolean reached;
 
-    FutureWait(Tally tally, Thread thread, Object blocker, long start) {
+    FutureWait(Tally tally, Thread thread, Blockers blockers, Object blocker, long start) {
         this.tally = tally;
         this.thread = thread;
+        this.blockers = blockers;
         this.blocker = blocker;
         this.start = start;
-        this.standstill = new Standstill(isForFuture() || ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING);
+        this.mayTimeOut = isForFuture() || ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING;
     }
 
     /** A blocker may be the application's own object, whose {@code equals} must not run here. */
@@ -41,6 +46,15 @@ final class FutureWait {
 
     boolean isForFuture() {
         return Threads.isFutureBlocker(blocker);
+    }
+
+    /** Whether the thread is in it now, and not only as of the last look. */
+    boolean lasts() {
+        return isOn(blockers.current());
+    }
+
+    boolean isWoken() {
+        return blockers.isWokenFrom(blocker);
     }
 
     /** Whether the thread is at another line than it was. It reads the stack, which is slow. */
@@ -96,8 +110,9 @@ final class FutureWait {
         if (awaited != null) {
             return Optional.of(with(awaited, start, now).asCall(tally, thread, awaited.call));
         }
-        boolean counts = standstill.takesMostOf(now - start) && blockedAt().isPresent();
-        return counts ? Optional.of(standstillAsCall(likely, now)) : Optional.empty();
+        return blockedAt()
+                .filter(place -> standstill.suggestsLateCall(place, now - start))
+                .map(_ -> standstillAsCall(likely, now));
     }
 
     /**
@@ -106,7 +121,7 @@ final class FutureWait {
      */
     long end(long resumed) {
         giveUpAwaited(resumed);
-        standstill.end(resumed);
+        standstill.end(resumed, mayTimeOut && !Blockers.isOpenLatch(blocker));
         if (stack == null || tally.isClosed()) {
             return start;
         }
@@ -142,8 +157,14 @@ final class FutureWait {
         Call wait = blamed == null
                 ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
                 : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
+        wait.mayBeSeveral = standstill.outlivedCall() && hidesRepeats();
         wait.spread = working > Lookout.TICK_NANOS ? Timeline.Spread.IN_STANDSTILLS : Timeline.Spread.EVENLY;
         return wait;
+    }
+
+    /** Whether the thread may have left it and begun another between two looks, with no trace. */
+    private boolean hidesRepeats() {
+        return thread.isVirtual() && !isForFuture() && !Blockers.isLatch(blocker);
     }
 
     /**
@@ -165,9 +186,9 @@ final class FutureWait {
 
     /** The stack is of use only if the thread is in this wait all along. */
     private void readStack() {
-        if (stack == null && isOn(Blockers.of(thread))) {
+        if (stack == null && lasts()) {
             List<StackTraceElement> frames = ThreadUsage.stackOf(thread);
-            stack = isOn(Blockers.of(thread)) ? frames : null;
+            stack = lasts() ? frames : null;
         }
     }
 }

@@ -79,9 +79,13 @@ final class Lookout {
     }
 
     private void judge() {
-        Work work = tally.waiters.anyIsBlocked() ? workers.work() : Work.SURE;
+        Workers.Census census = workers.takeCensus();
+        Work work = tally.waiters.anyIsBlocked() ? census.work() : Work.SURE;
+        if (work != Work.SURE) {
+            tally.waiters.confirmStandstills(() -> !hasFewThreads() || !census.anyIsWaking());
+        }
         tally.waiters.noteLook(work);
-        Workers.Overlap overlap = work == Work.SURE ? workers.overlap() : Workers.Overlap.ONLY_WAITING;
+        Workers.Overlap overlap = work == Work.SURE ? census.overlap() : Workers.Overlap.ONLY_WAITING;
         if (overlap != Workers.Overlap.UNKNOWN) {
             long now = System.nanoTime() - tally.origin;
             if (overlap == Workers.Overlap.COMPUTING_BESIDE_WAITING) {

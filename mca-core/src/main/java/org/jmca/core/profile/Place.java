@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jmca.core.lifecycle.CallSite;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ public record Place(String call, String method, String line) {
     private static final String LIBRARY = "org.jmca.";
     private static final String API = "org.jmca.shmem.";
     private static final String JDK_FUTURE = CompletableFuture.class.getName();
+    private static final String JDK_LOCK = ReentrantLock.class.getName();
 
     // A record's own go through method handles, which are slow until they are compiled.
     @Override
@@ -72,14 +74,17 @@ public record Place(String call, String method, String line) {
             return ELSEWHERE;
         }
 
-        /** Empty unless the application itself has called the JDK's method in which the thread is blocked. */
+        /**
+         * Empty unless the application itself has called the JDK's method in which the thread is blocked, and if that
+         * only waits for a lock of its own.
+         */
         Optional<Place> findBlocked(List<StackTraceElement> frames) {
             for (int i = 1; i < frames.size(); i++) {
                 String type = frames.get(i).getClassName();
                 if (knownRoleOf(type) == Role.APPLICATION) {
                     return Optional.of(knownPlaceOf(frames.get(i), frames.get(i - 1)));
                 }
-                if (type.startsWith(LIBRARY)) {
+                if (type.startsWith(LIBRARY) || frames.get(i - 1).getClassName().equals(JDK_LOCK)) {
                     break;
                 }
             }

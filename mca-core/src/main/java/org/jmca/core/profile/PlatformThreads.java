@@ -18,6 +18,7 @@ final class PlatformThreads {
     private static final String FUTURES_TASK = CompletableFuture.class.getName() + "$";
 
     private final Map<Long, Reading> readings = new HashMap<>();
+    private final RunQueue runQueue = new RunQueue();
     private Thread[] all = new Thread[64];
     private int count;
 
@@ -85,9 +86,14 @@ final class PlatformThreads {
                 || (reading.readAt - reading.ranAt < STARVED_NANOS && !ThreadUsage.isInNative(thread));
     }
 
+    /** Whether a thread that seems parked or asleep is about to run. It takes some microseconds. */
+    boolean isWaking(Thread thread) {
+        return ThreadUsage.stateOf(thread) != Thread.State.RUNNABLE && runQueue.holds(thread);
+    }
+
     /** What it means if a thread that does not compute sleeps or does I/O. */
     Work pauseOf(Thread thread) {
-        if (thread.isVirtual() || Blockers.of(thread) != null) {
+        if (thread.isVirtual() || Blockers.isBlocked(thread)) {
             return Work.NONE;
         }
         Reading reading = read(thread);
@@ -100,9 +106,13 @@ final class PlatformThreads {
 
     void forgetEnded() {
         readings.values().removeIf(reading -> !reading.thread.isAlive());
+        runQueue.forgetEnded();
     }
 
     private static Work pauseIn(List<StackTraceElement> stack) {
+        if (Blockers.showsWait(stack)) {
+            return Work.NONE;
+        }
         for (StackTraceElement frame : stack) {
             if (frame.getClassName().startsWith(FUTURES_TASK)) {
                 return Work.SURE;

@@ -26,6 +26,8 @@ final class Site {
     @Nullable
     Stall stall;
 
+    boolean mayLackCalls;
+
     // This line's claim on the calls whose stacks were not read.
     double callsWeight;
     double bytesWeight;
@@ -37,6 +39,7 @@ final class Site {
     void add(Call call, long end, long others) {
         long nanos = call.nanosUntil(end);
         known.add(1, call.bytes, nanos);
+        mayLackCalls |= call.mayBeSeveral;
         double weight = others + LEAST_WEIGHT;
         callsWeight += weight;
         bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
@@ -45,7 +48,7 @@ final class Site {
             addStall(call, nanos * (others + 1));
         } else if (call.sequence != Call.NO_COLLECTIVE) {
             addArrival(call, end);
-        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY) {
+        } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY && call.awaitsPeer) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
         }
     }

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +20,18 @@ final class Standstill {
     /** A pause of the whole JVM takes time, but no looks. */
     private static final int SLACK_LOOKS = 3;
 
-    /** Such as {@code close} and a task's {@code get}. Their timeouts are no sign of a call that is late. */
-    private static final Pattern EXECUTORS_CALL = Pattern.compile("Executor|Pool\\.|Task\\.");
+    /** Such as an executor's {@code close}, a task's {@code get} and a thread's {@code join}. */
+    private static final Pattern WAIT_FOR_THREADS = Pattern.compile("Executor|(Pool|Task|Thread)\\.");
 
-    private final boolean mayTimeOut;
     private long nanos;
     private long since;
     private long until;
     private boolean lasts;
+    private boolean confirmed;
     private @Nullable WatchedCall endedBy;
+    private @Nullable WatchedCall firstEnded;
     private int looksSinceEnd;
-
-    /** @param mayTimeOut whether the wait may be for a call and yet end without it */
-    Standstill(boolean mayTimeOut) {
-        this.mayTimeOut = mayTimeOut;
-    }
+    private boolean mayHaveTimedOut;
 
     long nanos() {
         return nanos;
@@ -53,6 +51,11 @@ final class Standstill {
         return endedBy;
     }
 
+    /** Whether it seemed to go on after a call's end. */
+    boolean outlivedCall() {
+        return !Objects.equals(firstEnded, endedBy);
+    }
+
     /** Notes that the PE has stood still since the last look. */
     void extend(long from, long now) {
         since = nanos == 0 ? from : since;
@@ -64,56 +67,74 @@ final class Standstill {
         }
     }
 
+    /**
+     * Notes that a look has found no thread waking. A wait for local work seems to stand still too, but only while a
+     * pool's thread or the waiting one lacks a core.
+     */
+    void confirm() {
+        confirmed = true;
+    }
+
+    boolean isConfirmed() {
+        return confirmed;
+    }
+
     void interrupt() {
         lasts = false;
     }
 
-    /** Notes the last call that has ended since the last look. */
+    /** Notes the last call that has ended since the last look. A moment's work before that does not hide it. */
     void noteEnded(@Nullable WatchedCall call) {
-        if (call != null && (lasts || (nanos > 0 && endedBy == null && call.end - until < slack()))) {
+        if (call != null && (lasts || (endedBy == null && nanos > 0 && call.end - until < moment()))) {
             endedBy = call;
+            firstEnded = firstEnded == null ? call : firstEnded;
             looksSinceEnd = 0;
         }
     }
 
     /** Notes that the wait is over. */
-    void end(long resumed) {
+    void end(long resumed, boolean maybeByTimeout) {
+        mayHaveTimedOut = maybeByTimeout;
         if (lasts && resumed > until) {
             extend(until, resumed);
         }
     }
 
-    boolean takesMostOf(long waitNanos) {
-        return 2 * nanos > waitNanos;
+    /** Whether it takes most of a wait that no call has ended, and that is not plainly for the PE's own threads. */
+    boolean suggestsLateCall(Place place, long waitNanos) {
+        return 2 * nanos > waitNanos && !WAIT_FOR_THREADS.matcher(place.call()).find();
+    }
+
+    private long moment() {
+        return Math.min(nanos / SLACK_SHARE, PlatformThreads.STARVED_NANOS);
     }
 
     private long slack() {
-        return Math.clamp(nanos / SLACK_SHARE, WAKE_UP_NANOS, PlatformThreads.STARVED_NANOS);
+        return Math.max(moment(), WAKE_UP_NANOS);
     }
 
     private boolean explains(Place place, long waitNanos) {
-        return endedBy != null
-                || (mayTimeOut
-                        && takesMostOf(waitNanos)
-                        && !EXECUTORS_CALL.matcher(place.call()).find());
+        return endedBy != null || (mayHaveTimedOut && suggestsLateCall(place, waitNanos));
     }
 
     /**
-     * A wait for local work stands still too, while a pool's thread wakes, and a call may end then by chance. So a
-     * short standstill counts only at a line whose waits are often explained by theirs.
+     * A call may end by chance while a thread wakes for local work. So a standstill that is short or unconfirmed counts
+     * only at a line whose waits are often explained by confirmed ones. Each wait has one vote, since on a crowded host
+     * the few with a slow wake-up take most of the time.
      */
     static final class History {
-        private static final int LEAST_SHARE = 4;
+        private static final double LEAST_SHARE = 0.25;
 
         /** For each line, how far its standstills are ahead of that share of its waits. */
-        private final Map<Place, Long> leads = new HashMap<>();
+        private final Map<Place, Double> leads = new HashMap<>();
 
         /** Adds a wait that has ended, and returns whether its standstill counts. */
         boolean add(Place place, Standstill part, long waitNanos) {
             long explained = part.explains(place, waitNanos) ? part.nanos : 0;
-            long gain = Math.min(explained, WAKE_UP_NANOS) - Math.min(waitNanos / LEAST_SHARE, WAKE_UP_NANOS);
-            long lead = leads.merge(place, gain, Long::sum);
-            return explained >= WAKE_UP_NANOS || (explained > 0 && lead > 0);
+            long sure = part.confirmed ? explained : 0;
+            double share = sure == 0 ? 0 : (double) sure / Math.max(sure, waitNanos);
+            double lead = leads.merge(place, share - LEAST_SHARE, Double::sum);
+            return sure >= WAKE_UP_NANOS || (explained > 0 && lead > 0);
         }
     }
 }

@@ -21,6 +21,7 @@ final class Waiter {
     final SequencedSet<WatchedCall> pending = new LinkedHashSet<>();
 
     private final Tally tally;
+    private final Blockers blockers;
     private volatile boolean watched;
     private volatile @Nullable FutureWait wait;
     private int idleTicks;
@@ -30,6 +31,7 @@ final class Waiter {
     Waiter(Tally tally, Call own) {
         this.tally = tally;
         this.own = own;
+        this.blockers = new Blockers(own.thread, tally.lookout);
     }
 
     /** On the thread itself. It keeps a wait from reaching into the call. */
@@ -97,10 +99,18 @@ final class Waiter {
                 .filter(current -> current.isOn(blocker));
     }
 
+    /** Ends a virtual thread's wait on a queue, which no later look could tell from its next one. */
+    void lookIfWoken() {
+        FutureWait current = wait;
+        if (current != null && current.isWoken()) {
+            look();
+        }
+    }
+
     /** Ends the wait that the thread has left, and returns the one that it is in. */
     @Nullable
     FutureWait look() {
-        Object blocker = own.inProgress ? null : Blockers.of(own.thread);
+        Object blocker = own.inProgress ? null : blockers.current();
         long cpu = ThreadUsage.cpuNanos(own.thread);
         long now = System.nanoTime();
         long elapsed = Math.max(0, now - lookedAt);
@@ -117,7 +127,7 @@ final class Waiter {
             stopped = Math.max(stopped, current.end(resumed));
         }
         if (wait == null && blocker != null) {
-            wait = new FutureWait(tally, own.thread, blocker, stopped);
+            wait = new FutureWait(tally, own.thread, blockers, blocker, stopped);
         }
         lookedAt = now;
         cpuAtLook = cpu;

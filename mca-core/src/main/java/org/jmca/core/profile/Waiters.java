@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ final class Waiters {
 
     /** Enough for an allOf of a million. With no limit, the ends of a long chain's calls would take quadratic time. */
     private static final int STEPS_PER_COMPLETION = 64;
+
+    /** So many threads' states can be read after each call's end in the time that a look at a few takes. */
+    private static final int MOST_STATES_READ = 1_000;
 
     final Standstill.History standstills = new Standstill.History();
 
@@ -75,6 +79,13 @@ final class Waiters {
         waits.forEach(wait -> wait.addReason(ended));
     }
 
+    /** Finds the waits that a call's callbacks have just ended. */
+    void afterCompletion() {
+        if (watched.size() <= MOST_STATES_READ) {
+            watched.forEach(Waiter::lookIfWoken);
+        }
+    }
+
     @Nullable
     WatchedCall lastEnded() {
         return lastEnded;
@@ -118,6 +129,20 @@ final class Waiters {
     /** Whether one was blocked at the last look, while a call is pending. */
     boolean anyIsBlocked() {
         return pendingCount > 0 && watched.stream().anyMatch(waiter -> waiter.currentWait() != null);
+    }
+
+    /** @param nobodyWakes a slow test, which is made only for waits that need it */
+    void confirmStandstills(BooleanSupplier nobodyWakes) {
+        List<FutureWait> doubtful = new ArrayList<>();
+        for (Waiter waiter : watched) {
+            FutureWait wait = waiter.currentWait();
+            if (wait != null && !wait.awaitsCall() && !wait.standstill.isConfirmed()) {
+                doubtful.add(wait);
+            }
+        }
+        if (!doubtful.isEmpty() && nobodyWakes.getAsBoolean()) {
+            doubtful.stream().filter(FutureWait::lasts).forEach(wait -> wait.standstill.confirm());
+        }
     }
 
     /**

@@ -35,6 +35,7 @@ public final class WatchedCall {
         } finally {
             completer.worksFor = outer;
         }
+        endCompletion();
     }
 
     /**
@@ -62,6 +63,18 @@ public final class WatchedCall {
                 return null;
             } finally {
                 tally.waiters.remove(this);
+            }
+        }
+    }
+
+    private void endCompletion() {
+        synchronized (tally) {
+            try {
+                if (end != 0) {
+                    tally.waiters.afterCompletion();
+                }
+            } catch (OutOfMemoryError noRoom) {
+                // The profile loses a wait, and the call has still succeeded.
             }
         }
     }

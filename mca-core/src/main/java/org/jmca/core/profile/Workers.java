@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a PE's threads work. Those that have made its calls are its callers. The application's other threads,
@@ -26,19 +27,27 @@ final class Workers {
         COMPUTING_BESIDE_WAITING
     }
 
-    /** It reads each caller once, or one that leaves its call would seem to compute beside itself. */
-    private final class Callers {
-        /** Those that are neither in a call nor blocked. */
-        final List<Thread> free = new ArrayList<>();
+    /** One look. It reads each caller once, or one that leaves its call would seem to compute beside itself. */
+    final class Census {
+        /** The callers that are neither in a call nor blocked. */
+        private final List<Thread> free = new ArrayList<>();
 
-        boolean anyWaits;
+        /** Those that are blocked outside the library. */
+        private final List<Thread> blocked = new ArrayList<>();
+
+        private boolean anyWaits;
 
         /** Such a one may be held up by this very look. */
-        boolean anyEndsCall;
+        private boolean anyEndsCall;
 
-        Callers() {
+        private @Nullable List<Thread> strangers;
+
+        private Census() {
             for (Call caller : tally.calls()) {
                 FutureWait wait = caller.currentWait();
+                if (wait != null) {
+                    blocked.add(caller.thread);
+                }
                 if (caller.ending) {
                     anyEndsCall = true;
                 } else if (caller.isInLibrary() || (wait != null && wait.awaitsCall())) {
@@ -47,6 +56,40 @@ final class Workers {
                     free.add(caller.thread);
                 }
             }
+        }
+
+        Work work() {
+            if (anyEndsCall || anyComputes(free) || anyComputes(strangers())) {
+                return Work.SURE;
+            }
+            return Stream.concat(free.stream(), strangers().stream())
+                    .map(platform::pauseOf)
+                    .reduce(Work.NONE, BinaryOperator.maxBy(Comparator.naturalOrder()));
+        }
+
+        /** It asks in the order in which local work passes from thread to thread, so that none slips through. */
+        boolean anyIsWaking() {
+            return strangers().stream().anyMatch(platform::isWaking)
+                    || anyComputes(strangers())
+                    || blocked.stream().anyMatch(platform::isWaking);
+        }
+
+        Overlap overlap() {
+            if (!anyWaits) {
+                return Overlap.UNKNOWN;
+            }
+            if (anyComputes(free) || (TALLIES.size() <= 1 && anyComputes(strangers()))) {
+                return Overlap.COMPUTING_BESIDE_WAITING;
+            }
+            return anyEndsCall ? Overlap.UNKNOWN : Overlap.ONLY_WAITING;
+        }
+
+        private List<Thread> strangers() {
+            if (strangers == null) {
+                strangers = platform.ofApplication();
+                strangers.removeIf(thread -> isCaller(thread.threadId()));
+            }
+            return strangers;
         }
     }
 
@@ -64,39 +107,8 @@ final class Workers {
         TALLIES.remove(tally);
     }
 
-    Work work() {
-        Callers callers = new Callers();
-        if (callers.anyEndsCall || anyComputes(callers.free)) {
-            return Work.SURE;
-        }
-        List<Thread> strangers = strangers();
-        if (anyComputes(strangers)) {
-            return Work.SURE;
-        }
-        return Stream.concat(callers.free.stream(), strangers.stream())
-                .map(platform::pauseOf)
-                .reduce(Work.NONE, BinaryOperator.maxBy(Comparator.naturalOrder()));
-    }
-
-    Overlap overlap() {
-        Callers callers = new Callers();
-        if (!callers.anyWaits) {
-            return Overlap.UNKNOWN;
-        }
-        if (anyComputes(callers.free) || (TALLIES.size() <= 1 && anyComputes(strangers()))) {
-            return Overlap.COMPUTING_BESIDE_WAITING;
-        }
-        return callers.anyEndsCall ? Overlap.UNKNOWN : Overlap.ONLY_WAITING;
-    }
-
-    private List<Thread> strangers() {
-        List<Thread> strangers = new ArrayList<>();
-        for (Thread thread : platform.ofApplication()) {
-            if (!isCaller(thread.threadId())) {
-                strangers.add(thread);
-            }
-        }
-        return strangers;
+    Census takeCensus() {
+        return new Census();
     }
 
     private boolean anyComputes(List<Thread> threads) {

@@ -49,6 +49,7 @@ public class LookoutTest extends WaitingProgram {
         PlatformThreads platform = new PlatformThreads();
         assertThat(platform.ofApplication()).anyMatch(thread::equals);
         var _ = platform.computes(thread);
+        var _ = platform.isWaking(thread);
 
         assertThat(overridden).hasValue(0);
         latch.countDown();
@@ -74,7 +75,7 @@ public class LookoutTest extends WaitingProgram {
         Workers.Overlap overlap = guarded(tally, () -> {
             run(Thread.ofPlatform(), () -> profiler.begin(Activity.QUIET).close());
             Threads.waitUntil(() -> tally.callOf(thread).ending, PATIENCE);
-            return workers.overlap();
+            return workers.takeCensus().overlap();
         });
         program.get();
 

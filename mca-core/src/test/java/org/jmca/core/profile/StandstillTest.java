@@ -80,7 +80,7 @@ public class StandstillTest extends WaitingProgram {
             var _ = new Receive(2).start();
             latch.await();
         });
-        Threads.waitUntil(() -> Blockers.of(thread) != null, PATIENCE);
+        Threads.waitUntil(() -> thread.getState() == Thread.State.WAITING, PATIENCE);
         noteLook(true);
         long alone = standstill().nanos();
         try (var _ = profiler.begin(Activity.LOCK)) {
@@ -96,8 +96,8 @@ public class StandstillTest extends WaitingProgram {
     public void shortStandstillsCountOnlyAtALineThatOftenHasThem() {
         Standstill.History often = new Standstill.History();
         Standstill.History seldom = new Standstill.History();
-        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(true), 3 * MILLI));
-        often.add(LINE, new Standstill(true), 3 * MILLI);
+        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(), 3 * MILLI));
+        often.add(LINE, new Standstill(), 3 * MILLI);
 
         assertThat(often.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isTrue();
         assertThat(seldom.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isFalse();
@@ -105,14 +105,62 @@ public class StandstillTest extends WaitingProgram {
         assertThat(seldom.add(LINE, lasting(20 * MILLI), 300 * MILLI)).isFalse();
     }
 
-    public void aWaitThatCannotTimeOutCountsOnlyIfACallEndsIt() {
-        Standstill untimed = new Standstill(false);
-        untimed.extend(0, 20 * MILLI);
-        Place close = new Place("ExecutorService.close", "App.main", "App.java:9");
+    public void aFewSlowWakeUpsDoNotOutweighManyQuickWaits() {
+        Standstill.History history = new Standstill.History();
+        IntStream.range(0, 10).forEach(_ -> history.add(LINE, new Standstill(), MILLI));
 
-        assertThat(new Standstill.History().add(LINE, untimed, 20 * MILLI)).isFalse();
-        assertThat(new Standstill.History().add(close, lasting(20 * MILLI), 20 * MILLI))
-                .isFalse();
+        assertThat(history.add(LINE, lasting(9 * MILLI), 9 * MILLI)).isFalse();
+    }
+
+    public void anUnconfirmedStandstillCountsOnlyAtALineWithConfirmedOnes() {
+        Standstill doubtful = new Standstill();
+        doubtful.extend(0, 20 * MILLI);
+        doubtful.end(0, true);
+        Standstill.History history = new Standstill.History();
+
+        assertThat(history.add(LINE, doubtful, 20 * MILLI)).isFalse();
+        assertThat(history.add(LINE, lasting(20 * MILLI), 20 * MILLI)).isTrue();
+        assertThat(history.add(LINE, doubtful, 20 * MILLI)).isTrue();
+    }
+
+    public void aWaitThatDidNotTimeOutCountsOnlyIfACallEndsIt() {
+        Standstill released = lasting(20 * MILLI);
+        released.end(0, false);
+
+        assertThat(new Standstill.History().add(LINE, released, 20 * MILLI)).isFalse();
+    }
+
+    public void aWaitForThePesOwnThreadsIsNoSignOfALateCall() {
+        Standstill standstill = lasting(20 * MILLI);
+
+        assertThat(standstill.suggestsLateCall(LINE, 20 * MILLI)).isTrue();
+        for (String call : List.of("ExecutorService.close", "FutureTask.get", "ForkJoinPool.close", "Thread.join")) {
+            Place place = new Place(call, "App.main", "App.java:9");
+            assertThat(standstill.suggestsLateCall(place, 20 * MILLI)).as(call).isFalse();
+            assertThat(new Standstill.History().add(place, standstill, 20 * MILLI))
+                    .as(call)
+                    .isFalse();
+        }
+    }
+
+    public void aCallThatEndsWellIntoLocalWorkIsNotBlamed() {
+        WatchedCall reply = tally.watch(new Receive(2));
+        reply.end = 2 * MILLI;
+        Standstill standstill = lasting(MILLI);
+
+        standstill.interrupt();
+        standstill.noteEnded(reply);
+
+        assertThat(standstill.endedBy()).isNull();
+    }
+
+    public void aSecondCallsEndShowsThatItOutlivedTheFirst() {
+        Standstill standstill = lasting(MILLI);
+
+        standstill.noteEnded(tally.watch(new Receive(1)));
+        assertThat(standstill.outlivedCall()).isFalse();
+        standstill.noteEnded(tally.watch(new Receive(2)));
+        assertThat(standstill.outlivedCall()).isTrue();
     }
 
     public void aBlockHasALineOnlyIfTheApplicationCalledTheJdk() {
@@ -125,6 +173,10 @@ public class StandstillTest extends WaitingProgram {
                 .contains(new Place("CountDownLatch.await", "App.main", "App.java:7"));
         assertThat(places.findBlocked(List.of(park, frame("org.jmca.core.progress.DrivenFuture", "join"), main)))
                 .isEmpty();
+        var lock = frame("java.util.concurrent.locks.ReentrantLock", "lock");
+        assertThat(places.findBlocked(List.of(park, lock, main))).isPresent();
+        assertThat(places.findBlocked(List.of(park, lock, frame("java.util.concurrent.DelayQueue", "add"), main)))
+                .isEmpty();
         assertThat(places.findBlocked(List.of(park, frame("java.util.concurrent.ThreadPoolExecutor", "getTask"))))
                 .isEmpty();
     }
@@ -134,8 +186,10 @@ public class StandstillTest extends WaitingProgram {
     }
 
     private static Standstill lasting(long nanos) {
-        Standstill standstill = new Standstill(true);
+        Standstill standstill = new Standstill();
         standstill.extend(0, nanos);
+        standstill.confirm();
+        standstill.end(nanos, true);
         return standstill;
     }
 
