@@ -43,6 +43,8 @@ public final class Profiled {
             case "many-waiters" -> Shmem.run(ProfiledWaits::manyWaiters);
             case "one-queue" -> Shmem.run(ProfiledWaits::oneQueue);
             case "takes-in-a-loop" -> Shmem.run(ProfiledWaits::takesInALoop);
+            case "heartbeats" -> Shmem.run(ProfiledWaits::heartbeats);
+            case "deep" -> Shmem.run(shmem -> ProfiledWaits.deepCalls(shmem, 500));
             case "quick-tasks" -> Shmem.run(ProfiledWaits::quickTasks);
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);

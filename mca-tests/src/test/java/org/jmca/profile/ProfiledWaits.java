@@ -218,6 +218,41 @@ final class ProfiledWaits {
         return taken;
     }
 
+    /** PE 0 polls a queue beside two threads that have called JMCA and pause between their beats. */
+    static void heartbeats(Shmem shmem) throws InterruptedException {
+        Team world = shmem.world();
+        if (shmem.myPe() == 1) {
+            pause(2 * LATE_MILLIS);
+            world.send(0, 0, Span.of(new long[1]));
+            return;
+        }
+        var never = new CountDownLatch(1);
+        Thread sleeping = beat(shmem, () -> Thread.sleep(20));
+        Thread awaiting = beat(shmem, () -> never.await(20, TimeUnit.MILLISECONDS)); // between beats
+        var queue = new LinkedBlockingQueue<Integer>();
+        var _ = world.receiveAsync(1, 0, Span.of(new long[1])).thenRun(() -> queue.add(1));
+        for (Integer reply = null; reply == null; ) {
+            reply = queue.poll(30, TimeUnit.MILLISECONDS); // beside heartbeats
+        }
+        for (Thread heartbeat : List.of(sleeping, awaiting)) {
+            heartbeat.interrupt();
+            heartbeat.join();
+        }
+    }
+
+    private interface Pause {
+        void take() throws InterruptedException;
+    }
+
+    private static Thread beat(Shmem shmem, Pause pause) {
+        return Thread.ofPlatform().start(new FutureTask<Void>(() -> {
+            while (true) {
+                shmem.quiet();
+                pause.take();
+            }
+        }));
+    }
+
     /** PE 0 waits for short tasks of its own pool, while replies that it does not need keep coming. */
     static void quickTasks(Shmem shmem) {
         Team world = shmem.world();
@@ -233,6 +268,17 @@ final class ProfiledWaits {
                 CompletableFuture.supplyAsync(() -> compute(0), pool).join(); // quick task
                 reply.join();
             }
+        }
+    }
+
+    /** As deep as a framework's stack, or a listener's that starts its next receive in a callback. */
+    static void deepCalls(Shmem shmem, int depth) {
+        if (depth > 0) {
+            deepCalls(shmem, depth - 1);
+            return;
+        }
+        for (int round = 0; round < ROUNDS; round++) {
+            shmem.barrier(); // deep
         }
     }
 

@@ -116,7 +116,23 @@ public class WaitsProfileIT {
 
         Config takes = site(report(profile), "take in a loop");
         assertThat(takes.getDouble("waitedSeconds")).isGreaterThan(ProfiledWaits.TAKES * Profiled.LATE_MILLIS / 4e3);
-        assertThat(takes.getBoolean("estimated")).isEqualTo(takes.getLong("calls") < ProfiledWaits.TAKES);
+        // A take does not block if its PE has been held up until the message came.
+        long fewest = takes.getBoolean("estimated") ? 1 : ProfiledWaits.TAKES - 2;
+        assertThat(takes.getLong("calls")).isBetween(fewest, (long) ProfiledWaits.TAKES);
+    }
+
+    @Test(groups = "system")
+    public void heartbeatsNeitherHideAWaitOnAQueueNorCountAsOne() {
+        run("-n 2 --profile " + profile, "heartbeats").run().expect(0);
+
+        Config report = report(profile);
+        Config poll = site(report, "beside heartbeats");
+        assertThat(poll.getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 2e3);
+        assertThat(poll.getInt("lastPe")).isOne();
+        assertThat(poll.getBoolean("estimated")).isTrue();
+        assertThat(report.getConfigList("sites"))
+                .extracting(site -> site.getString("line"))
+                .doesNotContain(line("between beats"));
     }
 
     @Test(groups = "system")
@@ -126,6 +142,15 @@ public class WaitsProfileIT {
         assertThat(report(profile).getConfigList("sites"))
                 .filteredOn(site -> site.getString("line").equals(line("quick task")))
                 .allMatch(site -> site.getLong("calls") < ProfiledWaits.QUICK_TASKS / 200);
+    }
+
+    @Test(groups = "system")
+    public void callsAtTheEndOfADeepStackHaveTheirLine() {
+        run("-n 1 --profile " + profile, "deep").run().expect(0);
+
+        Config deep = site(report(profile), "deep");
+        assertThat(deep.getLong("calls")).isEqualTo(ROUNDS);
+        assertThat(deep.getString("call")).isEqualTo("Shmem.barrier");
     }
 
     @Test(groups = "system")

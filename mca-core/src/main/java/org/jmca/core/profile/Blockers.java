@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class Blockers {
     private static final long UNREAD = Long.MIN_VALUE;
 
+    /** A virtual thread's stack is read again after this for each thread, which keeps that to a tenth of a core. */
+    private static final long STACK_NANOS_PER_THREAD = 100_000;
+
     private final Thread thread;
     private final Lookout lookout;
 
     private long cpuAtStack = UNREAD;
+    private long stackReadAt = System.nanoTime();
     private boolean stackShowsWait;
 
     Blockers(Thread thread, Lookout lookout) {
@@ -30,20 +34,22 @@ final class Blockers {
         return LockSupport.getBlocker(thread) != null || ThreadUsage.stateOf(thread) == Thread.State.WAITING;
     }
 
-    /** Whether the stack is that of a wait with no blocker. */
+    /** Whether the stack is that of a wait with no blocker. A pipe's {@code read} waits so too, but is I/O. */
     static boolean showsWait(List<StackTraceElement> stack) {
+        boolean waits = false;
         for (StackTraceElement frame : stack) {
             String type = frame.getClassName();
-            if (type.equals(Object.class.getName())
-                    || (type.equals(ForkJoinTask.class.getName())
-                            && frame.getMethodName().equals("awaitDone"))) {
-                return true;
+            if (type.startsWith("java.io.")) {
+                return false;
             }
             if (!type.startsWith("java.") && !type.startsWith("jdk.")) {
                 break;
             }
+            waits |= type.equals(Object.class.getName())
+                    || (type.equals(ForkJoinTask.class.getName())
+                            && frame.getMethodName().equals("awaitDone"));
         }
-        return false;
+        return waits;
     }
 
     static boolean isLatch(Object blocker) {
@@ -72,13 +78,25 @@ final class Blockers {
 
     /** A virtual thread is runnable as soon as it is unparked, but keeps its blocker until it runs. */
     boolean isWokenFrom(Object blocker) {
-        return thread.isVirtual() && !Threads.isFutureBlocker(blocker) && thread.getState() == Thread.State.RUNNABLE;
+        if (!thread.isVirtual() || Threads.isFutureBlocker(blocker)) {
+            return false;
+        }
+        Thread.State state = thread.getState();
+        return state != Thread.State.WAITING && state != Thread.State.TIMED_WAITING;
     }
 
-    /** Reading a stack is slow, so it is done only if the thread has run, or has no clock to tell that. */
+    /** For a thread with no clock to tell that it has run. The caller then reads the stack. */
+    boolean takeTurnToReadStack() {
+        long now = System.nanoTime();
+        boolean isDue = now - stackReadAt > STACK_NANOS_PER_THREAD * lookout.threads();
+        stackReadAt = isDue ? now : stackReadAt;
+        return isDue;
+    }
+
+    /** Reading a stack is slow, so it is done only if the thread may have run. */
     private boolean isInTimedWait() {
         long cpu = ThreadUsage.cpuNanos(thread);
-        if (cpu != cpuAtStack || (cpu == ThreadUsage.UNKNOWN && lookout.hasFewThreads())) {
+        if (cpu != cpuAtStack || (cpu == ThreadUsage.UNKNOWN && takeTurnToReadStack())) {
             cpuAtStack = cpu;
             stackShowsWait = showsWait(ThreadUsage.stackOf(thread));
         }

@@ -47,6 +47,8 @@ public final class Call implements AutoCloseable {
     /** For a wait that is timed from outside, whether it may really have been several in a row. */
     boolean mayBeSeveral;
 
+    boolean hadDeepStack;
+
     Timeline.Spread spread = Timeline.Spread.BETWEEN_HANDLERS;
 
     /** Null until the thread has to do with an async call. */

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jmca.core.os.Threads;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ final class FutureWait {
     private final Object blocker;
     private final long start;
 
-    /** Whether it may be for a call and yet end without it. */
-    private final boolean mayTimeOut;
+    /** Whether it is on a latch, a queue or the like with a timeout. A future may always have one. */
+    private final boolean timed;
 
     private @Nullable Reasons reasons;
     private @Nullable List<StackTraceElement> stack;
@@ -29,13 +30,18 @@ final class FutureWait {
 
     private boolean reached;
 
+    /** Whether no thread slept or did I/O at the last look, so that only a call could wake any. */
+    private boolean allWereBlocked;
+
+    private boolean threadRan;
+
     FutureWait(Tally tally, Thread thread, Blockers blockers, Object blocker, long start) {
         this.tally = tally;
         this.thread = thread;
         this.blockers = blockers;
         this.blocker = blocker;
         this.start = start;
-        this.mayTimeOut = isForFuture() || ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING;
+        this.timed = !isForFuture() && ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING;
     }
 
     /** A blocker may be the application's own object, whose {@code equals} must not run here. */
@@ -94,9 +100,15 @@ final class FutureWait {
         reasons = with(ended, start, ended.end);
     }
 
-    /** Notes whether the PE has stood still between two looks, while a call was pending. */
-    void noteLook(boolean stoodStill, long lastLook, long now) {
+    /** Notes that the thread has used processor time, and yet seems to be in the same wait. */
+    void noteRun() {
+        threadRan = true;
+    }
+
+    /** Notes what the PE has done between two looks, while a call was pending, and whether that is a standstill. */
+    void noteLook(Work work, boolean stoodStill, long lastLook, long now) {
         readStack();
+        allWereBlocked = work == Work.NONE;
         if (stoodStill) {
             standstill.extend(Math.max(start, lastLook), now);
         } else {
@@ -104,14 +116,29 @@ final class FutureWait {
         }
     }
 
-    /** @param likely the call to blame if only its standstill makes it count */
+    /** Whether it matters to know now if any thread is waking. */
+    boolean needsCheck() {
+        return standstill.lasts() && awaited == null && (!standstill.isProven() || awaitsVerdictOnCall());
+    }
+
+    void noteCheck(boolean noneWakes) {
+        boolean allAtRest = noneWakes && lasts();
+        standstill.noteCheck(allAtRest);
+        if (allAtRest && awaitsVerdictOnCall()) {
+            standstill.clearEndedBy();
+        }
+    }
+
+    /** @param likely the thread's own pending call, to blame if only its standstill makes it count */
     Optional<Call> asUnfinished(@Nullable WatchedCall likely) {
         long now = System.nanoTime();
         if (awaited != null) {
             return Optional.of(with(awaited, start, now).asCall(tally, thread, awaited.call));
         }
+        boolean onlyCallCanEndIt = !timed && allWereBlocked && standstill.takesMostOf(now - start);
         return blockedAt()
-                .filter(place -> standstill.suggestsLateCall(place, now - start))
+                .filter(place ->
+                        onlyCallCanEndIt || (expectsCall(likely) && standstill.suggestsLateCall(place, now - start)))
                 .map(_ -> standstillAsCall(likely, now));
     }
 
@@ -119,19 +146,53 @@ final class FutureWait {
      * Adds the wait to the totals if it was for any call, and returns the time up to which it counts. One that was
      * found only as it ended has no line, and is left out.
      */
-    long end(long resumed) {
+    long end(long resumed, Supplier<@Nullable WatchedCall> likely) {
         giveUpAwaited(resumed);
-        standstill.end(resumed, mayTimeOut && !Blockers.isOpenLatch(blocker));
+        standstill.end(resumed);
         if (stack == null || tally.isClosed()) {
             return start;
         }
         Optional<Place> place = reasons == null || outlasts(reasons) ? blockedAt() : Optional.empty();
-        if (place.isPresent() && tally.waiters.standstills.add(place.get(), standstill, resumed - start)) {
+        if (place.isPresent() && standstillCounts(place.get(), resumed - start, likely.get())) {
             long end = standstill.until();
             tally.addWait(standstillAsCall(standstill.endedBy(), end), end, place.get());
             return end;
         }
         return reasons == null ? start : addToTotals(reasons, resumed, tally.places.find(stack.iterator()));
+    }
+
+    private boolean standstillCounts(Place place, long nanos, @Nullable WatchedCall likely) {
+        boolean opened = Blockers.isOpenLatch(blocker);
+        if (timed && !opened && endedByChance()) {
+            standstill.clearEndedBy();
+        }
+        WatchedCall last = standstill.endedBy();
+        if (last != null && isOwn(last) && !Standstill.isForThreads(place)) {
+            last.wokeOwner = true;
+        }
+        boolean mayHaveTimedOut = isForFuture() || (timed && !opened);
+        Votes.Evidence evidence = standstill.evidence(place, nanos, mayHaveTimedOut, expectsCall(likely));
+        return tally.waiters.votes.add(place, evidence, standstill.nanos(), nanos);
+    }
+
+    /** Whether it has timed out as a call ended: its latch is still shut, or that call was for another's wait. */
+    private boolean endedByChance() {
+        WatchedCall last = standstill.endedBy();
+        return Blockers.isLatch(blocker) || (last != null && last.wokeOwner && !isOwn(last));
+    }
+
+    private boolean isOwn(WatchedCall call) {
+        return call.owner.own.thread.threadId() == thread.threadId();
+    }
+
+    private boolean expectsCall(@Nullable WatchedCall likely) {
+        return isForFuture() || likely != null;
+    }
+
+    /** A timeout may come just after a call's end by chance. If the call had woken any thread, that would show. */
+    private boolean awaitsVerdictOnCall() {
+        WatchedCall last = standstill.endedBy();
+        return timed && last != null && last.callbacksRan;
     }
 
     private long addToTotals(Reasons known, long resumed, Place place) {
@@ -157,14 +218,17 @@ final class FutureWait {
         Call wait = blamed == null
                 ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
                 : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
-        wait.mayBeSeveral = standstill.outlivedCall() && hidesRepeats();
+        wait.mayBeSeveral = mayBeSeveral();
         wait.spread = working > Lookout.TICK_NANOS ? Timeline.Spread.IN_STANDSTILLS : Timeline.Spread.EVENLY;
         return wait;
     }
 
     /** Whether the thread may have left it and begun another between two looks, with no trace. */
-    private boolean hidesRepeats() {
-        return thread.isVirtual() && !isForFuture() && !Blockers.isLatch(blocker);
+    private boolean mayBeSeveral() {
+        if (!thread.isVirtual()) {
+            return timed && threadRan;
+        }
+        return timed || (standstill.outlivedCall() && !isForFuture() && !Blockers.isLatch(blocker));
     }
 
     /**

@@ -1,5 +1,6 @@
 package org.jmca.core.profile;
 
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
@@ -20,6 +21,9 @@ final class Lookout {
     /** With more threads, a look at each call's end would cost too much, and waits are long enough for the ticks. */
     private static final int FEW_THREADS = 64;
 
+    /** A check of standstills is followed by so many times its length without one. */
+    private static final int REST_PER_CHECK = 10;
+
     private final Tally tally;
     private final PlatformThreads platform = new PlatformThreads();
     private final Workers workers;
@@ -29,6 +33,8 @@ final class Lookout {
 
     /** When a look last found a thread waiting, from the job's start. */
     private long sawWaitingAt;
+
+    private long nextCheckAt = System.nanoTime();
 
     Lookout(Tally tally) {
         this.tally = tally;
@@ -74,17 +80,17 @@ final class Lookout {
         return threads() <= FEW_THREADS;
     }
 
-    private int threads() {
+    int threads() {
         return tally.calls().size() + platform.count();
     }
 
     private void judge() {
         Workers.Census census = workers.takeCensus();
         Work work = tally.waiters.anyIsBlocked() ? census.work() : Work.SURE;
-        if (work != Work.SURE) {
-            tally.waiters.confirmStandstills(() -> !hasFewThreads() || !census.anyIsWaking());
-        }
         tally.waiters.noteLook(work);
+        if (work != Work.SURE && System.nanoTime() - nextCheckAt >= 0) {
+            checkStandstills(census);
+        }
         Workers.Overlap overlap = work == Work.SURE ? census.overlap() : Workers.Overlap.ONLY_WAITING;
         if (overlap != Workers.Overlap.UNKNOWN) {
             long now = System.nanoTime() - tally.origin;
@@ -93,6 +99,23 @@ final class Lookout {
             }
             sawWaitingAt = now;
         }
+    }
+
+    /** Asks Linux whether threads are waking. With many, that would hold up the PE, and they are taken not to be. */
+    private void checkStandstills(Workers.Census census) {
+        List<FutureWait> waits = tally.waiters.needingCheck();
+        if (waits.isEmpty()) {
+            return;
+        }
+        if (!hasFewThreads()) {
+            waits.forEach(wait -> wait.standstill.noteCheck(true));
+            return;
+        }
+        long start = System.nanoTime();
+        boolean noneWakes = !census.anyIsWaking();
+        waits.forEach(wait -> wait.noteCheck(noneWakes));
+        long end = System.nanoTime();
+        nextCheckAt = end + Math.min(REST_PER_CHECK * (end - start), Standstill.WAKE_UP_NANOS);
     }
 
     private void tickUntilClosed() {

@@ -86,15 +86,20 @@ final class PlatformThreads {
                 || (reading.readAt - reading.ranAt < STARVED_NANOS && !ThreadUsage.isInNative(thread));
     }
 
-    /** Whether a thread that seems parked or asleep is about to run. It takes some microseconds. */
-    boolean isWaking(Thread thread) {
-        return ThreadUsage.stateOf(thread) != Thread.State.RUNNABLE && runQueue.holds(thread);
+    /** Whether one that seems parked or asleep is about to run. It takes some microseconds for each. */
+    boolean anyIsWaking(List<Thread> threads) {
+        return runQueue.holdsAny(threads.stream()
+                .filter(thread -> !thread.isVirtual() && ThreadUsage.stateOf(thread) != Thread.State.RUNNABLE)
+                .toList());
     }
 
     /** What it means if a thread that does not compute sleeps or does I/O. */
     Work pauseOf(Thread thread) {
-        if (thread.isVirtual() || Blockers.isBlocked(thread)) {
+        if (Blockers.isBlocked(thread)) {
             return Work.NONE;
+        }
+        if (thread.isVirtual()) {
+            return Work.PAUSE;
         }
         Reading reading = read(thread);
         if (reading.cpu != reading.cpuAtStack || reading.cpu == ThreadUsage.UNKNOWN) {
@@ -122,7 +127,7 @@ final class PlatformThreads {
                 return Work.PAUSE_IN_EXECUTORS_TASK;
             }
         }
-        return Work.NONE;
+        return Work.PAUSE;
     }
 
     private Reading read(Thread thread) {

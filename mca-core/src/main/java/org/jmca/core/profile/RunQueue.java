@@ -2,10 +2,12 @@ package org.jmca.core.profile;
 
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jmca.spi.job.KernelFile;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Asks Linux whether a platform thread has been woken and only lacks a core. The JVM shows such a thread as parked, on
@@ -17,34 +19,56 @@ final class RunQueue {
     /** By the thread's id. */
     private final Map<Long, Task> tasks = new HashMap<>();
 
-    private record Task(Thread thread, Path stat) {}
+    private record Task(Thread thread, Path folder) {}
 
-    /** False also where Linux does not tell. */
-    boolean holds(Thread thread) {
-        Task task = tasks.computeIfAbsent(thread.threadId(), _ -> taskOf(thread));
-        if (task == null) {
-            return false;
+    /** False also for a thread that runs all along and has never been seen at rest, and where Linux does not tell. */
+    boolean holdsAny(List<Thread> threads) {
+        findTasks(threads);
+        for (Thread thread : threads) {
+            Task task = tasks.get(thread.threadId());
+            if (task != null && isReady(task)) {
+                return true;
+            }
         }
-        String stat = KernelFile.readOrEmpty(task.stat).text();
-        return stat.startsWith(") R", stat.lastIndexOf(')'));
+        return false;
     }
 
     void forgetEnded() {
         tasks.values().removeIf(task -> !task.thread.isAlive());
     }
 
+    private static boolean isReady(Task task) {
+        String stat = KernelFile.readOrEmpty(task.folder.resolve("stat")).text();
+        return stat.startsWith(") R", stat.lastIndexOf(')'));
+    }
+
     /** Java gives no thread's number in Linux, but both give its processor time, to the nanosecond. */
-    private static @Nullable Task taskOf(Thread thread) {
-        long cpu = ThreadUsage.cpuNanos(thread);
-        if (cpu <= 0) {
-            return null;
-        }
-        for (String number : Objects.requireNonNullElse(TASKS.toFile().list(), new String[0])) {
-            Path task = TASKS.resolve(number);
-            if (KernelFile.readOrEmpty(task.resolve("schedstat")).text().startsWith(cpu + " ")) {
-                return new Task(thread, task.resolve("stat"));
+    private void findTasks(List<Thread> threads) {
+        Map<String, Thread> byCpuNanos = new HashMap<>();
+        for (Thread thread : threads) {
+            long cpu = tasks.containsKey(thread.threadId()) ? ThreadUsage.UNKNOWN : ThreadUsage.cpuNanos(thread);
+            if (cpu > 0) {
+                byCpuNanos.put(Long.toString(cpu), thread);
             }
         }
-        return null;
+        if (byCpuNanos.isEmpty()) {
+            return;
+        }
+        for (Path folder : unknownFolders()) {
+            Thread thread = byCpuNanos.get(
+                    KernelFile.readOrEmpty(folder.resolve("schedstat")).text().split(" ", 2)[0]);
+            if (thread != null) {
+                tasks.put(thread.threadId(), new Task(thread, folder));
+            }
+        }
+    }
+
+    private Set<Path> unknownFolders() {
+        Set<Path> folders = new HashSet<>();
+        for (String number : Objects.requireNonNullElse(TASKS.toFile().list(), new String[0])) {
+            folders.add(TASKS.resolve(number));
+        }
+        tasks.values().forEach(task -> folders.remove(task.folder));
+        return folders;
     }
 }

@@ -1,9 +1,8 @@
 package org.jmca.core.profile;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jmca.core.profile.Votes.Evidence;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Standstill {
     /** A thread that has been woken may need this long to get a core, and seems blocked till then. */
-    private static final long WAKE_UP_NANOS = 10_000_000;
+    static final long WAKE_UP_NANOS = 10_000_000;
 
     /** On a crowded host it may need longer. A long standstill allows for that with this part of its length. */
     private static final int SLACK_SHARE = 4;
@@ -27,11 +26,14 @@ final class Standstill {
     private long since;
     private long until;
     private boolean lasts;
-    private boolean confirmed;
+    private Evidence checked = Evidence.UNCHECKED;
     private @Nullable WatchedCall endedBy;
     private @Nullable WatchedCall firstEnded;
     private int looksSinceEnd;
-    private boolean mayHaveTimedOut;
+
+    static boolean isForThreads(Place place) {
+        return WAIT_FOR_THREADS.matcher(place.call()).find();
+    }
 
     long nanos() {
         return nanos;
@@ -67,16 +69,26 @@ final class Standstill {
         }
     }
 
-    /**
-     * Notes that a look has found no thread waking. A wait for local work seems to stand still too, but only while a
-     * pool's thread or the waiting one lacks a core.
-     */
-    void confirm() {
-        confirmed = true;
+    /** Whether it held at the last look. */
+    boolean lasts() {
+        return lasts;
     }
 
-    boolean isConfirmed() {
-        return confirmed;
+    /**
+     * Notes whether a look has found any thread waking. A wait for local work seems to stand still too, but only while
+     * a pool's thread or the waiting one lacks a core.
+     */
+    void noteCheck(boolean allAtRest) {
+        checked = allAtRest || isProven() ? Evidence.PROVEN : Evidence.DOUBTFUL;
+    }
+
+    boolean isProven() {
+        return checked == Evidence.PROVEN;
+    }
+
+    /** Notes that the last call's end has not ended the wait. */
+    void clearEndedBy() {
+        endedBy = null;
     }
 
     void interrupt() {
@@ -93,16 +105,33 @@ final class Standstill {
     }
 
     /** Notes that the wait is over. */
-    void end(long resumed, boolean maybeByTimeout) {
-        mayHaveTimedOut = maybeByTimeout;
+    void end(long resumed) {
         if (lasts && resumed > until) {
             extend(until, resumed);
         }
     }
 
-    /** Whether it takes most of a wait that no call has ended, and that is not plainly for the PE's own threads. */
+    boolean takesMostOf(long waitNanos) {
+        return 2 * nanos > waitNanos;
+    }
+
+    /** Whether a wait that no call has ended may still be for one, and is not plainly for the PE's own threads. */
     boolean suggestsLateCall(Place place, long waitNanos) {
-        return 2 * nanos > waitNanos && !WAIT_FOR_THREADS.matcher(place.call()).find();
+        return takesMostOf(waitNanos) && !isForThreads(place);
+    }
+
+    /**
+     * @param mayHaveTimedOut false if the wait is known to have got what it was for
+     * @param expectsCall false if a timeout would more likely be a heartbeat's pause
+     */
+    Evidence evidence(Place place, long waitNanos, boolean mayHaveTimedOut, boolean expectsCall) {
+        if (endedBy != null && nanos > 0) {
+            return checked;
+        }
+        if (!mayHaveTimedOut || !suggestsLateCall(place, waitNanos)) {
+            return Evidence.NONE;
+        }
+        return expectsCall ? checked : Evidence.DOUBTFUL;
     }
 
     private long moment() {
@@ -111,30 +140,5 @@ final class Standstill {
 
     private long slack() {
         return Math.max(moment(), WAKE_UP_NANOS);
-    }
-
-    private boolean explains(Place place, long waitNanos) {
-        return endedBy != null || (mayHaveTimedOut && suggestsLateCall(place, waitNanos));
-    }
-
-    /**
-     * A call may end by chance while a thread wakes for local work. So a standstill that is short or unconfirmed counts
-     * only at a line whose waits are often explained by confirmed ones. Each wait has one vote, since on a crowded host
-     * the few with a slow wake-up take most of the time.
-     */
-    static final class History {
-        private static final double LEAST_SHARE = 0.25;
-
-        /** For each line, how far its standstills are ahead of that share of its waits. */
-        private final Map<Place, Double> leads = new HashMap<>();
-
-        /** Adds a wait that has ended, and returns whether its standstill counts. */
-        boolean add(Place place, Standstill part, long waitNanos) {
-            long explained = part.explains(place, waitNanos) ? part.nanos : 0;
-            long sure = part.confirmed ? explained : 0;
-            double share = sure == 0 ? 0 : (double) sure / Math.max(sure, waitNanos);
-            double lead = leads.merge(place, share - LEAST_SHARE, Double::sum);
-            return sure >= WAKE_UP_NANOS || (explained > 0 && lead > 0);
-        }
     }
 }

@@ -17,6 +17,8 @@ final class Tally {
 
     private static final long EVENT_NANOS = 1_000_000;
 
+    private static final int DEEP_STACK_FRAMES = 100;
+
     /** Enough for the JVM to compile the methods that count a call. */
     private static final int REHEARSALS = 400;
 
@@ -152,9 +154,19 @@ final class Tally {
         }
     }
 
-    /** A StackWalker could stop early, but takes twice as long once the program has filled the caches with its data. */
-    private Place placeOf(Thread thread) {
-        return places.find(Arrays.asList(thread.getStackTrace()).iterator());
+    /**
+     * A StackWalker stops early, but takes twice as long for a short stack once the program has filled the caches with
+     * its data.
+     */
+    private Place placeOf(Call own) {
+        if (own.hadDeepStack) {
+            return StackWalker.getInstance()
+                    .walk(frames -> places.find(frames.map(StackWalker.StackFrame::toStackTraceElement)
+                            .iterator()));
+        }
+        StackTraceElement[] stack = own.thread.getStackTrace();
+        own.hadDeepStack = stack.length > DEEP_STACK_FRAMES;
+        return places.find(Arrays.asList(stack).iterator());
     }
 
     private static boolean isEvent(Call call, long end, Stratum stratum) {
@@ -180,7 +192,7 @@ final class Tally {
 
     private void attribute(Call call, long end, Stratum stratum, long others, boolean isEvent) {
         call.event().end();
-        Place place = placeOf(call.thread);
+        Place place = placeOf(call);
         synchronized (this) {
             siteOf(stratum, place).add(call, end, others);
             finish(call, end);

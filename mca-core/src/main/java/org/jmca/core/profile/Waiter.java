@@ -124,7 +124,9 @@ final class Waiter {
         if (current != null && (!current.isOn(blocker) || isInNextWait(current, hasClock, ran))) {
             wait = null;
             long resumed = blocker == null ? now - ran : lookedAt;
-            stopped = Math.max(stopped, current.end(resumed));
+            stopped = Math.max(stopped, current.end(resumed, this::likelyAwaited));
+        } else if (current != null && hasClock && ran > 0) {
+            current.noteRun();
         }
         if (wait == null && blocker != null) {
             wait = new FutureWait(tally, own.thread, blockers, blocker, stopped);
@@ -145,7 +147,7 @@ final class Waiter {
         boolean afterCall = last.standstill.endedBy() != null;
         return hasClock
                 ? ran > 0 && (afterCall || last.hasMoved())
-                : afterCall && tally.lookout.hasFewThreads() && last.hasMoved();
+                : afterCall && blockers.takeTurnToReadStack() && last.hasMoved();
     }
 
     /** The newest, since an old call is more likely a listener that stays for the whole job. */

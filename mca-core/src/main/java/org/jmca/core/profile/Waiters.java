@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ final class Waiters {
     /** So many threads' states can be read after each call's end in the time that a look at a few takes. */
     private static final int MOST_STATES_READ = 1_000;
 
-    final Standstill.History standstills = new Standstill.History();
+    final Votes votes = new Votes();
 
     private final Tally tally;
     private final List<Waiter> watched = new ArrayList<>();
@@ -131,27 +130,25 @@ final class Waiters {
         return pendingCount > 0 && watched.stream().anyMatch(waiter -> waiter.currentWait() != null);
     }
 
-    /** @param nobodyWakes a slow test, which is made only for waits that need it */
-    void confirmStandstills(BooleanSupplier nobodyWakes) {
-        List<FutureWait> doubtful = new ArrayList<>();
+    List<FutureWait> needingCheck() {
+        List<FutureWait> waits = new ArrayList<>();
         for (Waiter waiter : watched) {
             FutureWait wait = waiter.currentWait();
-            if (wait != null && !wait.awaitsCall() && !wait.standstill.isConfirmed()) {
-                doubtful.add(wait);
+            if (wait != null && wait.needsCheck()) {
+                waits.add(wait);
             }
         }
-        if (!doubtful.isEmpty() && nobodyWakes.getAsBoolean()) {
-            doubtful.stream().filter(FutureWait::lasts).forEach(wait -> wait.standstill.confirm());
-        }
+        return waits;
     }
 
     /**
-     * Ends a look, which has found the PE doing that. A wait on a latch or a queue counts only if all callers are in
-     * such and no executor has a task, since it is otherwise more likely a wait for one of those.
+     * Ends a look, which has found the PE doing that. A wait on a latch or a queue does not count while an executor has
+     * a task or a caller is in a call or waits for a future, since it is then more likely a wait for one of those.
      */
     void noteLook(Work work) {
         long now = System.nanoTime();
-        boolean latchesCount = work == Work.NONE && tally.calls().stream().allMatch(Waiters::isOnLatch);
+        boolean latchesCount =
+                work.compareTo(Work.PAUSE) <= 0 && tally.calls().stream().noneMatch(Waiters::waitsInCallOrFuture);
         boolean anyCounts = false;
         for (Waiter waiter : watched) {
             FutureWait wait = waiter.currentWait();
@@ -160,7 +157,7 @@ final class Waiters {
                 if (pendingCount == 0) {
                     wait.standstill.interrupt();
                 } else {
-                    wait.noteLook(counts, lastLook, now);
+                    wait.noteLook(work, counts, lastLook, now);
                 }
                 anyCounts |= counts;
             }
@@ -172,9 +169,9 @@ final class Waiters {
         lastLook = now;
     }
 
-    private static boolean isOnLatch(Call caller) {
+    private static boolean waitsInCallOrFuture(Call caller) {
         FutureWait wait = caller.currentWait();
-        return wait == null ? !caller.runsApplication() : !wait.isForFuture();
+        return wait == null ? caller.inProgress && caller.runsApplication() : wait.isForFuture();
     }
 
     private boolean walkOn() {

@@ -13,6 +13,12 @@ public final class WatchedCall {
     /** When its future was about to be completed, if that had dependents. The tally's monitor guards it. */
     long end;
 
+    /** The tally's monitor guards it. */
+    boolean callbacksRan;
+
+    /** Whether its end has been found to end a wait of its owner's. The tally's monitor guards it. */
+    boolean wokeOwner;
+
     private final Tally tally;
 
     WatchedCall(Tally tally, AsyncCall call, Waiter owner) {
@@ -69,6 +75,7 @@ public final class WatchedCall {
 
     private void endCompletion() {
         synchronized (tally) {
+            callbacksRan = true;
             try {
                 if (end != 0) {
                     tally.waiters.afterCompletion();

@@ -69,9 +69,7 @@ final class Workers {
 
         /** It asks in the order in which local work passes from thread to thread, so that none slips through. */
         boolean anyIsWaking() {
-            return strangers().stream().anyMatch(platform::isWaking)
-                    || anyComputes(strangers())
-                    || blocked.stream().anyMatch(platform::isWaking);
+            return platform.anyIsWaking(strangers()) || anyComputes(strangers()) || platform.anyIsWaking(blocked);
         }
 
         Overlap overlap() {

@@ -2,10 +2,13 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,10 +27,35 @@ public class BlockersTest extends WaitingProgram {
             assertThat(seemsBlocked(kind, () -> tester.join(LONG))).isTrue();
             assertThat(seemsBlocked(kind, () -> ForkJoinTask.adapt(() -> {}).get(1, TimeUnit.MINUTES)))
                     .isTrue();
+            assertThat(seemsBlocked(kind, () -> new PipedInputStream(new PipedOutputStream()).read()))
+                    .isFalse();
             assertThat(seemsBlocked(kind, () -> Thread.sleep(LONG))).isFalse();
             assertThat(seemsBlocked(kind, () -> LockSupport.parkNanos(LONG.toNanos())))
                     .isFalse();
         }
+    }
+
+    public void aVirtualThreadThatGoesFromATimedWaitToSleepIsSoonSeenToSleep() throws Exception {
+        var release = new CountDownLatch(1);
+        Thread awaited = Thread.ofPlatform().start(new FutureTask<>(() -> release.await(1, TimeUnit.MINUTES)));
+        var joined = new CountDownLatch(1);
+        run(Thread.ofVirtual(), () -> {
+            awaited.join(LONG);
+            joined.countDown();
+            Thread.sleep(LONG);
+        });
+        var _ = tally.callOf(thread);
+        Blockers blockers = new Blockers(thread, tally.lookout);
+        Threads.waitUntil(() -> blockers.current() != null, PATIENCE);
+        assertThat(blockers.current()).isNotNull();
+
+        release.countDown();
+        joined.await();
+        Threads.waitUntil(() -> thread.getState() == Thread.State.TIMED_WAITING, PATIENCE);
+        pause(PAUSE_NANOS);
+
+        assertThat(blockers.current()).isNull();
+        thread.interrupt();
     }
 
     public void aLatchTellsWhetherItWasOpened() throws Exception {

@@ -2,6 +2,7 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +50,7 @@ public class LookoutTest extends WaitingProgram {
         PlatformThreads platform = new PlatformThreads();
         assertThat(platform.ofApplication()).anyMatch(thread::equals);
         var _ = platform.computes(thread);
-        var _ = platform.isWaking(thread);
+        var _ = platform.anyIsWaking(List.of(thread));
 
         assertThat(overridden).hasValue(0);
         latch.countDown();

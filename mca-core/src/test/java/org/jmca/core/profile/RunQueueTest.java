@@ -2,15 +2,22 @@ package org.jmca.core.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jmca.core.os.Threads;
+import org.testng.SkipException;
 import org.testng.annotations.Test;
 
 @Test(singleThreaded = true, timeOut = 60_000)
 public class RunQueueTest extends WaitingProgram {
     public void itHoldsAThreadOnlyWhileThatIsReadyToRun() throws Exception {
+        if (!Files.exists(Path.of("/proc/self/schedstat"))) {
+            throw new SkipException("this kernel does not give threads' times");
+        }
         var woken = new CountDownLatch(1);
         var parkAgain = new AtomicBoolean();
         var ended = new CountDownLatch(1);
@@ -26,7 +33,7 @@ public class RunQueueTest extends WaitingProgram {
             Threads.waitUntil(() -> thread.getState() == Thread.State.WAITING, PATIENCE);
             assertThat(comesTrue(() -> isFoundAtRest(queue))).isTrue();
             woken.countDown();
-            assertThat(comesTrue(() -> queue.holds(thread))).isTrue();
+            assertThat(comesTrue(() -> queue.holdsAny(List.of(thread)))).isTrue();
             parkAgain.set(true);
             assertThat(comesTrue(() -> isFoundAtRest(queue))).isTrue();
         } finally {
@@ -39,7 +46,7 @@ public class RunQueueTest extends WaitingProgram {
 
     private boolean isFoundAtRest(RunQueue queue) {
         long cpu = ThreadUsage.cpuNanos(thread);
-        return !queue.holds(thread) && ThreadUsage.cpuNanos(thread) == cpu;
+        return !queue.holdsAny(List.of(thread)) && ThreadUsage.cpuNanos(thread) == cpu;
     }
 
     private static boolean comesTrue(BooleanSupplier condition) {

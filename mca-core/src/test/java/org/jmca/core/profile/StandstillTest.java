@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.jmca.core.os.Threads;
+import org.jmca.core.profile.Votes.Evidence;
 import org.testng.annotations.Test;
 
 /** Waits to which no future leads. WaitsProfileIT has their totals, which need a line of an application. */
@@ -93,54 +94,35 @@ public class StandstillTest extends WaitingProgram {
         program.get();
     }
 
-    public void shortStandstillsCountOnlyAtALineThatOftenHasThem() {
-        Standstill.History often = new Standstill.History();
-        Standstill.History seldom = new Standstill.History();
-        IntStream.range(0, 20).forEach(_ -> seldom.add(LINE, new Standstill(), 3 * MILLI));
-        often.add(LINE, new Standstill(), 3 * MILLI);
+    public void aWaitThatNoCallEndsIsEvidenceOnlyIfItMayHaveTimedOut() {
+        Standstill standstill = lasting(20 * MILLI);
 
-        assertThat(often.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isTrue();
-        assertThat(seldom.add(LINE, lasting(2 * MILLI), 3 * MILLI)).isFalse();
-        assertThat(seldom.add(LINE, lasting(20 * MILLI), 30 * MILLI)).isTrue();
-        assertThat(seldom.add(LINE, lasting(20 * MILLI), 300 * MILLI)).isFalse();
-    }
-
-    public void aFewSlowWakeUpsDoNotOutweighManyQuickWaits() {
-        Standstill.History history = new Standstill.History();
-        IntStream.range(0, 10).forEach(_ -> history.add(LINE, new Standstill(), MILLI));
-
-        assertThat(history.add(LINE, lasting(9 * MILLI), 9 * MILLI)).isFalse();
-    }
-
-    public void anUnconfirmedStandstillCountsOnlyAtALineWithConfirmedOnes() {
-        Standstill doubtful = new Standstill();
-        doubtful.extend(0, 20 * MILLI);
-        doubtful.end(0, true);
-        Standstill.History history = new Standstill.History();
-
-        assertThat(history.add(LINE, doubtful, 20 * MILLI)).isFalse();
-        assertThat(history.add(LINE, lasting(20 * MILLI), 20 * MILLI)).isTrue();
-        assertThat(history.add(LINE, doubtful, 20 * MILLI)).isTrue();
-    }
-
-    public void aWaitThatDidNotTimeOutCountsOnlyIfACallEndsIt() {
-        Standstill released = lasting(20 * MILLI);
-        released.end(0, false);
-
-        assertThat(new Standstill.History().add(LINE, released, 20 * MILLI)).isFalse();
+        assertThat(standstill.evidence(LINE, 20 * MILLI, true, true)).isEqualTo(Evidence.PROVEN);
+        assertThat(standstill.evidence(LINE, 20 * MILLI, true, false)).isEqualTo(Evidence.DOUBTFUL);
+        assertThat(standstill.evidence(LINE, 20 * MILLI, false, true)).isEqualTo(Evidence.NONE);
+        assertThat(standstill.evidence(LINE, 300 * MILLI, true, true)).isEqualTo(Evidence.NONE);
     }
 
     public void aWaitForThePesOwnThreadsIsNoSignOfALateCall() {
-        Standstill standstill = lasting(20 * MILLI);
-
-        assertThat(standstill.suggestsLateCall(LINE, 20 * MILLI)).isTrue();
         for (String call : List.of("ExecutorService.close", "FutureTask.get", "ForkJoinPool.close", "Thread.join")) {
             Place place = new Place(call, "App.main", "App.java:9");
-            assertThat(standstill.suggestsLateCall(place, 20 * MILLI)).as(call).isFalse();
-            assertThat(new Standstill.History().add(place, standstill, 20 * MILLI))
+            assertThat(lasting(20 * MILLI).evidence(place, 20 * MILLI, true, true))
                     .as(call)
-                    .isFalse();
+                    .isEqualTo(Evidence.NONE);
         }
+    }
+
+    public void oneLookThatFindsAllAtRestProvesIt() {
+        Standstill standstill = new Standstill();
+        standstill.extend(0, MILLI);
+        standstill.noteEnded(tally.watch(new Receive(2)));
+
+        assertThat(standstill.evidence(LINE, MILLI, false, false)).isEqualTo(Evidence.UNCHECKED);
+        standstill.noteCheck(false);
+        assertThat(standstill.evidence(LINE, MILLI, false, false)).isEqualTo(Evidence.DOUBTFUL);
+        standstill.noteCheck(true);
+        standstill.noteCheck(false);
+        assertThat(standstill.evidence(LINE, MILLI, false, false)).isEqualTo(Evidence.PROVEN);
     }
 
     public void aCallThatEndsWellIntoLocalWorkIsNotBlamed() {
@@ -188,8 +170,7 @@ public class StandstillTest extends WaitingProgram {
     private static Standstill lasting(long nanos) {
         Standstill standstill = new Standstill();
         standstill.extend(0, nanos);
-        standstill.confirm();
-        standstill.end(nanos, true);
+        standstill.noteCheck(true);
         return standstill;
     }
 
