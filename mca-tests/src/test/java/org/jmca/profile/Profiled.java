@@ -41,10 +41,11 @@ public final class Profiled {
             case "futures" -> Shmem.run(ProfiledWaits::dependentFutures);
             case "beside" -> Shmem.run(ProfiledWaits::computeBesideAListener);
             case "many-waiters" -> Shmem.run(ProfiledWaits::manyWaiters);
-            case "one-queue" -> Shmem.run(ProfiledWaits::oneQueue);
-            case "takes-in-a-loop" -> Shmem.run(ProfiledWaits::takesInALoop);
-            case "heartbeats" -> Shmem.run(ProfiledWaits::heartbeats);
-            case "deep" -> Shmem.run(shmem -> ProfiledWaits.deepCalls(shmem, 500));
+            case "one-queue" -> Shmem.run(ProfiledQueues::oneQueue);
+            case "takes-in-a-loop" -> Shmem.run(ProfiledQueues::takesInALoop);
+            case "heartbeats" -> Shmem.run(ProfiledQueues::heartbeats);
+            case "deep" -> Shmem.run(shmem -> deepCalls(shmem, 500));
+            case "helpers" -> Shmem.run(ProfiledQueues::helpers);
             case "quick-tasks" -> Shmem.run(ProfiledWaits::quickTasks);
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
@@ -221,6 +222,17 @@ public final class Profiled {
             CompletableFuture.allOf(sync).join(); // dependent future
         }
         shmem.barrier(); // never ends
+    }
+
+    /** As deep as a framework's stack, or a listener's that starts its next receive in a callback. */
+    private static void deepCalls(Shmem shmem, int depth) {
+        if (depth > 0) {
+            deepCalls(shmem, depth - 1);
+            return;
+        }
+        for (int round = 0; round < ROUNDS; round++) {
+            shmem.barrier(); // deep
+        }
     }
 
     static void pause(long millis) {

@@ -6,7 +6,6 @@ import static org.jmca.profile.Profiled.SLOW_PE;
 import static org.jmca.profile.Profiled.pause;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -21,7 +20,6 @@ import org.jmca.shmem.Team;
 /** Those of {@link Profiled}'s programs that wait in futures or in several threads. */
 final class ProfiledWaits {
     static final int QUICK_TASKS = 4_000;
-    static final int TAKES = 10;
 
     private static final int WAITERS = 200;
     private static final int WAYS = 13;
@@ -167,92 +165,6 @@ final class ProfiledWaits {
         }
     }
 
-    /** A platform thread and then a virtual one take from one queue at two lines in a row. */
-    static void oneQueue(Shmem shmem) throws InterruptedException {
-        for (Thread.Builder kind : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
-            shmem.barrier();
-            if (shmem.myPe() == 0) {
-                kind.start(new FutureTask<>(() -> takeTwo(shmem.world()))).join();
-                continue;
-            }
-            for (int tag = 0; tag < 2; tag++) {
-                pause(LATE_MILLIS);
-                shmem.world().send(0, tag, Span.of(new long[1]));
-            }
-        }
-    }
-
-    private static int takeTwo(Team world) throws InterruptedException {
-        var queue = new LinkedBlockingQueue<Integer>();
-        for (int tag = 0; tag < 2; tag++) {
-            var _ = world.receiveAsync(1, tag, Span.of(new long[1])).thenRun(() -> queue.add(1));
-        }
-        int first = queue.take(); // first take
-        return first + queue.take(); // second take
-    }
-
-    /** A virtual thread takes from one queue at one line, and does nothing in between. */
-    static void takesInALoop(Shmem shmem) throws InterruptedException {
-        Team world = shmem.world();
-        if (shmem.myPe() == 0) {
-            Thread.startVirtualThread(new FutureTask<>(() -> takeAll(world))).join();
-            return;
-        }
-        world.receive(0, 0, Span.of(new long[1]));
-        for (int tag = 0; tag < TAKES; tag++) {
-            pause(LATE_MILLIS / 2);
-            world.send(0, tag, Span.of(new long[1]));
-        }
-    }
-
-    private static int takeAll(Team world) throws InterruptedException {
-        var queue = new LinkedBlockingQueue<Integer>();
-        for (int tag = 0; tag < TAKES; tag++) {
-            var _ = world.receiveAsync(1, tag, Span.of(new long[1])).thenRun(() -> queue.add(1));
-        }
-        world.send(1, 0, Span.of(new long[1]));
-        int taken = 0;
-        while (taken < TAKES) {
-            taken += queue.take(); // take in a loop
-        }
-        return taken;
-    }
-
-    /** PE 0 polls a queue beside two threads that have called JMCA and pause between their beats. */
-    static void heartbeats(Shmem shmem) throws InterruptedException {
-        Team world = shmem.world();
-        if (shmem.myPe() == 1) {
-            pause(2 * LATE_MILLIS);
-            world.send(0, 0, Span.of(new long[1]));
-            return;
-        }
-        var never = new CountDownLatch(1);
-        Thread sleeping = beat(shmem, () -> Thread.sleep(20));
-        Thread awaiting = beat(shmem, () -> never.await(20, TimeUnit.MILLISECONDS)); // between beats
-        var queue = new LinkedBlockingQueue<Integer>();
-        var _ = world.receiveAsync(1, 0, Span.of(new long[1])).thenRun(() -> queue.add(1));
-        for (Integer reply = null; reply == null; ) {
-            reply = queue.poll(30, TimeUnit.MILLISECONDS); // beside heartbeats
-        }
-        for (Thread heartbeat : List.of(sleeping, awaiting)) {
-            heartbeat.interrupt();
-            heartbeat.join();
-        }
-    }
-
-    private interface Pause {
-        void take() throws InterruptedException;
-    }
-
-    private static Thread beat(Shmem shmem, Pause pause) {
-        return Thread.ofPlatform().start(new FutureTask<Void>(() -> {
-            while (true) {
-                shmem.quiet();
-                pause.take();
-            }
-        }));
-    }
-
     /** PE 0 waits for short tasks of its own pool, while replies that it does not need keep coming. */
     static void quickTasks(Shmem shmem) {
         Team world = shmem.world();
@@ -268,17 +180,6 @@ final class ProfiledWaits {
                 CompletableFuture.supplyAsync(() -> compute(0), pool).join(); // quick task
                 reply.join();
             }
-        }
-    }
-
-    /** As deep as a framework's stack, or a listener's that starts its next receive in a callback. */
-    static void deepCalls(Shmem shmem, int depth) {
-        if (depth > 0) {
-            deepCalls(shmem, depth - 1);
-            return;
-        }
-        for (int round = 0; round < ROUNDS; round++) {
-            shmem.barrier(); // deep
         }
     }
 

@@ -62,7 +62,7 @@ final class Profiles {
 
     /** Such as "Profiled.java:12". */
     static String line(String comment) {
-        for (String file : List.of("Profiled.java", "ProfiledWaits.java")) {
+        for (String file : List.of("Profiled.java", "ProfiledWaits.java", "ProfiledQueues.java")) {
             List<String> lines = linesOf(file);
             for (int i = 0; i < lines.size(); i++) {
                 if (lines.get(i).endsWith("// " + comment)) {

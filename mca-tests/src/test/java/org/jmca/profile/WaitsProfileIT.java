@@ -115,10 +115,10 @@ public class WaitsProfileIT {
         run("-n 2 --profile " + profile, "takes-in-a-loop").run().expect(0);
 
         Config takes = site(report(profile), "take in a loop");
-        assertThat(takes.getDouble("waitedSeconds")).isGreaterThan(ProfiledWaits.TAKES * Profiled.LATE_MILLIS / 4e3);
+        assertThat(takes.getDouble("waitedSeconds")).isGreaterThan(ProfiledQueues.TAKES * Profiled.LATE_MILLIS / 4e3);
         // A take does not block if its PE has been held up until the message came.
-        long fewest = takes.getBoolean("estimated") ? 1 : ProfiledWaits.TAKES - 2;
-        assertThat(takes.getLong("calls")).isBetween(fewest, (long) ProfiledWaits.TAKES);
+        long fewest = takes.getBoolean("estimated") ? 1 : ProfiledQueues.TAKES - 2;
+        assertThat(takes.getLong("calls")).isBetween(fewest, (long) ProfiledQueues.TAKES);
     }
 
     @Test(groups = "system")
@@ -151,6 +151,17 @@ public class WaitsProfileIT {
         Config deep = site(report(profile), "deep");
         assertThat(deep.getLong("calls")).isEqualTo(ROUNDS);
         assertThat(deep.getString("call")).isEqualTo("Shmem.barrier");
+    }
+
+    @Test(groups = "system")
+    public void aHelpersSleepIsNotWaitingAndItsPollsForAnothersCallAre() {
+        run("-n 2 --profile " + profile, "helpers").run().expect(0);
+
+        Config report = report(profile);
+        assertThat(site(report, "consumer").getDouble("waitedSeconds")).isGreaterThan(Profiled.LATE_MILLIS / 2e3);
+        assertThat(report.getConfigList("sites"))
+                .filteredOn(site -> site.getString("line").equals(line("for a sleeper")))
+                .allMatch(site -> site.getDouble("waitedSeconds") < 3 * Profiled.LATE_MILLIS / 1e3);
     }
 
     @Test(groups = "system")

@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One wait of a thread's for some future, or for a latch or a queue in its place. An async call is a reason for it if
- * the {@link FutureGraph} leads from the one to the other. Failing that, its {@link Standstill} counts.
+ * the {@link FutureGraph} leads from the one to the other. Failing that, it is an {@link UntracedWait}.
  */
 final class FutureWait {
+    final UntracedWait untraced;
     final Standstill standstill = new Standstill();
 
     private final Tally tally;
@@ -18,9 +19,6 @@ final class FutureWait {
     private final Blockers blockers;
     private final Object blocker;
     private final long start;
-
-    /** Whether it is on a latch, a queue or the like with a timeout. A future may always have one. */
-    private final boolean timed;
 
     private @Nullable Reasons reasons;
     private @Nullable List<StackTraceElement> stack;
@@ -30,18 +28,13 @@ final class FutureWait {
 
     private boolean reached;
 
-    /** Whether no thread slept or did I/O at the last look, so that only a call could wake any. */
-    private boolean allWereBlocked;
-
-    private boolean threadRan;
-
     FutureWait(Tally tally, Thread thread, Blockers blockers, Object blocker, long start) {
         this.tally = tally;
         this.thread = thread;
         this.blockers = blockers;
         this.blocker = blocker;
         this.start = start;
-        this.timed = !isForFuture() && ThreadUsage.stateOf(thread) == Thread.State.TIMED_WAITING;
+        this.untraced = new UntracedWait(tally, thread, blocker, standstill);
     }
 
     /** A blocker may be the application's own object, whose {@code equals} must not run here. */
@@ -52,6 +45,10 @@ final class FutureWait {
 
     boolean isForFuture() {
         return Threads.isFutureBlocker(blocker);
+    }
+
+    boolean isForThreads() {
+        return blockedAt().filter(Standstill::isForThreads).isPresent();
     }
 
     /** Whether the thread is in it now, and not only as of the last look. */
@@ -100,33 +97,18 @@ final class FutureWait {
         reasons = with(ended, start, ended.end);
     }
 
-    /** Notes that the thread has used processor time, and yet seems to be in the same wait. */
-    void noteRun() {
-        threadRan = true;
-    }
-
-    /** Notes what the PE has done between two looks, while a call was pending, and whether that is a standstill. */
-    void noteLook(Work work, boolean stoodStill, long lastLook, long now) {
+    void noteLook(Company seen, boolean stoodStill, long lastLook, long now) {
         readStack();
-        allWereBlocked = work == Work.NONE;
-        if (stoodStill) {
-            standstill.extend(Math.max(start, lastLook), now);
-        } else {
-            standstill.interrupt();
-        }
+        untraced.noteLook(seen, stoodStill, Math.max(start, lastLook), now);
     }
 
     /** Whether it matters to know now if any thread is waking. */
     boolean needsCheck() {
-        return standstill.lasts() && awaited == null && (!standstill.isProven() || awaitsVerdictOnCall());
+        return awaited == null && untraced.needsCheck();
     }
 
     void noteCheck(boolean noneWakes) {
-        boolean allAtRest = noneWakes && lasts();
-        standstill.noteCheck(allAtRest);
-        if (allAtRest && awaitsVerdictOnCall()) {
-            standstill.clearEndedBy();
-        }
+        untraced.noteCheck(noneWakes && lasts());
     }
 
     /** @param likely the thread's own pending call, to blame if only its standstill makes it count */
@@ -135,11 +117,9 @@ final class FutureWait {
         if (awaited != null) {
             return Optional.of(with(awaited, start, now).asCall(tally, thread, awaited.call));
         }
-        boolean onlyCallCanEndIt = !timed && allWereBlocked && standstill.takesMostOf(now - start);
         return blockedAt()
-                .filter(place ->
-                        onlyCallCanEndIt || (expectsCall(likely) && standstill.suggestsLateCall(place, now - start)))
-                .map(_ -> standstillAsCall(likely, now));
+                .filter(place -> untraced.countsUnfinished(place, now - start, likely))
+                .map(_ -> untraced.asCall(likely, now));
     }
 
     /**
@@ -153,46 +133,12 @@ final class FutureWait {
             return start;
         }
         Optional<Place> place = reasons == null || outlasts(reasons) ? blockedAt() : Optional.empty();
-        if (place.isPresent() && standstillCounts(place.get(), resumed - start, likely.get())) {
+        if (place.isPresent() && untraced.counts(place.get(), resumed - start, likely.get())) {
             long end = standstill.until();
-            tally.addWait(standstillAsCall(standstill.endedBy(), end), end, place.get());
+            tally.addWait(untraced.asCall(standstill.endedBy(), end), end, place.get());
             return end;
         }
         return reasons == null ? start : addToTotals(reasons, resumed, tally.places.find(stack.iterator()));
-    }
-
-    private boolean standstillCounts(Place place, long nanos, @Nullable WatchedCall likely) {
-        boolean opened = Blockers.isOpenLatch(blocker);
-        if (timed && !opened && endedByChance()) {
-            standstill.clearEndedBy();
-        }
-        WatchedCall last = standstill.endedBy();
-        if (last != null && isOwn(last) && !Standstill.isForThreads(place)) {
-            last.wokeOwner = true;
-        }
-        boolean mayHaveTimedOut = isForFuture() || (timed && !opened);
-        Votes.Evidence evidence = standstill.evidence(place, nanos, mayHaveTimedOut, expectsCall(likely));
-        return tally.waiters.votes.add(place, evidence, standstill.nanos(), nanos);
-    }
-
-    /** Whether it has timed out as a call ended: its latch is still shut, or that call was for another's wait. */
-    private boolean endedByChance() {
-        WatchedCall last = standstill.endedBy();
-        return Blockers.isLatch(blocker) || (last != null && last.wokeOwner && !isOwn(last));
-    }
-
-    private boolean isOwn(WatchedCall call) {
-        return call.owner.own.thread.threadId() == thread.threadId();
-    }
-
-    private boolean expectsCall(@Nullable WatchedCall likely) {
-        return isForFuture() || likely != null;
-    }
-
-    /** A timeout may come just after a call's end by chance. If the call had woken any thread, that would show. */
-    private boolean awaitsVerdictOnCall() {
-        WatchedCall last = standstill.endedBy();
-        return timed && last != null && last.callbacksRan;
     }
 
     private long addToTotals(Reasons known, long resumed, Place place) {
@@ -210,25 +156,6 @@ final class FutureWait {
 
     private Optional<Place> blockedAt() {
         return stack == null ? Optional.empty() : tally.places.findBlocked(stack);
-    }
-
-    private Call standstillAsCall(@Nullable WatchedCall blamed, long end) {
-        long from = standstill.since();
-        long working = end - from - standstill.nanos();
-        Call wait = blamed == null
-                ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
-                : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
-        wait.mayBeSeveral = mayBeSeveral();
-        wait.spread = working > Lookout.TICK_NANOS ? Timeline.Spread.IN_STANDSTILLS : Timeline.Spread.EVENLY;
-        return wait;
-    }
-
-    /** Whether the thread may have left it and begun another between two looks, with no trace. */
-    private boolean mayBeSeveral() {
-        if (!thread.isVirtual()) {
-            return timed && threadRan;
-        }
-        return timed || (standstill.outlivedCall() && !isForFuture() && !Blockers.isLatch(blocker));
     }
 
     /**

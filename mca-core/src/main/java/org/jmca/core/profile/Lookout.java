@@ -22,7 +22,7 @@ final class Lookout {
     private static final int FEW_THREADS = 64;
 
     /** A check of standstills is followed by so many times its length without one. */
-    private static final int REST_PER_CHECK = 10;
+    private static final int REST_PER_CHECK = 4;
 
     private final Tally tally;
     private final PlatformThreads platform = new PlatformThreads();

@@ -91,6 +91,12 @@ final class Standstill {
         endedBy = null;
     }
 
+    /** Drops the part before that time. */
+    void beginAt(long start) {
+        since = Math.clamp(start, since, Math.max(since, until));
+        nanos = Math.min(nanos, Math.max(0, until - since));
+    }
+
     void interrupt() {
         lasts = false;
     }

@@ -23,6 +23,10 @@ final class Votes {
         PROVEN
     }
 
+    boolean isAgainst(Place place) {
+        return leads.getOrDefault(place, 0.0) < 0;
+    }
+
     /** Adds a wait that has ended, and returns whether its standstill counts. */
     boolean add(Place place, Evidence evidence, long stillNanos, long waitNanos) {
         double vote = switch (evidence) {

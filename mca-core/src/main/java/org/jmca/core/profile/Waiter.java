@@ -92,6 +92,12 @@ final class Waiter {
         return current == null ? Optional.empty() : current.asUnfinished(likelyAwaited());
     }
 
+    /** Whether it expects a callback and is blocked, and not just until another thread is done. */
+    boolean awaitsOwnCall() {
+        FutureWait current = wait;
+        return current != null && likelyAwaited() != null && !current.isForThreads();
+    }
+
     /** Empty if it has yet to park on that blocker, or has left it. */
     Optional<FutureWait> waitOn(Object blocker) {
         FutureWait known = wait;
@@ -126,7 +132,7 @@ final class Waiter {
             long resumed = blocker == null ? now - ran : lookedAt;
             stopped = Math.max(stopped, current.end(resumed, this::likelyAwaited));
         } else if (current != null && hasClock && ran > 0) {
-            current.noteRun();
+            current.untraced.noteRun();
         }
         if (wait == null && blocker != null) {
             wait = new FutureWait(tally, own.thread, blockers, blocker, stopped);

@@ -47,13 +47,14 @@ final class Waiters {
     /** Notes that the current thread starts a call. */
     WatchedCall add(AsyncCall call) {
         Thread thread = Thread.currentThread();
-        Waiter owner = Objects.requireNonNullElseGet(tally.callOf(thread).worksFor, () -> tally.waiterOf(thread));
+        Waiter worksFor = tally.callOf(thread).worksFor;
+        Waiter owner = Objects.requireNonNullElseGet(worksFor, () -> tally.waiterOf(thread));
         if (watched.isEmpty()) {
             lastLook = System.nanoTime();
             tally.lookout.wake();
         }
         watch(owner);
-        WatchedCall added = new WatchedCall(tally, call, owner);
+        WatchedCall added = new WatchedCall(tally, call, owner, worksFor != null);
         owner.pending.add(added);
         pendingCount++;
         return added;
@@ -148,7 +149,8 @@ final class Waiters {
     void noteLook(Work work) {
         long now = System.nanoTime();
         boolean latchesCount =
-                work.compareTo(Work.PAUSE) <= 0 && tally.calls().stream().noneMatch(Waiters::waitsInCallOrFuture);
+                work.compareTo(Work.PAUSE) <= 0 && tally.calls().stream().allMatch(Waiters::isOnLatchOrPauses);
+        Company company = work == Work.SURE ? Company.UNSEEN : company(work);
         boolean anyCounts = false;
         for (Waiter waiter : watched) {
             FutureWait wait = waiter.currentWait();
@@ -157,7 +159,7 @@ final class Waiters {
                 if (pendingCount == 0) {
                     wait.standstill.interrupt();
                 } else {
-                    wait.noteLook(work, counts, lastLook, now);
+                    wait.noteLook(company, counts, lastLook, now);
                 }
                 anyCounts |= counts;
             }
@@ -169,9 +171,28 @@ final class Waiters {
         lastLook = now;
     }
 
-    private static boolean waitsInCallOrFuture(Call caller) {
+    /** Only timed waits need to know of owners, and finding those is slow. */
+    private Company company(Work work) {
+        boolean anyTimed =
+                watched.stream().map(Waiter::currentWait).anyMatch(wait -> wait != null && wait.untraced.timed);
+        return new Company(
+                work == Work.NONE,
+                tally.calls().stream().anyMatch(Waiters::pauses),
+                anyTimed && watched.stream().anyMatch(Waiter::awaitsOwnCall));
+    }
+
+    private static boolean isOnLatchOrPauses(Call caller) {
         FutureWait wait = caller.currentWait();
-        return wait == null ? caller.inProgress && caller.runsApplication() : wait.isForFuture();
+        return wait == null ? !caller.runsApplication() || pauses(caller) : !wait.isForFuture();
+    }
+
+    /** Given that it does not compute. One that has blocked since it was looked at does not pause. */
+    private static boolean pauses(Call caller) {
+        return caller.currentWait() == null
+                && !caller.inProgress
+                && caller.runsApplication()
+                && !Blockers.isBlocked(caller.thread)
+                && ThreadUsage.stateOf(caller.thread) != Thread.State.BLOCKED;
     }
 
     private boolean walkOn() {

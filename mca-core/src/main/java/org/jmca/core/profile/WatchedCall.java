@@ -10,6 +10,8 @@ public final class WatchedCall {
     /** The thread that started it, itself or in a callback of another call's. */
     final Waiter owner;
 
+    final boolean startedInCallback;
+
     /** When its future was about to be completed, if that had dependents. The tally's monitor guards it. */
     long end;
 
@@ -21,10 +23,11 @@ public final class WatchedCall {
 
     private final Tally tally;
 
-    WatchedCall(Tally tally, AsyncCall call, Waiter owner) {
+    WatchedCall(Tally tally, AsyncCall call, Waiter owner, boolean startedInCallback) {
         this.tally = tally;
         this.call = call;
         this.owner = owner;
+        this.startedInCallback = startedInCallback;
     }
 
     /** Runs the code that completes the future. Calls that its callbacks start get the same owner. */
