@@ -73,16 +73,13 @@ final class Blockers {
         if (blocker == null) {
             return state == Thread.State.WAITING ? thread : null;
         }
-        return isWokenFrom(blocker) ? null : blocker;
+        return Threads.isFutureBlocker(blocker) || isParked() ? blocker : null;
     }
 
-    /** A virtual thread is runnable as soon as it is unparked, but keeps its blocker until it runs. */
-    boolean isWokenFrom(Object blocker) {
-        if (!thread.isVirtual() || Threads.isFutureBlocker(blocker)) {
-            return false;
-        }
-        Thread.State state = thread.getState();
-        return state != Thread.State.WAITING && state != Thread.State.TIMED_WAITING;
+    /** A thread has its blocker before it parks, and until it runs again. A virtual one is runnable once unparked. */
+    boolean isParked() {
+        Thread.State state = ThreadUsage.stateOf(thread);
+        return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
     }
 
     /** For a thread with no clock to tell that it has run. The caller then reads the stack. */

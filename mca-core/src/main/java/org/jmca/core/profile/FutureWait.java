@@ -57,7 +57,7 @@ final class FutureWait {
     }
 
     boolean isWoken() {
-        return blockers.isWokenFrom(blocker);
+        return thread.isVirtual() && !isForFuture() && !blockers.isParked();
     }
 
     /** Whether the thread is at another line than it was. It reads the stack, which is slow. */
@@ -108,7 +108,7 @@ final class FutureWait {
     }
 
     void noteCheck(boolean noneWakes) {
-        untraced.noteCheck(noneWakes && lasts());
+        untraced.noteCheck(noneWakes && lasts() && blockers.isParked());
     }
 
     /** @param likely the thread's own pending call, to blame if only its standstill makes it count */

@@ -21,9 +21,11 @@ final class RunQueue {
 
     private record Task(Thread thread, Path folder) {}
 
-    /** False also for a thread that runs all along and has never been seen at rest, and where Linux does not tell. */
+    /** Where Linux does not tell, it finds only threads that run meanwhile. */
     boolean holdsAny(List<Thread> threads) {
-        findTasks(threads);
+        if (anyRanWhileFindingTasks(threads)) {
+            return true;
+        }
         for (Thread thread : threads) {
             Task task = tasks.get(thread.threadId());
             if (task != null && isReady(task)) {
@@ -43,7 +45,7 @@ final class RunQueue {
     }
 
     /** Java gives no thread's number in Linux, but both give its processor time, to the nanosecond. */
-    private void findTasks(List<Thread> threads) {
+    private boolean anyRanWhileFindingTasks(List<Thread> threads) {
         Map<String, Thread> byCpuNanos = new HashMap<>();
         for (Thread thread : threads) {
             long cpu = tasks.containsKey(thread.threadId()) ? ThreadUsage.UNKNOWN : ThreadUsage.cpuNanos(thread);
@@ -52,7 +54,7 @@ final class RunQueue {
             }
         }
         if (byCpuNanos.isEmpty()) {
-            return;
+            return false;
         }
         for (Path folder : unknownFolders()) {
             Thread thread = byCpuNanos.get(
@@ -61,6 +63,8 @@ final class RunQueue {
                 tasks.put(thread.threadId(), new Task(thread, folder));
             }
         }
+        return byCpuNanos.entrySet().stream()
+                .anyMatch(before -> !before.getKey().equals(Long.toString(ThreadUsage.cpuNanos(before.getValue()))));
     }
 
     private Set<Path> unknownFolders() {

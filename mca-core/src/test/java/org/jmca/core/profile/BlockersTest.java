@@ -58,6 +58,16 @@ public class BlockersTest extends WaitingProgram {
         thread.interrupt();
     }
 
+    public void aThreadThatHasItsBlockerAndYetRunsIsNotBlocked() {
+        LockSupport.setCurrentBlocker(this);
+        try {
+            assertThat(new Blockers(Thread.currentThread(), tally.lookout).current())
+                    .isNull();
+        } finally {
+            LockSupport.setCurrentBlocker(null);
+        }
+    }
+
     public void aLatchTellsWhetherItWasOpened() throws Exception {
         var latch = new CountDownLatch(10);
         run(Thread.ofPlatform(), latch::await);
