@@ -12,7 +12,7 @@ public final class WatchedCall {
 
     final boolean startedInCallback;
 
-    /** When its future was about to be completed, if that had dependents. The tally's monitor guards it. */
+    /** When a future with dependents was about to be completed. Its completer writes it, under the monitor. */
     long end;
 
     /** The tally's monitor guards it. */
@@ -44,7 +44,9 @@ public final class WatchedCall {
         } finally {
             completer.worksFor = outer;
         }
-        endCompletion();
+        if (end != 0) {
+            endCompletion();
+        }
     }
 
     /**
@@ -80,9 +82,7 @@ public final class WatchedCall {
         synchronized (tally) {
             callbacksRan = true;
             try {
-                if (end != 0) {
-                    tally.waiters.afterCompletion();
-                }
+                tally.waiters.afterCompletion();
             } catch (OutOfMemoryError noRoom) {
                 // The profile loses a wait, and the call has still succeeded.
             }
