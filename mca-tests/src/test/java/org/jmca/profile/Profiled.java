@@ -46,7 +46,8 @@ public final class Profiled {
             case "heartbeats" -> Shmem.run(ProfiledQueues::heartbeats);
             case "deep" -> Shmem.run(shmem -> deepCalls(shmem, 500));
             case "helpers" -> Shmem.run(ProfiledQueues::helpers);
-            case "quick-tasks" -> Shmem.run(ProfiledWaits::quickTasks);
+            case "quick-tasks" -> Shmem.run(shmem -> ProfiledWaits.quickTasks(shmem, 0));
+            case "quick-tasks-in-a-crowd" -> Shmem.run(shmem -> ProfiledWaits.quickTasks(shmem, 100));
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->

@@ -166,7 +166,11 @@ final class ProfiledWaits {
     }
 
     /** PE 0 waits for short tasks of its own pool, while replies that it does not need keep coming. */
-    static void quickTasks(Shmem shmem) {
+    static void quickTasks(Shmem shmem, int idleThreads) {
+        var never = new CountDownLatch(1);
+        for (int i = 0; i < idleThreads; i++) {
+            Thread.ofPlatform().daemon().start(new FutureTask<>(() -> never.await(1, TimeUnit.HOURS)));
+        }
         Team world = shmem.world();
         try (var pool = Executors.newSingleThreadExecutor()) {
             for (int task = 0; task < QUICK_TASKS; task++) {

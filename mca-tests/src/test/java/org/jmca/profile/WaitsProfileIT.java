@@ -137,11 +137,13 @@ public class WaitsProfileIT {
 
     @Test(groups = "system")
     public void aPoolsWakeUpsAreNotBlamedOnRepliesThatComeMeanwhile() {
-        run("-n 2 --profile " + profile, "quick-tasks").run().expect(0);
+        for (String program : List.of("quick-tasks", "quick-tasks-in-a-crowd")) {
+            run("-n 2 --profile " + profile, program).run().expect(0);
 
-        assertThat(report(profile).getConfigList("sites"))
-                .filteredOn(site -> site.getString("line").equals(line("quick task")))
-                .allMatch(site -> site.getLong("calls") < ProfiledWaits.QUICK_TASKS / 200);
+            assertThat(report(profile).getConfigList("sites"))
+                    .filteredOn(site -> site.getString("line").equals(line("quick task")))
+                    .allMatch(site -> site.getLong("calls") < ProfiledWaits.QUICK_TASKS / 200);
+        }
     }
 
     @Test(groups = "system")

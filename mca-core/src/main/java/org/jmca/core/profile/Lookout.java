@@ -76,7 +76,7 @@ final class Lookout {
         judge();
     }
 
-    boolean hasFewThreads() {
+    private boolean hasFewThreads() {
         return threads() <= FEW_THREADS;
     }
 
@@ -101,21 +101,18 @@ final class Lookout {
         }
     }
 
-    /** Asks Linux whether threads are waking. With many, that would hold up the PE, and they are taken not to be. */
+    /** Asks Linux whether threads are waking. */
     private void checkStandstills(Workers.Census census) {
         List<FutureWait> waits = tally.waiters.needingCheck();
         if (waits.isEmpty()) {
-            return;
-        }
-        if (!hasFewThreads()) {
-            waits.forEach(wait -> wait.standstill.noteCheck(true));
             return;
         }
         long start = System.nanoTime();
         boolean noneWakes = !census.anyIsWaking();
         waits.forEach(wait -> wait.noteCheck(noneWakes));
         long end = System.nanoTime();
-        nextCheckAt = end + Math.min(REST_PER_CHECK * (end - start), Standstill.WAKE_UP_NANOS);
+        long longestRest = Standstill.WAKE_UP_NANOS * Math.ceilDiv(threads(), FEW_THREADS);
+        nextCheckAt = end + Math.min(REST_PER_CHECK * (end - start), longestRest);
     }
 
     private void tickUntilClosed() {
