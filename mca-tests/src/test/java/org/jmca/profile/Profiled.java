@@ -48,6 +48,7 @@ public final class Profiled {
             case "helpers" -> Shmem.run(ProfiledQueues::helpers);
             case "quick-tasks" -> Shmem.run(shmem -> ProfiledWaits.quickTasks(shmem, 0));
             case "quick-tasks-in-a-crowd" -> Shmem.run(shmem -> ProfiledWaits.quickTasks(shmem, 100));
+            case "quick-replies-in-a-crowd" -> Shmem.run(shmem -> ProfiledWaits.quickReplies(shmem, 1_000));
             case "polled-hang" -> Shmem.run(Profiled::pollForAMemberThatHasClosed);
             case "short" -> Shmem.run(Profiled::shortCalls);
             case "futures-in-one-jvm" ->

@@ -21,6 +21,7 @@ import org.jmca.shmem.Team;
 final class ProfiledWaits {
     static final int QUICK_TASKS = 4_000;
 
+    private static final int QUICK_REPLIES = 1_000;
     private static final int WAITERS = 200;
     private static final int WAYS = 13;
 
@@ -167,10 +168,7 @@ final class ProfiledWaits {
 
     /** PE 0 waits for short tasks of its own pool, while replies that it does not need keep coming. */
     static void quickTasks(Shmem shmem, int idleThreads) {
-        var never = new CountDownLatch(1);
-        for (int i = 0; i < idleThreads; i++) {
-            Thread.ofPlatform().daemon().start(new FutureTask<>(() -> never.await(1, TimeUnit.HOURS)));
-        }
+        startIdle(idleThreads);
         Team world = shmem.world();
         try (var pool = Executors.newSingleThreadExecutor()) {
             for (int task = 0; task < QUICK_TASKS; task++) {
@@ -184,6 +182,38 @@ final class ProfiledWaits {
                 CompletableFuture.supplyAsync(() -> compute(0), pool).join(); // quick task
                 reply.join();
             }
+        }
+    }
+
+    /** PE 0 waits for replies that take less than the profiler's pause, and prints how many it had to wait for. */
+    static void quickReplies(Shmem shmem, int idleThreads) {
+        Team world = shmem.world();
+        if (shmem.myPe() == 1) {
+            for (int reply = 0; reply < QUICK_REPLIES; reply++) {
+                world.receive(0, 0, Span.of(new long[1]));
+                pause(1);
+                world.send(0, 0, Span.of(new long[1]));
+            }
+            return;
+        }
+        startIdle(idleThreads);
+        var promises = new LinkedBlockingQueue<CompletableFuture<Integer>>();
+        int waits = 0;
+        for (int reply = 0; reply < QUICK_REPLIES; reply++) {
+            var promise = new CompletableFuture<Integer>();
+            promises.add(promise);
+            var _ = world.receiveAsync(1, 0, Span.of(new long[1]))
+                    .thenRun(() -> promises.remove().complete(1));
+            world.send(1, 0, Span.of(new long[1]));
+            waits += promise.isDone() ? 0 : promise.join(); // quick reply
+        }
+        System.out.println(waits);
+    }
+
+    private static void startIdle(int threads) {
+        var never = new CountDownLatch(1);
+        for (int i = 0; i < threads; i++) {
+            Thread.ofPlatform().daemon().start(new FutureTask<>(() -> never.await(1, TimeUnit.HOURS)));
         }
     }
 

@@ -147,6 +147,16 @@ public class WaitsProfileIT {
     }
 
     @Test(groups = "system")
+    public void waitsBetweenTwoTicksAreFoundAmongManyThreads() {
+        Jobs.Result result = run("-n 2 --profile " + profile, "quick-replies-in-a-crowd")
+                .run()
+                .expect(0);
+
+        long waits = Long.parseLong(result.out().strip());
+        assertThat(site(report(profile), "quick reply").getLong("calls")).isBetween(2 * waits / 3, waits);
+    }
+
+    @Test(groups = "system")
     public void callsAtTheEndOfADeepStackHaveTheirLine() {
         run("-n 1 --profile " + profile, "deep").run().expect(0);
 

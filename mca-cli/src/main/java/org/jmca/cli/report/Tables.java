@@ -51,7 +51,7 @@ final class Tables {
         remarks.add("Single accesses to mapped memory are not counted: they are part of computing.");
         if (shown.stream().anyMatch(line -> line.estimated)) {
             remarks.add("~ marks estimates: of very many short calls, whose exact total a sample has shared out, or"
-                    + " of waits in a row, of which some may have counted as one.");
+                    + " of waits for futures or queues that came too fast to be timed one by one.");
         }
         return remarks;
     }

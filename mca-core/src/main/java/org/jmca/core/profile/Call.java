@@ -44,8 +44,11 @@ public final class Call implements AutoCloseable {
     /** Whether the call is over, and the thread is only adding it to the totals. */
     volatile boolean ending;
 
-    /** For a wait that is timed from outside, whether it may really have been several in a row. */
-    boolean mayBeSeveral;
+    /** For a wait that is timed from outside, whether others at its line may have gone unseen. */
+    boolean mayHideOthers;
+
+    /** How far such a wait's start may be off, since a sleep or another wait between two looks leaves no trace. */
+    long toleranceNanos;
 
     boolean hadDeepStack;
 

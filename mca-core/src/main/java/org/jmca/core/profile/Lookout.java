@@ -18,11 +18,14 @@ final class Lookout {
     /** The pause grows by a tick for each so many threads, which keeps the ticks to a small part of a core. */
     private static final int THREADS_PER_TICK = 200;
 
-    /** With more threads, a look at each call's end would cost too much, and waits are long enough for the ticks. */
+    /** Up to so many, a look is cheap enough for each call's end. */
     private static final int FEW_THREADS = 64;
 
-    /** A check of standstills is followed by so many times its length without one. */
-    private static final int REST_PER_CHECK = 4;
+    /** What takes longer with more threads is followed by so many times its length without a repeat. */
+    private static final int REST_FACTOR = 4;
+
+    /** It limits the rest after a look that was held up, as by a garbage collection. */
+    private static final long MOST_REST_NANOS_PER_THREAD = 2_000;
 
     private final Tally tally;
     private final PlatformThreads platform = new PlatformThreads();
@@ -35,6 +38,8 @@ final class Lookout {
     private long sawWaitingAt;
 
     private long nextCheckAt = System.nanoTime();
+    private long nextCompletionLookAt = nextCheckAt;
+    private boolean skippedLook;
 
     Lookout(Tally tally) {
         this.tally = tally;
@@ -63,10 +68,22 @@ final class Lookout {
 
     /** Finds the waits that are shorter than a tick, before a call's end releases them. */
     void beforeCompletion() {
-        if (running && hasFewThreads()) {
-            tally.waiters.lookAtAll();
-            judge();
+        if (!running) {
+            return;
         }
+        long start = System.nanoTime();
+        if (start - nextCompletionLookAt < 0) {
+            skippedLook = true;
+            return;
+        }
+        tally.waiters.lookAtAll();
+        judge();
+        nextCompletionLookAt = endOfRest(start, MOST_REST_NANOS_PER_THREAD * Math.max(0, threads() - FEW_THREADS));
+    }
+
+    /** Whether a call has ended with no look, so that a wait for it may have gone unseen. */
+    boolean hasSkippedLook() {
+        return skippedLook;
     }
 
     void tick() {
@@ -76,8 +93,10 @@ final class Lookout {
         judge();
     }
 
-    private boolean hasFewThreads() {
-        return threads() <= FEW_THREADS;
+    /** The time between two ticks. */
+    long pauseNanos() {
+        long tick = tally.waiters.watchesAny() ? TICK_NANOS : SLOW_TICK_NANOS;
+        return tick + threads() * TICK_NANOS / THREADS_PER_TICK;
     }
 
     int threads() {
@@ -110,9 +129,12 @@ final class Lookout {
         long start = System.nanoTime();
         boolean noneWakes = !census.anyIsWaking();
         waits.forEach(wait -> wait.noteCheck(noneWakes));
-        long end = System.nanoTime();
-        long longestRest = Standstill.WAKE_UP_NANOS * Math.ceilDiv(threads(), FEW_THREADS);
-        nextCheckAt = end + Math.min(REST_PER_CHECK * (end - start), longestRest);
+        nextCheckAt = endOfRest(start, Standstill.WAKE_UP_NANOS * Math.ceilDiv(threads(), FEW_THREADS));
+    }
+
+    private static long endOfRest(long workStart, long longestRest) {
+        long now = System.nanoTime();
+        return now + Math.min(REST_FACTOR * (now - workStart), longestRest);
     }
 
     private void tickUntilClosed() {
@@ -123,8 +145,7 @@ final class Lookout {
             }
             synchronized (tally) {
                 tick();
-                long tick = tally.waiters.watchesAny() ? TICK_NANOS : SLOW_TICK_NANOS;
-                pause = tick + threads() * TICK_NANOS / THREADS_PER_TICK;
+                pause = pauseNanos();
             }
         }
     }

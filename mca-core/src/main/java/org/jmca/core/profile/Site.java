@@ -13,6 +13,8 @@ final class Site {
     /** A call that was not drawn by lot stands for no others, unless none was drawn. */
     private static final double LEAST_WEIGHT = 1e-9;
 
+    private static final double MOST_TOLERANCE = 0.25;
+
     final Amount known = new Amount();
 
     /** How long messages waited for each PE. */
@@ -26,12 +28,13 @@ final class Site {
     @Nullable
     Stall stall;
 
-    boolean mayLackCalls;
-
     // This line's claim on the calls whose stacks were not read.
     double callsWeight;
     double bytesWeight;
     double nanosWeight;
+
+    private boolean mayLackCalls;
+    private long toleranceNanos;
 
     record Stall(long team, long sequence, long nanos) {}
 
@@ -39,7 +42,8 @@ final class Site {
     void add(Call call, long end, long others) {
         long nanos = call.nanosUntil(end);
         known.add(1, call.bytes, nanos);
-        mayLackCalls |= call.mayBeSeveral;
+        mayLackCalls |= call.mayHideOthers;
+        toleranceNanos += call.toleranceNanos;
         double weight = others + LEAST_WEIGHT;
         callsWeight += weight;
         bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
@@ -51,6 +55,11 @@ final class Site {
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY && call.awaitsPeer) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
         }
+    }
+
+    /** Whether its waits were timed from outside, and the looks were too far apart for them. */
+    boolean isRough() {
+        return mayLackCalls || toleranceNanos > MOST_TOLERANCE * known.nanos;
     }
 
     void addArrival(Call call, long end) {

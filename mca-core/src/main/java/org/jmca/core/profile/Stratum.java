@@ -41,7 +41,7 @@ final class Stratum {
     private long windowStart;
     private int windowSamples;
 
-    /** A line's totals: {@code estimated} if it shares calls with unread stacks with another line, or may lack some. */
+    /** A line's totals: {@code estimated} if it shares calls with unread stacks with another line, or is rough. */
     record Total(Place place, Site site, long calls, long bytes, long nanos, boolean estimated) {}
 
     Stratum(Activity activity) {
@@ -99,7 +99,7 @@ final class Stratum {
                     site.known.calls + moreCalls[i],
                     site.known.bytes + moreBytes[i],
                     site.known.nanos + moreNanos[i],
-                    site.mayLackCalls || (moreCalls[i] > 0 && moreCalls[i] < skipped.calls)));
+                    site.isRough() || (moreCalls[i] > 0 && moreCalls[i] < skipped.calls)));
         });
         return totals;
     }

@@ -121,6 +121,7 @@ final class Tally {
     void addWait(Call wait, long end, Place place) {
         Stratum stratum = stratumOf(wait);
         stratum.countUndrawn();
+        wait.toleranceNanos = lookout.pauseNanos();
         finish(wait, end);
         siteOf(stratum, place).add(wait, end, 0);
         if (isEvent(wait, end, stratum)) {

@@ -47,6 +47,21 @@ public class TotalsTest {
         }
     }
 
+    public void waitsThatAreTimedFromOutsideAreEstimatesUnlessTheyLastSeveralTicks() {
+        Tally tally = new Tally(0, 0, 1, 0, 0);
+        long tick = tally.lookout.pauseNanos();
+        for (long start = 0; start < 100 * tick; start += 10 * tick) {
+            tally.addWait(Call.ofWait(tally, Thread.currentThread(), Activity.AWAIT, start, 0), start + tick, SHORT);
+            tally.addWait(
+                    Call.ofWait(tally, Thread.currentThread(), Activity.AWAIT, start, 0), start + 5 * tick, LONGER);
+        }
+
+        assertThat(tally.strata.getFirst().totals())
+                .filteredOn(Stratum.Total::estimated)
+                .extracting(Stratum.Total::place)
+                .containsExactly(SHORT);
+    }
+
     public void sumsStayExactAndLinesGetTheirSharesFromFewStacks() {
         Pe pe = new Pe();
         for (int i = 1; i <= CALLS; i++) {
