@@ -6,6 +6,7 @@ import static org.jmca.profile.Profiled.SLOW_PE;
 import static org.jmca.profile.Profiled.pause;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -13,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.jmca.shmem.Shmem;
 import org.jmca.shmem.Span;
 import org.jmca.shmem.Team;
@@ -22,6 +24,7 @@ final class ProfiledWaits {
     static final int QUICK_TASKS = 4_000;
 
     private static final int QUICK_REPLIES = 1_000;
+    private static final int BURST = 50;
     private static final int WAITERS = 200;
     private static final int WAYS = 13;
 
@@ -185,29 +188,42 @@ final class ProfiledWaits {
         }
     }
 
-    /** PE 0 waits for replies that take less than the profiler's pause, and prints how many it had to wait for. */
+    /**
+     * PE 0 waits for replies that take less than the profiler's tick, and prints how many it had to wait for. It then
+     * asks for many at once, and last for a slow one.
+     */
     static void quickReplies(Shmem shmem, int idleThreads) {
         Team world = shmem.world();
         if (shmem.myPe() == 1) {
-            for (int reply = 0; reply < QUICK_REPLIES; reply++) {
-                world.receive(0, 0, Span.of(new long[1]));
-                pause(1);
-                world.send(0, 0, Span.of(new long[1]));
+            long[] millis = new long[1];
+            for (int reply = 0; reply < QUICK_REPLIES + BURST + 1; reply++) {
+                world.receive(0, 0, Span.of(millis));
+                pause(millis[0]);
+                world.send(0, 0, Span.of(millis));
             }
             return;
         }
         startIdle(idleThreads);
-        var promises = new LinkedBlockingQueue<CompletableFuture<Integer>>();
         int waits = 0;
         for (int reply = 0; reply < QUICK_REPLIES; reply++) {
-            var promise = new CompletableFuture<Integer>();
-            promises.add(promise);
-            var _ = world.receiveAsync(1, 0, Span.of(new long[1]))
-                    .thenRun(() -> promises.remove().complete(1));
-            world.send(1, 0, Span.of(new long[1]));
+            var promise = askForReply(world, 1);
             waits += promise.isDone() ? 0 : promise.join(); // quick reply
         }
         System.out.println(waits);
+        var burst =
+                IntStream.range(0, BURST).mapToObj(_ -> askForReply(world, 0)).toList();
+        burst.forEach(CompletableFuture::join);
+        askForReply(world, 2 * LATE_MILLIS).join(); // after a burst
+    }
+
+    /** No future leads to the promise, since the callback finds it in a queue. */
+    private static CompletableFuture<Integer> askForReply(Team world, long millis) {
+        var promise = new CompletableFuture<Integer>();
+        var holder = new LinkedBlockingQueue<>(List.of(promise));
+        var _ = world.receiveAsync(1, 0, Span.of(new long[1]))
+                .thenRun(() -> holder.remove().complete(1));
+        world.send(1, 0, Span.of(new long[] {millis}));
+        return promise;
     }
 
     private static void startIdle(int threads) {

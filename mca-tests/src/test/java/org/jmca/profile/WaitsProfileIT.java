@@ -152,8 +152,11 @@ public class WaitsProfileIT {
                 .run()
                 .expect(0);
 
+        Config report = report(profile);
         long waits = Long.parseLong(result.out().strip());
-        assertThat(site(report(profile), "quick reply").getLong("calls")).isBetween(2 * waits / 3, waits);
+        // A spurious wake-up can cut a wait in two.
+        assertThat(site(report, "quick reply").getLong("calls")).isBetween(2 * waits / 3, waits + waits / 20);
+        assertThat(site(report, "after a burst").getBoolean("estimated")).isFalse();
     }
 
     @Test(groups = "system")

@@ -135,7 +135,9 @@ final class FutureWait {
         Optional<Place> place = reasons == null || outlasts(reasons) ? blockedAt() : Optional.empty();
         if (place.isPresent() && untraced.counts(place.get(), resumed - start, likely.get())) {
             long end = standstill.until();
-            tally.addWait(untraced.asCall(standstill.endedBy(), end), end, place.get());
+            Call wait = untraced.asCall(standstill.endedBy(), end);
+            wait.mayHideOthers |= tally.lookout.mayHaveMissedWaitAt(place.get());
+            tally.addWait(wait, end, place.get());
             return end;
         }
         return reasons == null ? start : addToTotals(reasons, resumed, tally.places.find(stack.iterator()));

@@ -1,6 +1,8 @@
 package org.jmca.core.profile;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jmca.component.SetupException;
 import org.jmca.core.os.Threads;
@@ -30,6 +32,7 @@ final class Lookout {
     private final Tally tally;
     private final PlatformThreads platform = new PlatformThreads();
     private final Workers workers;
+    private final Map<Place, Long> skippedLooksAtLastWait = new HashMap<>();
     private final Thread ticker =
             Threads.daemon("jmca-profile-waits", () -> Threads.retryWhileHeapIsFull(this::tickUntilClosed));
     private volatile boolean running;
@@ -39,7 +42,7 @@ final class Lookout {
 
     private long nextCheckAt = System.nanoTime();
     private long nextCompletionLookAt = nextCheckAt;
-    private boolean skippedLook;
+    private long skippedLooks;
 
     Lookout(Tally tally) {
         this.tally = tally;
@@ -73,7 +76,7 @@ final class Lookout {
         }
         long start = System.nanoTime();
         if (start - nextCompletionLookAt < 0) {
-            skippedLook = true;
+            skippedLooks++;
             return;
         }
         tally.waiters.lookAtAll();
@@ -81,9 +84,10 @@ final class Lookout {
         nextCompletionLookAt = endOfRest(start, MOST_REST_NANOS_PER_THREAD * Math.max(0, threads() - FEW_THREADS));
     }
 
-    /** Whether a call has ended with no look, so that a wait for it may have gone unseen. */
-    boolean hasSkippedLook() {
-        return skippedLook;
+    /** Notes a wait at that line, and returns whether a call has ended with no look since the last one there. */
+    boolean mayHaveMissedWaitAt(Place place) {
+        Long before = skippedLooksAtLastWait.put(place, skippedLooks);
+        return before != null && before < skippedLooks;
     }
 
     void tick() {
@@ -99,6 +103,7 @@ final class Lookout {
         return tick + threads() * TICK_NANOS / THREADS_PER_TICK;
     }
 
+    /** A platform thread that has made a call counts twice, since a look reads its clock too. */
     int threads() {
         return tally.calls().size() + platform.count();
     }

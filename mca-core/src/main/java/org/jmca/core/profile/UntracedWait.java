@@ -81,7 +81,7 @@ final class UntracedWait {
         Call wait = blamed == null
                 ? Call.ofWait(tally, thread, Activity.AWAIT, from, working)
                 : Call.ofWait(tally, thread, blamed.call, from, working).moves(blamed.call.bytesReceived());
-        wait.mayHideOthers = mayBeSeveral() || tally.lookout.hasSkippedLook();
+        wait.mayHideOthers = mayBeSeveral();
         wait.spread = working > Lookout.TICK_NANOS ? Timeline.Spread.IN_STANDSTILLS : Timeline.Spread.EVENLY;
         return wait;
     }
