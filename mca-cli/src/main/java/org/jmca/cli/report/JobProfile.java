@@ -167,7 +167,7 @@ record JobProfile(int nPes, List<PeProfile> pes, List<String> notes) {
                 .map(PeProfile::pe)
                 .toList();
         if (!early.isEmpty()) {
-            notes.add("The recording of " + named(early) + " stops early: it was killed, or is still running.");
+            notes.add("The recording of " + named(early) + " stops early: such a PE was killed, or is still running.");
         }
     }
 
