@@ -47,9 +47,6 @@ public final class Call implements AutoCloseable {
     /** For a wait that is timed from outside, whether others at its line may have gone unseen. */
     boolean mayHideOthers;
 
-    /** How far such a wait's start may be off, since a sleep or another wait between two looks leaves no trace. */
-    long toleranceNanos;
-
     boolean hadDeepStack;
 
     Timeline.Spread spread = Timeline.Spread.BETWEEN_HANDLERS;

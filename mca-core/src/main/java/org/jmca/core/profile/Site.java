@@ -43,7 +43,6 @@ final class Site {
         long nanos = call.nanosUntil(end);
         known.add(1, call.bytes, nanos);
         mayLackCalls |= call.mayHideOthers;
-        toleranceNanos += call.toleranceNanos;
         double weight = others + LEAST_WEIGHT;
         callsWeight += weight;
         bytesWeight += weight * Math.max((double) call.bytes, LEAST_WEIGHT);
@@ -55,6 +54,12 @@ final class Site {
         } else if (call.activity == Activity.MESSAGE && call.peer != Call.NOBODY && call.awaitsPeer) {
             peerNanos.merge(call.peer, nanos * (others + 1), Long::sum);
         }
+    }
+
+    /** Adds a wait whose start may be off by a tick, since a sleep between two looks leaves no trace. */
+    void addTimedFromOutside(Call wait, long end, long tickNanos) {
+        add(wait, end, 0);
+        toleranceNanos += tickNanos;
     }
 
     /** Whether its waits were timed from outside, and the looks were too far apart for them. */

@@ -121,9 +121,8 @@ final class Tally {
     void addWait(Call wait, long end, Place place) {
         Stratum stratum = stratumOf(wait);
         stratum.countUndrawn();
-        wait.toleranceNanos = lookout.pauseNanos();
         finish(wait, end);
-        siteOf(stratum, place).add(wait, end, 0);
+        siteOf(stratum, place).addTimedFromOutside(wait, end, lookout.pauseNanos());
         if (isEvent(wait, end, stratum)) {
             new CallEvent.Wait().record(this, wait, place, end);
         }
